@@ -1,0 +1,2 @@
+//! The `dr-run` program.
+fn main() {}

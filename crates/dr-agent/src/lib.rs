@@ -1,0 +1,1 @@
+//! Traits for agent runtimes, with rate limits, budgets and call logs.

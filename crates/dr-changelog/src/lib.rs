@@ -1,0 +1,1 @@
+//! Typed entries of a research changelog: write them and read them back.

@@ -1,0 +1,1 @@
+//! Flags, progress display and exit codes shared by the dr binaries.

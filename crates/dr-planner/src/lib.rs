@@ -1,0 +1,1 @@
+//! Order tasks by their dependencies and say what may run in parallel.

@@ -1,0 +1,1 @@
+//! Run child processes that never outlive their call.

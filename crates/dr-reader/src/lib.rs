@@ -1,0 +1,1 @@
+//! An embedded model that fills a schema from local documents.

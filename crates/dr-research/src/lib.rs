@@ -1,0 +1,1 @@
+//! The research loop: schedule tasks, check their output, set an adversary on the claims.

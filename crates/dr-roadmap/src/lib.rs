@@ -1,0 +1,1 @@
+//! Parse and edit the Markdown files of a research project.

@@ -1,0 +1,1 @@
+//! Entry checks, adversary verdicts, survival and trust scores.

@@ -1,0 +1,1 @@
+//! Local documents and the source cache that quotes are checked against.

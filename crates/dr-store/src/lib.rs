@@ -1,0 +1,1 @@
+//! Text decoding, atomic writes, a project lock and a crash-safe journal.

@@ -1,0 +1,1 @@
+//! Quote matching, BM25 ranking and JSON out of prose.
