@@ -1,1 +1,48 @@
-//! Text decoding, atomic writes, a project lock and a crash-safe journal.
+//! Read people's files as they are, and change them without ever losing one.
+//!
+//! - [`Text`] decodes a file and encodes an edit of it the same way.
+//! - [`Root`] keeps paths from tasks and models inside a project.
+//! - [`Lock`] keeps a second run out, and dies with its holder.
+//! - [`Journal`] applies edits to several files exactly once, whenever the process is killed.
+//!
+//! Every write goes through a [`Disk`], so a test can fail each one in turn.
+//!
+//! ```
+//! use dr_store::{Disk, OsDisk, Root, TEXT_LIMIT, Text};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # std::fs::write(folder.path().join("todo.md"), b"\xff\xfe[\0 \0]\0")?;
+//! let root = Root::new(folder.path())?;
+//! assert!(root.resolve("../elsewhere.md").is_err());
+//!
+//! let path = root.resolve("todo.md")?;
+//! let todo = Text::read(&path, TEXT_LIMIT)?.ok_or("no todo.md")?;
+//! OsDisk.replace(&path, &todo.encode(&todo.replace("[ ]", "[x]")))?;
+//!
+//! assert_eq!(std::fs::read(&path)?, b"\xff\xfe[\0x\0]\0"); // still UTF-16
+//! # Ok(())
+//! # }
+//! ```
+
+mod disk;
+mod error;
+mod journal;
+mod lock;
+mod read;
+mod root;
+#[cfg(feature = "testing")]
+pub mod testing;
+mod text;
+#[cfg(feature = "yaml")]
+mod yaml;
+
+pub use disk::{Disk, OsDisk};
+pub use error::StoreError;
+pub use journal::{Edit, EditError, Journal};
+pub use lock::{Holder, Lock};
+pub use read::{DATA_LIMIT, TEXT_LIMIT, digest, read_bytes};
+pub use root::{PathError, Root};
+pub use text::{DecodeError, Text};
+#[cfg(feature = "yaml")]
+pub use yaml::{YamlError, parse_yaml, read_yaml};

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Reads "+ GROUP" and "- GROUP" lines. The input ends when its writer dies,
+# however that happens, and the process groups still listed are then ended.
+trap '' HUP INT TERM
+groups=' '
+while read -r change group; do
+    case $change in
+    +) groups="$groups$group " ;;
+    -) case $groups in *" $group "*) groups="${groups%%" $group "*} ${groups#*" $group "}" ;; esac ;;
+    esac
+done
+for signal in TERM 0 0 KILL; do
+    alive=
+    for group in $groups; do
+        kill -s "$signal" -- "-$group" && alive="$alive $group"
+    done
+    groups=$alive
+    [ -n "$groups" ] || exit 0
+    sleep 1
+done

@@ -1,0 +1,132 @@
+use std::fmt;
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{StoreError, read_bytes};
+
+/// Who holds, or held, a [`Lock`]. It is stored in the lock file as JSON.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Holder {
+    version: u32,
+    /// The process id.
+    pub pid: u32,
+    /// Words for the user who is refused, such as the program and when it started.
+    pub description: String,
+    /// Whatever the next holder needs to clean up after this one.
+    pub token: String,
+}
+
+impl Holder {
+    /// This process.
+    pub fn new(description: impl Into<String>, token: impl Into<String>) -> Self {
+        Self {
+            version: 1,
+            pid: std::process::id(),
+            description: description.into(),
+            token: token.into(),
+        }
+    }
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "process {}, {}", self.pid, self.description)
+    }
+}
+
+/// An exclusive lock on a file, which the system releases if its holder dies.
+#[derive(Debug)]
+pub struct Lock {
+    file: File,
+    abandoned_by: Option<Holder>,
+}
+
+impl Lock {
+    /// Takes the lock without waiting. The file is created if need be, and never removed.
+    ///
+    /// # Errors
+    ///
+    /// [`StoreError::Locked`] if someone holds it.
+    pub fn acquire(path: &Path, holder: &Holder) -> Result<Self, StoreError> {
+        if path.is_symlink() {
+            return Err(StoreError::NotAFile {
+                path: path.to_owned(),
+            });
+        }
+        let file = (path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| {
+                File::options()
+                    .write(true)
+                    .create(true)
+                    .truncate(false)
+                    .open(path)
+            })
+            .map_err(StoreError::io("open", path))?;
+        let named = || serde_json::from_slice(&read_bytes(path, 1 << 20).ok()??).ok();
+        file.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => StoreError::Locked {
+                path: path.to_owned(),
+                holder: named(),
+            },
+            TryLockError::Error(error) => StoreError::io("lock", path)(error),
+        })?;
+        let lock = Self {
+            abandoned_by: named(),
+            file,
+        };
+        let name = serde_json::to_vec(holder).unwrap_or_default();
+        (lock.file.write_all_at(&name, 0))
+            .and_then(|()| lock.file.set_len(name.len() as u64))
+            .map_err(StoreError::io("write", path))?;
+        Ok(lock)
+    }
+
+    /// The previous holder, if it died without letting go.
+    pub fn abandoned_by(&self) -> Option<&Holder> {
+        self.abandoned_by.as_ref()
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.file.set_len(0);
+        // Closing is not enough: a child that is being spawned briefly shares the descriptor.
+        let _ = self.file.unlock();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_holder_is_told_who_the_first_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state/lock");
+        let first = Lock::acquire(&path, &Holder::new("the first", "")).unwrap();
+        let refusal = Lock::acquire(&path, &Holder::new("the second", "")).unwrap_err();
+        let who = format!("process {}, the first", std::process::id());
+        assert!(refusal.to_string().contains(&who), "{refusal}");
+
+        drop(first);
+        let second = Lock::acquire(&path, &Holder::new("the second", "")).unwrap();
+        assert_eq!(second.abandoned_by(), None);
+    }
+
+    #[test]
+    fn a_holder_that_died_is_named_to_the_next() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        fs::write(
+            &path,
+            r#"{"version":1,"pid":7,"description":"gone","token":"7_1"}"#,
+        )
+        .unwrap();
+        let lock = Lock::acquire(&path, &Holder::new("", "")).unwrap();
+        assert_eq!(lock.abandoned_by().unwrap().token, "7_1");
+    }
+}
