@@ -1,1 +1,32 @@
-//! Flags, progress display and exit codes shared by the dr binaries.
+//! What the dr programs share: flags, the terminal display, signals and exit codes.
+//!
+//! This crate knows no workflow. A program flattens [`CommonArgs`] and [`AgentArgs`] into its own
+//! flags, and hands its work to [`main`].
+//!
+//! ```
+//! use dr_cli::{Console, Exit, Failure};
+//!
+//! let code = dr_cli::main(async |console: Console, interrupt| {
+//!     if interrupt.is_raised() {
+//!         return Err(Failure::new(Exit::Interrupted, "interrupted"));
+//!     }
+//!     console.result("All done.");
+//!     Ok(Exit::Done)
+//! });
+//! assert_eq!(code, Exit::Done.into());
+//! ```
+
+mod agent_args;
+mod approver;
+mod common_args;
+mod console;
+mod duration;
+mod exit;
+mod program;
+
+pub use agent_args::{AgentArgs, RuntimeName};
+pub use common_args::CommonArgs;
+pub use console::{Console, Download, Tone};
+pub use duration::{parse_duration, show_duration};
+pub use exit::{Exit, Failure};
+pub use program::main;

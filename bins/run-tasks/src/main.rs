@@ -1,0 +1,2 @@
+//! The `run-tasks` program.
+fn main() {}

@@ -1,0 +1,31 @@
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::Tool;
+
+/// What stands at a cited address.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    /// The source's own text.
+    Text(Arc<str>),
+    /// Nothing is there: no such file, or the server says that the page does not exist.
+    Missing,
+    /// The source could not be had, for this reason. That says nothing about a claim.
+    Unavailable(String),
+}
+
+/// The texts that quotes are checked against. They never come from a model.
+#[async_trait]
+pub trait Sources: Send + Sync {
+    /// The text at `url`, a web address or `file:sources/NAME`.
+    async fn read(&self, url: &str) -> Source;
+
+    /// The address of each local document, sorted.
+    fn documents(&self) -> Vec<String>;
+
+    /// Tools that let an agent read these same texts, so that its quotes can be found in them.
+    fn tools(&self) -> Vec<Arc<dyn Tool>> {
+        Vec::new()
+    }
+}

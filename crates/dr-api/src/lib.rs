@@ -1,0 +1,1 @@
+//! A tool-using agent over the Anthropic API and OpenAI-compatible ones.

@@ -1,0 +1,1 @@
+//! Findings, waivers and verdicts of a review.

@@ -1,0 +1,94 @@
+//! Verdicts, and the arithmetic of scores.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// The confidence of a claim that states none, or none that is a number.
+pub const DEFAULT_CONFIDENCE: f64 = 0.5;
+
+/// What a weakened claim loses when the adversary does not say.
+pub const DEFAULT_DELTA: f64 = -0.3;
+
+/// Scores are kept to six decimal places.
+pub(crate) const SCALE: f64 = 1e6;
+
+/// What the adversary made of a claim.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// It holds, and keeps its confidence.
+    Confirmed,
+    /// It holds in part, and loses some.
+    Weakened,
+    /// It is false, and scores 0.
+    Refuted,
+    /// It could not be checked, and keeps half.
+    Unverifiable,
+}
+
+impl Verdict {
+    /// The word used in a sidecar.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Weakened => "weakened",
+            Self::Refuted => "refuted",
+            Self::Unverifiable => "unverifiable",
+        }
+    }
+
+    /// The score, from 0 to `confidence`, of a claim that got this verdict. `delta` matters only
+    /// to a weakened claim, and never raises it.
+    pub fn survival_score(self, confidence: f64, delta: Option<f64>) -> f64 {
+        let confidence = unit(confidence);
+        unit(match self {
+            Self::Confirmed => confidence,
+            Self::Weakened => confidence + delta.unwrap_or(DEFAULT_DELTA).min(0.0),
+            Self::Refuted => 0.0,
+            Self::Unverifiable => confidence * 0.5,
+        })
+    }
+
+    pub(crate) fn of(value: Option<&Value>) -> Option<Self> {
+        let word = value?.as_str()?.trim();
+        [
+            Self::Confirmed,
+            Self::Weakened,
+            Self::Refuted,
+            Self::Unverifiable,
+        ]
+        .into_iter()
+        .find(|verdict| verdict.as_str().eq_ignore_ascii_case(word))
+    }
+
+    /// Whether the verdict counts against the claim, and so needs evidence.
+    pub(crate) fn objects(self) -> bool {
+        matches!(self, Self::Weakened | Self::Refuted)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// Clamps to 0..=1 and rounds away float noise. NaN and negative zero become 0.
+pub(crate) fn unit(score: f64) -> f64 {
+    if score > 0.0 {
+        (score.min(1.0) * SCALE).round() / SCALE
+    } else {
+        0.0
+    }
+}
+
+/// A finite number, even if it was written as a string.
+pub(crate) fn number(value: Option<&Value>) -> Option<f64> {
+    let value = value?;
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
+        .filter(|number| number.is_finite())
+}

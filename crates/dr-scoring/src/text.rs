@@ -1,0 +1,47 @@
+//! Small helpers for strings that came from a model.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+/// The trimmed string, if there is one and it is not blank.
+pub(crate) fn filled(value: Option<&Value>) -> Option<&str> {
+    value?
+        .as_str()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+}
+
+/// Null, or a string of nothing but white space.
+pub(crate) fn is_blank(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// The text with each run of white space as one space.
+pub(crate) fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `limit` characters and an ellipsis, on one line, for use in a message.
+pub(crate) fn excerpt(text: &str, limit: usize) -> String {
+    let mut chars = text.chars().map(|c| {
+        if c.is_control() || c.is_whitespace() {
+            ' '
+        } else {
+            c
+        }
+    });
+    let mut short: String = chars.by_ref().take(limit).collect();
+    short.extend(chars.next().map(|_| '…'));
+    short
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn first_few(items: &[impl Display]) -> String {
+    const SHOWN: usize = 5;
+    let mut parts: Vec<_> = items.iter().take(SHOWN).map(ToString::to_string).collect();
+    if items.len() > SHOWN {
+        parts.push(format!("and {} more", items.len() - SHOWN));
+    }
+    parts.join("; ")
+}

@@ -1,0 +1,1 @@
+//! Loopback servers and helpers for testing the dr programs.

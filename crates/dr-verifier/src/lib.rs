@@ -1,0 +1,1 @@
+//! Check a piece of work in three layers and give a verdict.
