@@ -1,0 +1,229 @@
+use std::ffi::OsStr;
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use crate::GitError;
+
+/// Settings that change how an answer looks, with git's defaults.
+const PLAIN_SETTINGS: &[&str] = &[
+    "color.ui=false",
+    "color.branch=false",
+    "color.diff=false",
+    "color.grep=false",
+    "color.status=false",
+    "column.ui=never",
+    "core.quotePath=false",
+    "diff.dstPrefix=b/",
+    "diff.mnemonicPrefix=false",
+    "diff.noprefix=false",
+    "diff.relative=false",
+    "diff.srcPrefix=a/",
+    "diff.submodule=short",
+    "diff.suppressBlankEmpty=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+];
+
+/// Variables that change how an answer looks or what a path means.
+const DISTURBING_VARIABLES: &[&str] = &[
+    "GIT_DIFF_OPTS",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+];
+
+/// Subcommands that would run the user's diff programs. No setting turns those off.
+const DIFFING: &[&str] = &["diff", "log", "show"];
+
+/// A git command that has yet to run. [`Git::command`](crate::Git::command) makes one.
+///
+/// It never prompts, and takes no lock that it can do without. It runs in a process group of its
+/// own, so that Ctrl+C at the terminal cannot stop it halfway through a write. Git still quotes a
+/// path that holds a control character, `"` or `\` unless it is given `-z`.
+#[derive(Debug)]
+#[must_use]
+pub struct GitCommand {
+    inner: Command,
+    name: String,
+    folder: PathBuf,
+    input: Option<Vec<u8>>,
+}
+
+impl GitCommand {
+    pub(crate) fn new(
+        folder: &Path,
+        git_dir: Option<&Path>,
+        args: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    ) -> Self {
+        let mut inner = Command::new("git");
+        inner
+            .current_dir(folder)
+            .process_group(0)
+            .env("LC_ALL", "C")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .arg("--no-pager");
+        for variable in DISTURBING_VARIABLES {
+            inner.env_remove(variable);
+        }
+        if let Some(git_dir) = git_dir {
+            inner.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", folder);
+        }
+        for setting in PLAIN_SETTINGS {
+            inner.args(["-c", setting]);
+        }
+        let mut args = args.into_iter();
+        let mut name = String::new();
+        while let Some(arg) = args.next() {
+            inner.arg(&arg);
+            let arg = arg.as_ref().to_string_lossy();
+            if arg == "-c" {
+                inner.args(args.next());
+            } else if !arg.starts_with('-') {
+                name = arg.into_owned();
+                break;
+            }
+        }
+        if DIFFING.contains(&name.as_str()) {
+            inner.args(["--no-ext-diff", "--no-textconv"]);
+        }
+        inner.args(args);
+        Self {
+            inner,
+            name,
+            folder: folder.to_owned(),
+            input: None,
+        }
+    }
+
+    /// Adds an argument.
+    pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
+        self.args([arg])
+    }
+
+    /// Adds arguments.
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.inner.args(args);
+        self
+    }
+
+    /// Sets a variable, such as `GIT_INDEX_FILE`.
+    pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
+        self.inner.env(name, value);
+        self
+    }
+
+    /// Takes every path as a plain name, with no wildcards or `:(magic)`.
+    pub fn literal_paths(self) -> Self {
+        self.env("GIT_LITERAL_PATHSPECS", "1")
+    }
+
+    /// Feeds `input`, of any size, to the command. By default it reads nothing.
+    pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = Some(input.into());
+        self
+    }
+
+    /// Runs the command and gives its standard output.
+    ///
+    /// # Errors
+    ///
+    /// If git cannot be run, or exits with any code but 0.
+    pub fn bytes(mut self) -> Result<Vec<u8>, GitError> {
+        let command = std::mem::take(&mut self.name);
+        let output = self.output()?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let said = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes));
+        let message = said.iter().map(|text| text.trim()).find(|t| !t.is_empty());
+        Err(GitError::Failed {
+            command,
+            code: output.status.code(),
+            message: message.map_or_else(|| output.status.to_string(), str::to_owned),
+        })
+    }
+
+    /// As [`bytes`](Self::bytes), as text. Invalid UTF-8 is replaced.
+    ///
+    /// # Errors
+    ///
+    /// As [`bytes`](Self::bytes).
+    pub fn text(self) -> Result<String, GitError> {
+        Ok(String::from_utf8(self.bytes()?)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    }
+
+    /// As [`text`](Self::text), without the final line break.
+    ///
+    /// # Errors
+    ///
+    /// As [`bytes`](Self::bytes).
+    pub fn line(self) -> Result<String, GitError> {
+        let mut text = self.text()?;
+        if text.ends_with('\n') {
+            text.pop();
+        }
+        Ok(text)
+    }
+
+    /// As [`line`](Self::line), or `None` on exit code 1, which is how `rev-parse -q --verify`,
+    /// `config --get`, `merge-base` and others say "no".
+    ///
+    /// # Errors
+    ///
+    /// If git cannot be run, or exits with any code but 0 and 1.
+    pub fn optional_line(self) -> Result<Option<String>, GitError> {
+        match self.line() {
+            Err(GitError::Failed { code: Some(1), .. }) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Runs the command for its effect.
+    ///
+    /// # Errors
+    ///
+    /// As [`bytes`](Self::bytes).
+    pub fn run(self) -> Result<(), GitError> {
+        self.bytes().map(drop)
+    }
+
+    /// Runs the command and gives its status and both streams, however it exits.
+    ///
+    /// # Errors
+    ///
+    /// If git cannot be run.
+    pub fn output(mut self) -> Result<Output, GitError> {
+        self.communicate().map_err(|error| {
+            // A missing folder and a missing program are one error to the system.
+            if error.kind() == io::ErrorKind::NotFound && self.folder.is_dir() {
+                GitError::NotInstalled
+            } else {
+                let folder = self.folder;
+                GitError::Io { folder, error }
+            }
+        })
+    }
+
+    fn communicate(&mut self) -> io::Result<Output> {
+        let Some(input) = &self.input else {
+            return self.inner.stdin(Stdio::null()).output();
+        };
+        let mut child = (self.inner.stdin(Stdio::piped()))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let stdin = child.stdin.take();
+        std::thread::scope(|scope| {
+            // If git stops reading, its exit code says why.
+            std::thread::Builder::new()
+                .spawn_scoped(scope, || stdin.map(|mut stdin| stdin.write_all(input)))?;
+            child.wait_with_output()
+        })
+    }
+}
