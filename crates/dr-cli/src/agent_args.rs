@@ -6,12 +6,18 @@ use dr_agent::{AgentRuntime, Budget, CallLog, Clock, Dispatcher, Models, RateLim
 use dr_runtimes::CommandRuntime;
 
 use crate::approver::TerminalApprover;
-use crate::{Console, Failure, parse_duration};
+use crate::{Console, Diagnosis, Failure, parse_duration};
 
 /// A value of `--runtime`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum RuntimeName {
+    /// The Claude Code program
+    Claude,
+    /// The Codex program
+    Codex,
+    /// The built-in agent, over the Anthropic API or an OpenAI-compatible one
+    Api,
     /// Any program, given by --agent-command
     Command,
     /// The embedded model, which reads the documents in sources/ (dr-run only)
@@ -78,6 +84,31 @@ impl AgentArgs {
                 }),
             None => Ok(variable("DR_AGENT_COMMAND").map(|_| RuntimeName::Command)),
         }
+    }
+
+    /// These flags with `runtime` in place of whichever they, a variable or the config file name.
+    #[must_use]
+    pub fn with_runtime(mut self, runtime: RuntimeName) -> Self {
+        self.runtime = Some(runtime);
+        self.agent_command
+            .take_if(|_| runtime != RuntimeName::Command);
+        self
+    }
+
+    /// These flags as if they ended in `--model ROLE=NAME`, which beats any other choice for `role`.
+    #[must_use]
+    pub fn with_model(mut self, role: Role, model: impl Into<String>) -> Self {
+        self.models.push((Some(role), model.into()));
+        self
+    }
+
+    /// Which runtimes are usable, and why the others are not. No model is called.
+    pub async fn diagnose(&self) -> Vec<Diagnosis> {
+        let found = self.runtime().map(|_| "a command is set".into());
+        vec![Diagnosis::new(
+            "command",
+            found.map_err(|failure| failure.message),
+        )]
     }
 
     /// Whether a cap on cost or tokens is set.
@@ -149,7 +180,7 @@ impl AgentArgs {
             Some(RuntimeName::Reader) => Err(Failure::bad_input(
                 "this needs an agent, and the reader only reads documents; choose another --runtime",
             )),
-            None => Err(Failure::stopped(
+            _ => Err(Failure::stopped(
                 "no agent is set: pass --agent-command CMD, or use `dr-run --runtime reader` on local documents",
             )),
         }

@@ -19,14 +19,19 @@
 mod agent_args;
 mod approver;
 mod common_args;
+mod completions;
 mod console;
+mod diagnosis;
 mod duration;
 mod exit;
 mod program;
 
 pub use agent_args::{AgentArgs, RuntimeName};
+pub use clap_complete::Shell;
 pub use common_args::CommonArgs;
+pub use completions::print_completions;
 pub use console::{Console, Download, Tone};
+pub use diagnosis::Diagnosis;
 pub use duration::{parse_duration, show_duration};
 pub use exit::{Exit, Failure};
 pub use program::main;
