@@ -1,0 +1,85 @@
+//! Taking the JSON out of a model's reply.
+
+mod scan;
+
+use serde_json::Value;
+
+use scan::{Candidate, Place, Scanner};
+
+/// Why a reply gave no JSON. The message is written to be sent back to the model.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum JsonError {
+    /// There is only prose.
+    #[error("the reply holds no JSON; answer with one JSON value")]
+    NotFound,
+    /// A value starts and does not end.
+    #[error("the JSON is cut off before its end; send the whole value again, shorter if need be")]
+    CutOff,
+    /// A value is malformed, or not in the shape that was asked for.
+    #[error("the JSON is not valid: {0}; send the whole value again, corrected")]
+    Invalid(String),
+}
+
+/// The JSON value that `text` answers with: all of it, or an object or array inside prose or a fence.
+///
+/// Of several, the last that is fenced or has its lines to itself wins, else the longest. A citation
+/// such as `[1]` is no answer. Time is linear in the length of `text`.
+///
+/// # Errors
+///
+/// Nothing is repaired. If the answer is cut off or malformed, neither a complete value inside it
+/// nor an earlier draft is returned in its place.
+///
+/// ```
+/// use dr_text::{JsonError, extract_json};
+///
+/// assert_eq!(extract_json(r#"See [1]. I found {"ok": true}."#)?["ok"], true);
+/// assert_eq!(extract_json(r#"[{"ok": true}, {"ok": fa"#), Err(JsonError::CutOff));
+/// # Ok::<(), JsonError>(())
+/// ```
+pub fn extract_json(text: &str) -> Result<Value, JsonError> {
+    extract_json_where(text, |_| true)
+}
+
+/// Like [`extract_json`], but passes over the values that `accept` refuses.
+///
+/// `accept` sees only outermost values, never their members.
+///
+/// # Errors
+///
+/// As for [`extract_json`], and [`JsonError::Invalid`] if every value was refused.
+pub fn extract_json_where(text: &str, accept: impl Fn(&Value) -> bool) -> Result<Value, JsonError> {
+    let wrong_shape = || JsonError::Invalid("it is not in the shape that was asked for".into());
+    let text = text.trim_start_matches('\u{FEFF}');
+    if let Ok(value) = serde_json::from_str(text) {
+        return if accept(&value) {
+            Ok(value)
+        } else {
+            Err(wrong_shape())
+        };
+    }
+    let mut best: Option<Candidate> = None;
+    let mut refused = false;
+    for candidate in Scanner::new(text) {
+        if best.as_ref().is_some_and(|best| !beats(&candidate, best)) {
+            continue;
+        }
+        match &candidate.value {
+            Ok(value) if !accept(value) => refused = true,
+            _ => best = Some(candidate),
+        }
+    }
+    match best {
+        Some(best) => best.value,
+        None if refused => Err(wrong_shape()),
+        None => Err(JsonError::NotFound),
+    }
+}
+
+fn beats(later: &Candidate, earlier: &Candidate) -> bool {
+    match (later.place, earlier.place) {
+        (Place::Block, _) => true,
+        (a, b) if a == b => later.length >= earlier.length,
+        (a, b) => a > b,
+    }
+}

@@ -1,0 +1,200 @@
+//! Folding text to the characters that a reader sees, each with its place in the original.
+
+use unicode_normalization::char::canonical_combining_class;
+
+use crate::script::{decompose, is_invisible, is_mark};
+
+/// Unicode's own bound on a run of combining marks in stream-safe text.
+const MAX_MARKS: usize = 30;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    AsWritten,
+    /// Without bullets, heading and footnote marks, and hyphens that break a word across lines.
+    Reflowed,
+}
+
+/// A folded character. White space is `' '` or `'\n'`; a dash is `'-'`, `'−'` or `'—'`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Glyph {
+    pub(super) c: char,
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+pub(super) fn glyphs(text: &str, layout: Layout) -> Vec<Glyph> {
+    let text = &text[..text.floor_char_boundary(u32::MAX as usize)];
+    let mut out = Vec::with_capacity(text.len());
+    let mut at = 0;
+    while let Some(c) = text[at..].chars().next() {
+        let (before, rest) = text.split_at(at);
+        if c.is_ascii_alphanumeric() {
+            push(&mut out, c, at, 1);
+            at += 1;
+        } else if let Some(length) = furniture(before, rest, &out, layout) {
+            at += length;
+        } else if let Some(length) = markup(before, rest) {
+            if separates(&out, c, &rest[length..]) {
+                push(&mut out, ' ', at, length);
+            }
+            at += length;
+        } else {
+            fold(&mut out, c, before);
+            at += c.len_utf8();
+        }
+    }
+    out
+}
+
+fn push(out: &mut Vec<Glyph>, c: char, at: usize, length: usize) {
+    out.push(Glyph {
+        c,
+        start: at as u32,
+        end: (at + length) as u32,
+    });
+}
+
+fn fold(out: &mut Vec<Glyph>, c: char, before: &str) {
+    let mut emit = |c2: char| {
+        push(out, c2, before.len(), c.len_utf8());
+        order_marks(out);
+    };
+    let after_digit = before.ends_with(|c: char| c.is_ascii_digit());
+    let after_number = before
+        .strip_suffix(['.', ','])
+        .map_or(after_digit, |before| {
+            before.ends_with(|c: char| c.is_ascii_digit())
+        });
+    match c {
+        _ if is_invisible(c) => return,
+        // Decomposed, these would run into their neighbours: 10² is not 102, nor 1½ 11/2.
+        '⁰' | '¹' | '²' | '³' | '⁴'..='⁹' | '⁻' if after_number => emit('^'),
+        '₀'..='₉' if after_number => emit('_'),
+        '¼'..='¾' | '⅐'..='⅞' if after_digit => emit(' '),
+        '™' | '℠' => return emit(c),
+        '″' => return emit('"'),
+        '´' => return emit('\''),
+        _ => {}
+    }
+    decompose(c, |part| emit(plain(part)));
+}
+
+fn plain(c: char) -> char {
+    match c {
+        '\n' | '\r' | '\u{C}' | '\u{2028}' | '\u{2029}' => '\n',
+        _ if c.is_whitespace() || c.is_control() => ' ',
+        '‘' | '’' | '‚' | '‛' | '′' | 'ʼ' | '‹' | '›' => '\'',
+        '“' | '”' | '„' | '‟' | '«' | '»' | '「' | '」' | '『' | '』' => '"',
+        '\u{2010}'..='\u{2013}' => '-',
+        '―' | '⸺' => '—',
+        '⁄' => '/',
+        '。' => '.',
+        '、' => ',',
+        _ => c,
+    }
+}
+
+/// Moves the last glyph to its canonical place among the combining marks before it.
+fn order_marks(out: &mut [Glyph]) {
+    for at in (1..out.len()).rev().take(MAX_MARKS) {
+        let (earlier, later) = (out[at - 1].c, out[at].c);
+        let class = if is_mark(later) {
+            canonical_combining_class(later)
+        } else {
+            0
+        };
+        if class == 0 || canonical_combining_class(earlier) <= class {
+            break;
+        }
+        (out[at - 1].c, out[at].c) = (later, earlier);
+    }
+}
+
+/// The length of the inline Markdown syntax that starts `rest`.
+fn markup(before: &str, rest: &str) -> Option<usize> {
+    let digit = |c: char| c.is_ascii_digit();
+    let after = rest.get(1..)?;
+    let is_markup = match rest.as_bytes().first()? {
+        b'`' | b'[' => true,
+        b']' => return Some(1 + link_target(after).unwrap_or(0)),
+        b'!' => after.starts_with('[') && !before.ends_with(char::is_alphanumeric),
+        b'\\' => after.starts_with(|c: char| c.is_ascii_punctuation()),
+        b'*' => {
+            let product = before.ends_with(digit) && after.starts_with(digit);
+            let spaced_product = before.strip_suffix(' ').is_some_and(|s| s.ends_with(digit))
+                && after
+                    .strip_prefix(' ')
+                    .is_some_and(|s| s.starts_with(digit));
+            !product && !spaced_product
+        }
+        b'_' => {
+            let before = before.strip_suffix('\\').unwrap_or(before);
+            !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric))
+        }
+        _ => false,
+    };
+    is_markup.then_some(1)
+}
+
+/// The length of the `(url)` or `(url "title")` that starts `text`.
+fn link_target(text: &str) -> Option<usize> {
+    let inside = text.strip_prefix('(')?;
+    let (mut depth, mut in_title) = (1_usize, false);
+    for (at, c) in inside.char_indices() {
+        match c {
+            '(' => depth += 1,
+            ')' if depth == 1 => return Some(at + 2),
+            ')' => depth -= 1,
+            ' ' if in_title || inside[at + 1..].starts_with(['"', '\'']) => in_title = true,
+            ' ' | '\n' | ']' => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Whether dropping markup would join things that it keeps apart, as in `1990.[2]` or `[a](x)[b](y)`.
+fn separates(out: &[Glyph], markup: char, after: &str) -> bool {
+    let previous = out.last().map_or(' ', |glyph| glyph.c);
+    let next = after.chars().next().unwrap_or(' ');
+    match markup {
+        '[' if next.is_numeric() => previous.is_alphanumeric() || matches!(previous, '.' | ','),
+        ']' => next == '[' || (previous.is_numeric() && next.is_alphanumeric()),
+        _ => previous.is_numeric() && next.is_numeric(),
+    }
+}
+
+/// The length of the page furniture that starts `rest`, if the layout drops it.
+fn furniture(before: &str, rest: &str, out: &[Glyph], layout: Layout) -> Option<usize> {
+    if layout == Layout::AsWritten {
+        return None;
+    }
+    let c = rest.chars().next()?;
+    let after = &rest[c.len_utf8()..];
+    match c {
+        '-' | '\u{2010}' | '\u{AD}' if before.ends_with(char::is_alphabetic) => {
+            let next_line = after.trim_start_matches([' ', '\r']).strip_prefix('\n')?;
+            let next_line = next_line.trim_start_matches([' ', '\t']);
+            next_line
+                .starts_with(char::is_alphabetic)
+                .then_some(rest.len() - next_line.len())
+        }
+        '-' | '+' | '•' | '◦' | '●' | '#' | '>' => {
+            let indent = out.iter().rev().take(32).find(|glyph| glyph.c != ' ');
+            let starts_line = indent.map_or(out.len() < 32, |glyph| glyph.c == '\n');
+            let compares = c == '>' && after.trim_start_matches(' ').starts_with(char::is_numeric);
+            (starts_line && !compares && after.starts_with([c, ' ', '\t', '\r', '\n']))
+                .then_some(c.len_utf8())
+        }
+        '[' if !before.is_empty() && !before.ends_with(char::is_whitespace) => {
+            let length = after.bytes().take(40).position(|byte| byte == b']')?;
+            let label = after[..length].trim_start_matches('^');
+            let is_footnote = label.len() <= 3 && label.bytes().all(|byte| byte.is_ascii_digit());
+            let is_reference = before.ends_with(']') || after.starts_with('^');
+            let next = &after[length + 1..];
+            let is_free = !next.starts_with(|c: char| c == '(' || c.is_ascii_digit());
+            ((is_footnote || is_reference) && is_free).then_some(length + 2)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,85 @@
+//! Finding a quote in its source.
+//!
+//! Both texts are folded to glyphs without markup (`glyphs`), cut into words, numbers and symbols
+//! (`tokens`), and compared token by token (`search`). `joints` says where a match may not begin or end.
+
+mod glyphs;
+mod joints;
+mod search;
+mod tokens;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use glyphs::Layout;
+use search::{Haystack, Needle};
+
+/// A source text, prepared for looking up many quotes.
+///
+/// Matching forgives white space, letter case, Markdown emphasis and links, curly quotes, dashes,
+/// ligatures and Unicode normal form; quotation marks around the quote and a full stop after it;
+/// and the source's list bullets, footnote marks and words hyphenated at the end of a line.
+///
+/// It never forgives a changed word, digit, sign, unit or comparison, nor a match that begins or
+/// ends inside a longer word or number: `5% a year` is not in `25% a year`, `-5% a year` or
+/// `<5% a year`, and `raised $5` is not in `raised $5 million`. A quote of fewer than four letters
+/// and digits (two characters in Chinese or Japanese) never matches.
+///
+/// An ellipsis may stand between parts that come in order. There may be eight parts, each with at
+/// least two words and eight letters or digits. Next to a part of under five words it skips at
+/// most 80 words and punctuation marks, and it may not skip just an English or Chinese negation.
+/// If the source has two parts in both orders, only the order in which they are closer matches.
+///
+/// ```
+/// let page = "Acme was founded in 2019 by two engineers, and has raised $12M.";
+/// let index = dr_text::QuoteIndex::new(page);
+/// assert_eq!(index.find("FOUNDED in  2019").map(|at| &page[at]), Some("founded in 2019"));
+/// assert!(index.find("Acme was founded … has raised $12M").is_some());
+/// assert!(index.find("has raised $1").is_none());
+/// ```
+#[derive(Clone)]
+pub struct QuoteIndex {
+    source: Box<str>,
+    as_written: Haystack,
+    /// Built when a quote is first missed in the text as written.
+    reflowed: OnceLock<Haystack>,
+}
+
+impl QuoteIndex {
+    /// Indexes `source`, in time linear in its length. Only its first 4 GiB are searched.
+    pub fn new(source: &str) -> Self {
+        Self {
+            source: source.into(),
+            as_written: Haystack::new(source, Layout::AsWritten),
+            reflowed: OnceLock::new(),
+        }
+    }
+
+    /// The byte range of the source that `quote` matches first, with whatever its ellipses skip.
+    pub fn find(&self, quote: &str) -> Option<Range<usize>> {
+        let needle = Needle::new(quote)?;
+        self.as_written.find(&needle).or_else(|| {
+            let reflow = || Haystack::new(&self.source, Layout::Reflowed);
+            self.reflowed.get_or_init(reflow).find(&needle)
+        })
+    }
+}
+
+impl fmt::Debug for QuoteIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("QuoteIndex")
+            .field("bytes", &self.source.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Looks up one quote, by the rules of [`QuoteIndex`].
+pub fn find_quote(source: &str, quote: &str) -> Option<Range<usize>> {
+    QuoteIndex::new(source).find(quote)
+}
+
+/// Whether `quote` says enough that it could match at all.
+pub(crate) fn is_long_enough(quote: &str) -> bool {
+    Needle::new(quote).is_some()
+}
