@@ -1,0 +1,106 @@
+//! The `provenance_fields` list.
+
+use crate::{
+    ArchitectureError,
+    markdown::{self, Line, Place},
+    text::{dedup, is_any, is_quote, strip_phrase},
+};
+
+/// Every list in the text, together. One in a fence counts only if there is no other.
+pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureError> {
+    for place in [Place::Content, Place::Fenced] {
+        let mut found: Option<Vec<String>> = None;
+        for (index, line) in lines
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| line.place == place)
+        {
+            let Some((label, value)) =
+                markdown::field(&line.text).or_else(|| line.text.split_once('='))
+            else {
+                continue;
+            };
+            if strip_phrase(label.trim(), "provenance fields") != Some("") {
+                continue;
+            }
+            match list(value.trim(), line, &lines[index + 1..]) {
+                Some(names) => found.get_or_insert_default().extend(names),
+                // Without the underscore it may be a sentence about the list.
+                None if label.contains('_') => {
+                    return Err(ArchitectureError::InvalidProvenanceFields { line: line.number });
+                }
+                None => {}
+            }
+        }
+        if let Some(mut names) = found {
+            dedup(&mut names);
+            return Ok(names);
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// A list in brackets, with commas alone, or as bullets under the label.
+fn list(value: &str, label: &Line<'_>, following: &[Line<'_>]) -> Option<Vec<String>> {
+    let mut following = following
+        .iter()
+        .filter(|line| !matches!(line.place, Place::FenceOpen | Place::FenceClose))
+        .map(|line| &*line.text)
+        .skip_while(|line| line.trim().is_empty())
+        .peekable();
+    let mut value = value.trim_start_matches('`');
+    if value.is_empty() {
+        value = following
+            .next_if(|line| line.trim_start().starts_with('['))
+            .map_or("", str::trim_start);
+    }
+    if let Some(first) = value.strip_prefix('[') {
+        let mut inside = String::new();
+        for line in std::iter::once(first).chain(following) {
+            let (part, closed) = line
+                .split_once(']')
+                .map_or((line, false), |(part, _)| (part, true));
+            inside.push_str(part.split(" #").next().unwrap_or(part));
+            inside.push(',');
+            if closed {
+                return names(inside.split(','));
+            }
+        }
+        return None;
+    }
+    if is_any(value.trim_end_matches('.'), &["none", "null"]) {
+        return Some(Vec::new());
+    }
+    if !value.is_empty() {
+        return names(value.trim_end_matches('.').split(','));
+    }
+    let floor = markdown::bullet(&label.text).map(|_| markdown::indent(&label.text));
+    let items = following
+        .take_while(|line| floor.is_none_or(|floor| markdown::indent(line) > floor))
+        .map_while(markdown::bullet);
+    names(items.map(|item| {
+        item.split_whitespace()
+            .next()
+            .unwrap_or(item)
+            .trim_end_matches(':')
+    }))
+}
+
+fn names<'a>(items: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
+    let name = |item: &str| {
+        let name = item.trim_matches(|c| is_quote(c) || matches!(c, '`' | '*'));
+        let spaces_allowed = item.starts_with(is_quote);
+        let is_name = !name.is_empty()
+            && name.chars().all(|c| {
+                !is_quote(c)
+                    && !matches!(c, '{' | '}' | ':')
+                    && (spaces_allowed || !c.is_whitespace())
+            });
+        is_name.then(|| name.to_owned())
+    };
+    items
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(name)
+        .collect()
+}

@@ -1,0 +1,176 @@
+//! The English of a task: which verbs give the orders, and what they are about.
+
+use crate::text::range_in;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verb {
+    Collect,
+    Revise,
+    Derive,
+}
+
+#[derive(Default)]
+pub(super) struct Wording {
+    /// The first verb that opens a clause.
+    pub(super) lead: Option<Verb>,
+    pub(super) has_revising_verb: bool,
+    /// It is sent to the web.
+    pub(super) goes_out: bool,
+    /// It speaks of entries that exist already.
+    pub(super) speaks_of_data: bool,
+    pub(super) says_this_phase: bool,
+    /// `top 10`, `next five` or `final`.
+    pub(super) ordering: Option<String>,
+}
+
+impl Wording {
+    pub(super) fn of(prose: &str) -> Self {
+        let text = prose.to_ascii_lowercase();
+        let mut found = Self {
+            goes_out: text.contains("://"),
+            ..Self::default()
+        };
+        let mut opens_clause = true;
+        let mut quoted = false;
+        let mut previous = "";
+        let mut done = 0;
+        // An inch mark or a stray quote must not hide the rest of the task.
+        let has_quotes = text.contains('”')
+            || text
+                .bytes()
+                .filter(|&byte| byte == b'"')
+                .count()
+                .is_multiple_of(2);
+        for word in text
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+        {
+            let range = range_in(&text, word);
+            let gap = &text[done..range.start];
+            done = range.end;
+            if gap != " " {
+                quoted ^= has_quotes && gap.matches(['"', '“', '”']).count() % 2 == 1;
+                opens_clause |= gap.len() > 1
+                    && gap.contains(['.', ',', ';', ':', '|', '?', '!', '—', '–', '-', '&', '(']);
+            }
+            if quoted {
+                (previous, opens_clause) = ("", false);
+                continue;
+            }
+            found.note(previous, word);
+            if opens_clause {
+                found.note_verb(previous, word);
+            }
+            opens_clause = matches!(word, "and" | "then") || (opens_clause && is_preamble(word));
+            previous = word;
+        }
+        found
+    }
+
+    fn note(&mut self, previous: &str, word: &str) {
+        match (previous, word) {
+            ("this" | "current", "phase") => self.says_this_phase = true,
+            ("top" | "next", count) if is_count(count) => {
+                self.ordering
+                    .get_or_insert_with(|| format!("{previous} {count}"));
+            }
+            (_, "final") => {
+                self.ordering.get_or_insert_with(|| word.to_owned());
+            }
+            (
+                _,
+                "entries" | "entry" | "data" | "dataset" | "records" | "results" | "findings"
+                | "existing" | "collected" | "gathered" | "duplicate" | "duplicates" | "conflicts"
+                | "conflicting" | "missing" | "unverified" | "incomplete" | "above" | "all",
+            )
+            | ("so", "far") => self.speaks_of_data = true,
+            _ => {}
+        }
+    }
+
+    fn note_verb(&mut self, previous: &str, word: &str) {
+        let verb = match word {
+            "search" | "visit" | "fetch" | "browse" | "scrape" | "crawl" | "google"
+            | "download" | "look" => {
+                self.goes_out = true;
+                Verb::Collect
+            }
+            "check"
+                if previous == "cross"
+                    || previous == "double"
+                    || previous == "re"
+                    || previous == "fact" =>
+            {
+                Verb::Revise
+            }
+            "reference" if previous == "cross" => Verb::Revise,
+            "find" | "check" | "collect" | "gather" | "research" | "extract" | "list"
+            | "investigate" | "profile" => Verb::Collect,
+            // These can only be done to what is there.
+            "clean" | "cleanup" | "deduplicate" | "deduplication" | "dedupe" | "dedup"
+            | "normalise" | "normalize" | "standardise" | "standardize" | "prune" | "tidy"
+            | "revise" | "backfill" => {
+                self.speaks_of_data = true;
+                Verb::Revise
+            }
+            "verify" | "verification" | "validate" | "validation" | "fill" | "crosscheck"
+            | "recheck" | "correct" | "fix" | "update" | "reconcile" | "resolve" | "merge"
+            | "consolidate" | "remove" | "enrich" | "audit" | "confirm" => Verb::Revise,
+            "rank" | "ranking" | "map" | "identify" | "analyse" | "analyze" | "analysis"
+            | "score" | "synthesise" | "synthesize" | "synthesis" | "summarise" | "summarize"
+            | "summary" | "compare" | "categorise" | "categorize" | "classify" | "cluster"
+            | "prioritise" | "prioritize" | "aggregate" | "recommend" | "calculate" | "compute"
+            | "write" | "draft" | "derive" => Verb::Derive,
+            _ => return,
+        };
+        self.lead.get_or_insert(verb);
+        self.has_revising_verb |= verb == Verb::Revise;
+    }
+}
+
+/// A word that may stand before a clause's verb, as in "Final P1 cleanup" or "cross-check".
+fn is_preamble(word: &str) -> bool {
+    matches!(
+        word,
+        "final"
+            | "finally"
+            | "first"
+            | "now"
+            | "also"
+            | "please"
+            | "phase"
+            | "data"
+            | "deep"
+            | "manually"
+            | "cross"
+            | "double"
+            | "fact"
+            | "re"
+            | "de"
+    ) || word
+        .trim_start_matches('p')
+        .starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn is_count(word: &str) -> bool {
+    let is_number = word.len() <= 6 && word.bytes().all(|byte| byte.is_ascii_digit());
+    is_number
+        || matches!(
+            word,
+            "n" | "two"
+                | "three"
+                | "four"
+                | "five"
+                | "six"
+                | "seven"
+                | "eight"
+                | "nine"
+                | "ten"
+                | "twelve"
+                | "fifteen"
+                | "twenty"
+                | "thirty"
+                | "fifty"
+                | "hundred"
+        )
+}
