@@ -91,6 +91,11 @@ impl Dispatcher {
         &*self.runtime
     }
 
+    /// Whether a person approves what agents do.
+    pub fn asks(&self) -> bool {
+        self.approvals.is_some()
+    }
+
     /// What every finished call has used.
     pub fn spent(&self) -> Usage {
         *self.spent.lock().unwrap_or_else(PoisonError::into_inner)

@@ -17,7 +17,7 @@ pub struct CallLog {
 }
 
 impl CallLog {
-    /// A log in `folder`, which is created at the first call.
+    /// A log in `folder`, which is created at the first call, and which git then ignores.
     ///
     /// Text shaped like a key is hidden, and so is the value of every environment variable whose
     /// name says that it is a key, token, secret or password.
@@ -46,6 +46,7 @@ impl CallLog {
         let path = self.folder.join(name + ".log");
         let mut file = File::create(&path).or_else(|_| {
             fs::create_dir_all(&self.folder)?;
+            fs::write(self.folder.join(".gitignore"), "*\n")?;
             File::create(&path)
         })?;
         let mut text = format!("role: {}\nattempt: {}\n", call.role, call.attempt);

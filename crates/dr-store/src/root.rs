@@ -39,6 +39,17 @@ impl Root {
         real.map(Self).map_err(StoreError::io("open", folder))
     }
 
+    /// The project that will be in `folder`, which need not exist yet.
+    ///
+    /// # Errors
+    ///
+    /// If the path cannot be followed.
+    pub fn planned(folder: impl AsRef<Path>) -> Result<Self, StoreError> {
+        let folder = folder.as_ref();
+        let real = std::path::absolute(folder).and_then(|path| follow(PathBuf::new(), &path));
+        real.map(Self).map_err(StoreError::io("open", folder))
+    }
+
     /// The folder's absolute path, free of symlinks.
     pub fn path(&self) -> &Path {
         &self.0
