@@ -64,6 +64,14 @@ impl Child {
         self.leader.wait().await
     }
 
+    /// Sends SIGINT to the program alone, which some programs answer with a last report.
+    pub fn send_interrupt(&self) {
+        // There is no id once the program has been waited for, so a reused one is never hit.
+        if self.leader.id().is_some() {
+            let _ = rustix::process::kill_process(self.family.group(), Signal::INT);
+        }
+    }
+
     /// Ends whatever still runs: SIGTERM, the grace period, then SIGKILL.
     ///
     /// A forced `interrupt` cuts the grace period short.

@@ -54,6 +54,12 @@ impl Command {
         self
     }
 
+    /// Keeps every variable from being inherited, and forgets those set so far.
+    pub fn env_clear(mut self) -> Self {
+        self.inner.env_clear();
+        self
+    }
+
     /// Sets the working folder.
     pub fn current_dir(mut self, folder: impl AsRef<Path>) -> Self {
         self.inner.current_dir(folder);
