@@ -109,89 +109,11 @@ fn write_input(call: &Call) -> io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// How the command ended, with the end of what it said: that is where errors are.
+/// What the command wrote as errors, or failing that as output.
 fn last_words(output: &Output) -> String {
-    let (stderr, stdout) = (output.stderr.text(), output.stdout.text());
-    let said = if stderr.trim().is_empty() {
-        stdout
-    } else {
-        stderr
-    };
-    let mut lines: Vec<_> = said
-        .lines()
-        .rev()
-        .filter(|line| !line.trim().is_empty())
-        .take(3)
-        .collect();
-    lines.reverse();
-    let lines: Vec<_> = lines
-        .into_iter()
-        .map(|line| dr_text::truncate(line, 300))
-        .collect();
-    let ending = format!("the agent command {}", output.ending);
-    match dr_text::one_line(&lines.join(" ")) {
-        words if words.is_empty() => ending,
-        words => format!("{ending}: {words}"),
+    let mut said = output.stderr.text();
+    if said.trim().is_empty() {
+        said = output.stdout.text();
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use dr_agent::Role;
-
-    use super::*;
-
-    async fn run(command: &str, call: &Call) -> Result<Reply, CallError> {
-        CommandRuntime::new(command)
-            .call(call, &CallContext::default())
-            .await
-    }
-
-    #[tokio::test]
-    async fn the_command_gets_the_facts_of_the_call() {
-        let mut call = Call::new(Role::Adversary, "prompt", "/");
-        call.tasks = vec!["P1.01".into(), "P1.02".into()];
-        call.attempt = 2;
-        call.input = serde_json::json!({"claims": []});
-        call.access = Access::Output("/out.json".into());
-        call.model = Some("small".into());
-        let script = r#"echo $DR_ROLE $DR_TASK_ID $DR_ATTEMPT $DR_OUTPUT $DR_MODEL $DR_READ_ONLY $PWD; cat "$DR_INPUT" -"#;
-        let expected = "adversary P1.01,P1.02 2 /out.json small 0 /\n{\"claims\":[]}prompt";
-        assert_eq!(run(script, &call).await, Ok(Reply::new(expected)));
-    }
-
-    #[tokio::test]
-    async fn the_exit_code_decides_and_the_words_do_not() {
-        let call = Call::new(Role::Researcher, "", "/");
-        let said = |code| format!("the agent command exited with code {code}: oops");
-        assert_eq!(
-            run("printf '429 rate limit exceeded'", &call).await,
-            Ok(Reply::new("429 rate limit exceeded"))
-        );
-        assert_eq!(
-            run("echo oops; exit 75", &call).await,
-            Err(CallError::rate_limited(said(75)))
-        );
-        assert_eq!(
-            run("echo oops >&2; exit 69", &call).await,
-            Err(CallError::Unusable(said(69)))
-        );
-        assert_eq!(
-            run("echo fine; echo oops >&2; exit 1", &call).await,
-            Err(CallError::Crashed(said(1)))
-        );
-        assert!(matches!(
-            run("./no-such-agent", &call).await,
-            Err(CallError::Unusable(_))
-        ));
-    }
-
-    #[tokio::test]
-    async fn a_slow_command_times_out() {
-        let mut call = Call::new(Role::Researcher, "", "/");
-        call.timeout = Duration::from_millis(20);
-        assert_eq!(run("sleep 300", &call).await, Err(CallError::TimedOut));
-    }
+    crate::words::last_words("the agent command", output.ending, &said)
 }

@@ -1,6 +1,9 @@
 //! Implementations of [`dr_agent::AgentRuntime`].
 //!
-//! [`CommandRuntime`] makes an agent of any program.
+//! [`ClaudeRuntime`] and [`CodexRuntime`] run the Claude Code and Codex programs headless, each
+//! held to what its call's [`Access`](dr_agent::Access) allows, and hand them the call's tools over
+//! MCP. [`CommandRuntime`] makes an agent of any program. All need a Tokio runtime with I/O and
+//! time enabled.
 //!
 //! ```
 //! use dr_agent::{AgentRuntime, Call, CallContext, Role};
@@ -17,6 +20,18 @@
 //! # }
 //! ```
 
+mod claude;
+mod codex;
 mod command;
+mod instructions;
+mod mcp;
+mod program;
+mod session;
+mod supervisor;
+mod time_limit;
+mod words;
 
+pub use claude::ClaudeRuntime;
+pub use codex::CodexRuntime;
 pub use command::CommandRuntime;
+pub use program::ProbeError;

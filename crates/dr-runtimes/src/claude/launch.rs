@@ -1,0 +1,138 @@
+//! The command line and the settings that hold Claude Code to a call's role.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use dr_agent::{Access, Call, CallError};
+use dr_process::Command;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::user_config::UserConfig;
+use crate::instructions::instructions;
+use crate::mcp;
+use crate::program::Program;
+use crate::session::unprepared;
+
+/// Rides out a blip in about four seconds. The program's own ten spend three minutes on a bad key.
+const RETRIES: (&str, &str) = ("CLAUDE_CODE_MAX_RETRIES", "3");
+
+/// The command, and the folder of the files that it names, which must outlive it.
+pub(super) fn command(
+    program: &Program,
+    call: &Call,
+    asks: bool,
+    server: Option<&mcp::Server>,
+) -> Result<(Command, TempDir), CallError> {
+    let mut command = program.command()?;
+    let mut user = UserConfig::read(program, call)?;
+    let mut servers = std::mem::take(&mut user.mcp_servers);
+    if let Some(mcp::Server { url, token, .. }) = server {
+        let headers = json!({"Authorization": format!("Bearer {token}")});
+        let ours = json!({"type": "http", "url": url, "headers": headers});
+        servers.insert(mcp::NAME.into(), ours);
+        command = program.bypassing_proxy(command);
+    }
+
+    // Files rather than arguments, because they hold secrets and anyone can list arguments.
+    let files = tempfile::Builder::new()
+        .prefix("dr-claude-")
+        .permissions(fs::Permissions::from_mode(0o700))
+        .tempdir()
+        .map_err(unprepared)?;
+    for (option, content) in [
+        ("settings", settings(call, asks, user)),
+        ("mcp-config", json!({"mcpServers": servers})),
+    ] {
+        let path = files.path().join(format!("{option}.json"));
+        fs::write(&path, content.to_string()).map_err(unprepared)?;
+        command = command.args([format!("--{option}")]).args([path]);
+    }
+
+    command = command
+        .args(["-p", "--output-format", "stream-json", "--verbose"])
+        .args(["--restricted", "--strict-mcp-config"])
+        .args(["--no-session-persistence", "--disable-slash-commands"])
+        .args(["--tools", &built_in_tools(call)])
+        .args(["--append-system-prompt", &instructions(call)])
+        .args(permission_args(call, asks))
+        .args(call.model.iter().map(|model| format!("--model={model}")));
+    let working_folder = call.folder.canonicalize().unwrap_or_default();
+    for output in output_paths(call) {
+        if let Some(folder) = output.parent().filter(|f| !f.starts_with(&working_folder)) {
+            command = command.args([Path::new("--add-dir"), folder]);
+        }
+    }
+    if program.var(RETRIES.0).is_none() {
+        command = command.env(RETRIES.0, RETRIES.1);
+    }
+    Ok((command, files))
+}
+
+/// WebFetch is never among them: it gives a model's account of a page, which cannot be quoted.
+fn built_in_tools(call: &Call) -> String {
+    let changing = match call.access {
+        Access::Folder => ",Write,Edit,Bash",
+        Access::Output(_) => ",Write,Edit",
+        _ => "",
+    };
+    let searching = if call.online { ",WebSearch" } else { "" };
+    format!("Read,Grep,Glob{changing}{searching}")
+}
+
+fn permission_args(call: &Call, asks: bool) -> Vec<&'static str> {
+    let (mode, prompts) = match (asks, &call.access) {
+        (true, _) => ("manual", ["--permission-prompt-tool", "stdio"]),
+        (false, Access::Folder) => ("acceptEdits", ["--permission-prompts", "none"]),
+        (false, _) => ("dontAsk", ["--permission-prompts", "none"]),
+    };
+    let mut args = vec!["--permission-mode", mode];
+    args.extend(prompts);
+    if asks {
+        args.extend(["--input-format", "stream-json"]);
+    }
+    args
+}
+
+fn settings(call: &Call, asks: bool, user: UserConfig) -> Value {
+    let permissions = if asks {
+        // Unless it is listed, commands that look harmless run without a question.
+        json!({"ask": ["Bash"], "deny": user.deny})
+    } else {
+        let mut allow = user.allowed_mcp;
+        allow.push(format!("mcp__{}", mcp::NAME));
+        allow.extend(output_paths(call).iter().map(|path| edit_rule(path)));
+        allow.extend((call.access == Access::Folder).then(|| "Bash".into()));
+        allow.extend(call.online.then(|| "WebSearch".into()));
+        json!({"allow": allow, "deny": user.deny})
+    };
+    let mut settings = user.settings;
+    settings.insert("permissions".into(), permissions);
+    // A role's context is fresh: it neither reads nor leaves notes.
+    settings.insert("autoMemoryEnabled".into(), false.into());
+    settings.into()
+}
+
+/// The output file as it was named and, if that differs, with its folder's links resolved.
+pub(super) fn output_paths(call: &Call) -> Vec<PathBuf> {
+    let resolved = call.output().and_then(|path| {
+        path.ancestors().skip(1).find_map(|folder| {
+            let rest = path.strip_prefix(folder).ok()?;
+            Some(folder.canonicalize().ok()?.join(rest))
+        })
+    });
+    let mut paths = Vec::from_iter(call.output().cloned().into_iter().chain(resolved));
+    paths.dedup();
+    paths
+}
+
+/// Covers Write as well. The path is a gitignore pattern, and two slashes make it absolute.
+fn edit_rule(path: &Path) -> String {
+    let escape = |text: &str, special: &str| -> String {
+        let escaped = |c| special.contains(c).then_some('\\').into_iter().chain([c]);
+        text.chars().flat_map(escaped).collect()
+    };
+    let pattern = escape(&path.to_string_lossy(), r"\*[]");
+    format!("Edit(/{})", escape(&pattern, r"\()"))
+}

@@ -1,0 +1,202 @@
+//! Codex, headless.
+
+mod failure;
+mod launch;
+mod tools;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, Usage};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use self::launch::Grant;
+use crate::ProbeError;
+use crate::mcp;
+use crate::program::{Product, Program};
+use crate::session::{Session, unprepared};
+use crate::supervisor::Supervisor;
+
+static CODEX: Product = Product {
+    name: "codex",
+    package: "@openai/codex",
+    tested: [0, 177, 3],
+    help: &["exec", "--help"],
+    needs: &["--ignore-rules", "--ephemeral", "--json"],
+};
+
+/// The program refuses a longer message.
+const LONGEST_PROMPT_CHARS: usize = 1 << 20;
+/// The program would try a refused key ten times.
+const MOST_REFUSALS: u32 = 3;
+
+/// Runs the Codex program for each call, with the user's own login or key.
+///
+/// | [`Access`](dr_agent::Access) | The agent may |
+/// |---|---|
+/// | `ReadOnly` | Run commands in a sandbox that can read any file, with no writes and no network |
+/// | `Output` | Also write that one file, through a tool of ours |
+/// | `Folder` | Run commands and edit files in Codex's `workspace-write` sandbox |
+///
+/// The user's `config.toml` applies, so their provider and model do. The folder's configuration
+/// never does, nor do hooks or command rules. Codex reports tokens only for a call that succeeds,
+/// and never a cost.
+#[derive(Debug, Clone)]
+pub struct CodexRuntime {
+    program: Program,
+}
+
+impl CodexRuntime {
+    /// A runtime that runs the `codex` on the `PATH`.
+    pub fn new() -> Self {
+        let program = Program::new(&CODEX);
+        Self { program }
+    }
+
+    /// Runs this program instead.
+    #[must_use]
+    pub fn with_program(mut self, program: impl Into<PathBuf>) -> Self {
+        self.program.path = program.into();
+        self
+    }
+
+    /// Gives the program these variables in place of ours, `PATH` and `HOME` included.
+    #[must_use]
+    pub fn with_environment(
+        mut self,
+        vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        self.program.set_environment(vars);
+        self
+    }
+
+    /// The program's version. No model is asked, so a missing login shows only at the first call.
+    ///
+    /// # Errors
+    ///
+    /// If the program is not installed, is too old or does not run.
+    pub async fn probe(&self) -> Result<String, ProbeError> {
+        self.program.probe().await
+    }
+
+    /// The time in the program's zone, in which it states a reset without naming the zone.
+    fn now(&self) -> ZonedDateTime {
+        let named = |name: OsString| TimeZone::get(name.to_str()?).ok();
+        let zone = self.program.var("TZ").and_then(named);
+        Timestamp::now().to_zoned_datetime(zone.unwrap_or_else(TimeZone::system))
+    }
+}
+
+impl Default for CodexRuntime {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+#[async_trait]
+impl AgentRuntime for CodexRuntime {
+    fn name(&self) -> &str {
+        CODEX.name
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let mut capabilities = Capabilities::default();
+        capabilities.reports_tokens = true;
+        capabilities.approves_tools = true;
+        capabilities
+    }
+
+    async fn call(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError> {
+        if call.prompt.trim().is_empty() {
+            return Err(CallError::Crashed("the prompt is empty".into()));
+        }
+        let (prompt, _file) = prompt(call).map_err(unprepared)?;
+        let command = self.program.command()?;
+        let supervisor = Supervisor::start(call, context);
+        let grant = Grant::obtain(call, &supervisor).await;
+        let server = mcp::Server::start(tools::for_call(call, &supervisor)).await;
+        let server = server.map_err(unprepared)?;
+        let command = launch::configure(command, &self.program, call, grant, server.as_ref())?;
+        let mut session = Session::start(&self.program, command, call, &supervisor)?;
+        session.send(prompt);
+        session.close_input();
+
+        let (mut said, mut refusals) = (String::new(), 0);
+        let failure = loop {
+            let event = match session.next().await {
+                Ok(event) => event,
+                Err(ending) => return Err(session.fail(ending).await),
+            };
+            let item = &event["item"];
+            match text(&event["type"]) {
+                "item.completed" if item["type"] == "agent_message" => {
+                    text(&item["text"]).clone_into(&mut said);
+                }
+                "item.completed" => note_refused_item(item, &supervisor),
+                // Other errors also come in calls that go on to succeed.
+                "error" if failure::is_refused_key(text(&event["message"])) => {
+                    refusals += 1;
+                    if refusals == MOST_REFUSALS {
+                        break Some(text(&event["message"]).to_owned());
+                    }
+                }
+                "turn.failed" => break Some(text(&event["error"]["message"]).to_owned()),
+                "turn.completed" => {
+                    context.spend(usage(&event["usage"]));
+                    session.linger().await;
+                    break None;
+                }
+                _ => {}
+            }
+        };
+        // A patch that the sandbox blocks leaves no event.
+        if session.stop().await.contains("patch rejected") {
+            supervisor.note_denied("apply_patch");
+        }
+        match failure {
+            Some(message) => Err(failure::classify(&message, &self.now())),
+            None => Ok(supervisor.reply(said)),
+        }
+    }
+}
+
+/// The message to send, and the file that it points to if the prompt is too long for one.
+fn prompt(call: &Call) -> io::Result<(String, Option<NamedTempFile>)> {
+    if call.prompt.chars().count() <= LONGEST_PROMPT_CHARS {
+        return Ok((call.prompt.clone(), None));
+    }
+    let mut file = NamedTempFile::with_prefix("dr-prompt-")?;
+    file.write_all(call.prompt.as_bytes())?;
+    let message = format!(
+        include_str!("../../prompts/long-prompt.md"),
+        path = file.path().display()
+    );
+    Ok((message, Some(file)))
+}
+
+fn note_refused_item(item: &Value, supervisor: &Supervisor) {
+    match (text(&item["type"]), text(&item["status"])) {
+        ("command_execution", "declined") => supervisor.note_denied("exec_command"),
+        ("mcp_tool_call", "failed") if text(&item["error"]["message"]).contains("approval") => {
+            let (server, tool) = (text(&item["server"]), text(&item["tool"]));
+            supervisor.note_denied(&format!("mcp__{server}__{tool}"));
+        }
+        _ => {}
+    }
+}
+
+fn usage(counts: &Value) -> Usage {
+    let count = |field: &str| counts[field].as_u64().unwrap_or_default();
+    let mut usage = Usage::new(count("input_tokens"), count("output_tokens"));
+    usage.cached_tokens = count("cached_input_tokens");
+    usage
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
