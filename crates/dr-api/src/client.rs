@@ -1,0 +1,241 @@
+//! One request to the server, and its response or error in our own terms.
+
+use std::error::Error;
+use std::time::Duration;
+
+use dr_agent::CallError;
+use genai::adapter::AdapterKind;
+use genai::chat::{
+    CacheControl, ChatOptions, ChatRequest, ChatRole, MessageContent, ReasoningEffort,
+};
+use genai::resolver::AuthData;
+use genai::{ModelIden, ServiceTarget, webc};
+use reqwest::header::HeaderMap;
+use serde_json::{Value, json};
+
+use crate::refusal::{Refusal, retry_after};
+use crate::turn::{Outcome, Turn};
+use crate::{ApiFormat, Endpoint};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const LISTING_TIMEOUT: Duration = Duration::from_secs(10);
+/// Anthropic requires a limit, and advises streaming for replies much longer than this.
+const ANTHROPIC_OUTPUT_TOKENS: u32 = 20_000;
+
+#[derive(Debug)]
+pub(crate) struct Client {
+    endpoint: Endpoint,
+    http: reqwest::Client,
+    chat: genai::Client,
+}
+
+impl Client {
+    pub(crate) fn new(endpoint: &Endpoint) -> Result<Self, CallError> {
+        if !endpoint.key().bytes().all(|byte| byte.is_ascii_graphic()) {
+            let problem =
+                "the API key holds a space or a character that is not ASCII; copy it again";
+            return Err(CallError::Unusable(problem.into()));
+        }
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("dr/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(CONNECT_TIMEOUT)
+            // A redirect would carry the key to an address that the user never named.
+            .redirect(reqwest::redirect::Policy::none());
+        if endpoint.is_loopback() {
+            builder = builder.no_proxy();
+            if endpoint.url().scheme() == "http" {
+                builder = builder.tls_certs_only([]);
+            }
+        }
+        let unusable = |error: &dyn Error| {
+            CallError::Unusable(format!(
+                "could not set up an HTTP client: {}",
+                root_cause(error)
+            ))
+        };
+        let http = builder.build().map_err(|error| unusable(&error))?;
+        let chat = genai::Client::builder().with_reqwest(http.clone()).build();
+        Ok(Self {
+            endpoint: endpoint.clone(),
+            http,
+            chat: chat.map_err(|error| unusable(&error))?,
+        })
+    }
+
+    pub(crate) async fn complete(
+        &self,
+        model: &str,
+        mut request: ChatRequest,
+        max_output_tokens: Option<u32>,
+    ) -> Result<Turn, CallError> {
+        // genai reads options out of a name such as `mistral-medium`, so the real name goes in the body.
+        let mut options = ChatOptions::default()
+            .with_capture_raw_body(true)
+            .with_extra_body(json!({"model": model}));
+        let plain_name = match ReasoningEffort::from_model_name(model) {
+            (Some(_), _) => format!("{model}-"),
+            (None, _) => model.to_owned(),
+        };
+        options.max_tokens = max_output_tokens;
+        let adapter = match self.endpoint.format() {
+            ApiFormat::Anthropic => {
+                options.max_tokens.get_or_insert(ANTHROPIC_OUTPUT_TOKENS);
+                mark_for_caching(&mut request);
+                AdapterKind::Anthropic
+            }
+            ApiFormat::OpenAi => {
+                // Sends nothing, and keeps genai from turning off the server's automatic caching.
+                options = options.with_cache_control(CacheControl::Ephemeral5m);
+                AdapterKind::OpenAI
+            }
+        };
+        let target = ServiceTarget {
+            endpoint: genai::resolver::Endpoint::from_owned(self.endpoint.url().as_str()),
+            auth: AuthData::from_single(self.endpoint.key()),
+            model: ModelIden::new(adapter, plain_name),
+        };
+        match self.chat.exec_chat(target, request, Some(&options)).await {
+            Ok(response) => {
+                let mut content = response.content;
+                if adapter == AdapterKind::OpenAI
+                    && let Some(reasoning) = response.reasoning_content
+                {
+                    // Reasoning models expect it back beside their tool calls.
+                    content.prepend(genai::chat::ContentPart::ReasoningContent(reasoning));
+                }
+                self.read(
+                    &response.captured_raw_body.unwrap_or_default(),
+                    Some(content),
+                )
+            }
+            Err(genai::Error::ChatResponseGeneration { response_body, .. }) => {
+                self.read(&response_body, None)
+            }
+            Err(genai::Error::WebModelCall { webc_error, .. }) => {
+                let outcome = self.failure(webc_error)?;
+                Ok(Turn {
+                    outcome,
+                    tokens: None,
+                })
+            }
+            Err(other) => Err(CallError::Crashed(
+                self.endpoint.redact(dr_text::one_line(&other.to_string())),
+            )),
+        }
+    }
+
+    pub(crate) async fn models(&self) -> Result<Vec<String>, CallError> {
+        let mut url = self.endpoint.url().clone();
+        url.set_path(&format!("{}models", url.path()));
+        let request = self.http.get(url).timeout(LISTING_TIMEOUT);
+        let request = match self.endpoint.format() {
+            ApiFormat::Anthropic => request
+                .header("x-api-key", self.endpoint.key())
+                .header("anthropic-version", "2023-06-01"),
+            ApiFormat::OpenAi => request.bearer_auth(self.endpoint.key()),
+        };
+        let response = request.send().await.map_err(|error| self.lost(&error))?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let body = response.text().await.map_err(|error| self.lost(&error))?;
+        if !status.is_success() {
+            self.refused(status.as_u16(), &body, &headers)?;
+        }
+        let body: Value = serde_json::from_str(&body).unwrap_or_default();
+        // Ollama lists no models as null.
+        let listed = body.get("data").ok_or_else(|| self.not_an_api())?;
+        let listed = listed.as_array().into_iter().flatten();
+        Ok(listed
+            .filter_map(|model| Some(model["id"].as_str()?.to_owned()))
+            .collect())
+    }
+
+    fn read(&self, body: &Value, content: Option<MessageContent>) -> Result<Turn, CallError> {
+        let format = self.endpoint.format();
+        // A gateway that has already sent its status can report an error only in the body.
+        if !body["error"].is_null() {
+            let status = body["error"]["code"]
+                .as_u64()
+                .and_then(|code| code.try_into().ok());
+            let outcome =
+                self.refused(status.unwrap_or(500), &body.to_string(), &HeaderMap::new())?;
+            return Ok(Turn {
+                outcome,
+                tokens: None,
+            });
+        }
+        let field = match format {
+            ApiFormat::Anthropic => "content",
+            ApiFormat::OpenAi => "choices",
+        };
+        match body.get(field) {
+            Some(_) => Ok(Turn::read(format, body, content)),
+            None => Err(self.not_an_api()),
+        }
+    }
+
+    fn failure(&self, error: webc::Error) -> Result<Outcome, CallError> {
+        match error {
+            webc::Error::ResponseFailedStatus {
+                status,
+                body,
+                headers,
+            } => self.refused(status.as_u16(), &body, &headers),
+            webc::Error::Reqwest(error) => Err(self.lost(&error)),
+            webc::Error::ResponseFailedInvalidJson { .. } => Err(CallError::rate_limited(format!(
+                "the response from {} broke off",
+                self.endpoint
+            ))),
+            _ => Err(self.not_an_api()),
+        }
+    }
+
+    fn refused(&self, status: u16, body: &str, headers: &HeaderMap) -> Result<Outcome, CallError> {
+        let refusal = Refusal {
+            server: &self.endpoint.to_string(),
+            status,
+            body: &self.endpoint.redact(body.to_owned()),
+            retry_after: retry_after(headers, jiff::Timestamp::now()),
+        };
+        refusal.meaning()
+    }
+
+    fn lost(&self, error: &reqwest::Error) -> CallError {
+        let cause = root_cause(error);
+        let message = format!("no answer from {}: {cause}", self.endpoint);
+        if cause.contains("certificate") {
+            CallError::Unusable(message)
+        } else {
+            CallError::rate_limited(message)
+        }
+    }
+
+    fn not_an_api(&self) -> CallError {
+        let format = match self.endpoint.format() {
+            ApiFormat::Anthropic => "the Anthropic API",
+            ApiFormat::OpenAi => "an OpenAI-compatible API",
+        };
+        CallError::Unusable(format!(
+            "{} does not answer like {format}; check the base URL",
+            self.endpoint
+        ))
+    }
+}
+
+/// Marks where this request ends and where the last one did. The server looks only a few blocks
+/// back from a mark, so one mark would miss the cache after a turn with many tool calls.
+fn mark_for_caching(request: &mut ChatRequest) {
+    let ours = request
+        .messages
+        .iter_mut()
+        .filter(|message| message.role != ChatRole::Assistant);
+    for message in ours.rev().take(2) {
+        message.options = Some(CacheControl::Ephemeral.into());
+    }
+}
+
+fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}

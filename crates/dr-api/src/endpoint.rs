@@ -1,0 +1,201 @@
+use std::fmt;
+use std::net::IpAddr;
+
+use reqwest::Url;
+
+/// Shorter keys are placeholders such as `none`, and hiding them would shred the text.
+const SHORTEST_KEY: usize = 8;
+
+/// The wire format that a server speaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApiFormat {
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// OpenAI's Chat Completions API, which Ollama, vLLM and llama.cpp also serve.
+    OpenAi,
+}
+
+impl ApiFormat {
+    /// The address of the format's own provider.
+    pub fn default_url(self) -> &'static str {
+        match self {
+            Self::Anthropic => "https://api.anthropic.com/v1",
+            Self::OpenAi => "https://api.openai.com/v1",
+        }
+    }
+}
+
+/// Text that cannot be the address of an API. The message omits it, as it may hold a password.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the base URL {0}; expected one such as http://localhost:11434/v1")]
+pub struct BadUrl(&'static str);
+
+/// A server, and the key to present to it. Neither `Debug` nor `Display` shows the key.
+#[derive(Clone)]
+pub struct Endpoint {
+    format: ApiFormat,
+    /// Ends in a slash.
+    url: Url,
+    key: Option<String>,
+}
+
+impl Endpoint {
+    /// The server at `base_url`, with no key.
+    ///
+    /// `/v1` is added to an Anthropic address that lacks it, and to any address without a path.
+    ///
+    /// # Errors
+    ///
+    /// If that is not an `http` or `https` address, or holds a user name or password.
+    pub fn new(format: ApiFormat, base_url: &str) -> Result<Self, BadUrl> {
+        let mut url = Url::parse(base_url.trim())
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or(BadUrl("is not an http or https address"))?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(BadUrl("holds a user name or password"));
+        }
+        let is_anthropic = format == ApiFormat::Anthropic;
+        if is_anthropic && url.query().is_some() {
+            return Err(BadUrl("has a query"));
+        }
+        let path = url.path().trim_end_matches('/');
+        let route = if is_anthropic {
+            "/messages"
+        } else {
+            "/chat/completions"
+        };
+        let path = path.strip_suffix(route).unwrap_or(path);
+        let lacks_version = path.is_empty() || (is_anthropic && !path.ends_with("/v1"));
+        let path = format!("{path}{}/", if lacks_version { "/v1" } else { "" });
+        url.set_path(&path);
+        url.set_fragment(None);
+        Ok(Self {
+            format,
+            url,
+            key: None,
+        })
+    }
+
+    /// Presents `key` with each request.
+    #[must_use]
+    pub fn with_key(mut self, key: impl Into<String>) -> Self {
+        self.key = Some(key.into().trim().to_owned());
+        self
+    }
+
+    /// The wire format.
+    pub fn format(&self) -> ApiFormat {
+        self.format
+    }
+
+    /// Whether this is the format's [own provider](ApiFormat::default_url).
+    pub fn is_default(&self) -> bool {
+        self.url.as_str().strip_suffix('/') == Some(self.format.default_url())
+    }
+
+    pub(crate) fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// Servers that want no key ignore it, and the client insists on one.
+    pub(crate) fn key(&self) -> &str {
+        self.key.as_deref().unwrap_or("none")
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        let host = self.url.host_str().unwrap_or_default();
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+    }
+
+    pub(crate) fn is_key_in(&self, text: &str) -> bool {
+        self.key().len() >= SHORTEST_KEY && text.contains(self.key())
+    }
+
+    pub(crate) fn redact(&self, text: String) -> String {
+        if self.is_key_in(&text) {
+            text.replace(self.key(), "[redacted]")
+        } else {
+            text
+        }
+    }
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let origin = self.url.origin().ascii_serialization();
+        write!(f, "{origin}{}", self.url.path().trim_end_matches('/'))
+    }
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Endpoint")
+            .field("format", &self.format)
+            .field("url", &self.to_string())
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ApiFormat::{Anthropic, OpenAi};
+    use super::*;
+
+    #[test]
+    fn addresses_are_read_as_each_provider_writes_them() {
+        for (format, given, used) in [
+            (
+                OpenAi,
+                "http://localhost:11434",
+                "http://localhost:11434/v1/",
+            ),
+            (OpenAi, " http://[::1]:8080/v1/ ", "http://[::1]:8080/v1/"),
+            (
+                OpenAi,
+                "https://a.test/beta/openai?v=1#x",
+                "https://a.test/beta/openai/?v=1",
+            ),
+            (
+                OpenAi,
+                "https://a.test/v1/chat/completions",
+                "https://a.test/v1/",
+            ),
+            (
+                Anthropic,
+                "https://a.test/gateway",
+                "https://a.test/gateway/v1/",
+            ),
+            (
+                Anthropic,
+                "https://a.test/v1/messages",
+                "https://a.test/v1/",
+            ),
+        ] {
+            assert_eq!(Endpoint::new(format, given).unwrap().url().as_str(), used);
+        }
+        for bad in [
+            "",
+            "localhost:11434",
+            "file:///v1",
+            "https://me:pw@a.test",
+            "https://a.test?v=1",
+        ] {
+            assert!(Endpoint::new(Anthropic, bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn secrets_are_never_shown() {
+        let endpoint = Endpoint::new(OpenAi, "https://a.test/v1?key=in-query").unwrap();
+        let endpoint = endpoint.with_key("dummy-key-1\n");
+        let shown = format!("{endpoint} {endpoint:?}");
+        assert!(
+            !shown.contains("in-query") && !shown.contains("dummy"),
+            "{shown}"
+        );
+        assert_eq!(endpoint.redact("bad dummy-key-1".into()), "bad [redacted]");
+    }
+}
