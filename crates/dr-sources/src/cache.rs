@@ -1,0 +1,264 @@
+//! The source cache, and which of its files can be believed.
+//!
+//! A file is ours if the ledger has its digest. Otherwise it is another tool's if it has not
+//! changed since before the run. Anything else may be an agent's.
+
+mod records;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use dr_store::{DATA_LIMIT, Disk, OsDisk, Root, StoreError, Text, digest, read_bytes};
+use jiff::Timestamp;
+
+use self::records::{Baseline, Ledger, is_page};
+use crate::SourcesError;
+use crate::memo::lock;
+use crate::stamp::Stamp;
+use crate::warnings::Warnings;
+
+const FOLDER: &str = ".research/source-cache";
+const BASELINE: &str = ".research/.source-cache-open";
+const LEDGER: &str = ".ledger";
+const SET_ASIDE: &str = "set-aside";
+const HEADER: &str = "# Cached:";
+
+/// A page's text, by who fetched it.
+#[derive(Debug)]
+pub(crate) enum Cached {
+    Ours(Arc<str>),
+    Foreign(Arc<str>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Cache {
+    root: Root,
+    folder: PathBuf,
+    baseline: Baseline,
+    baseline_path: PathBuf,
+    state: Mutex<State>,
+    warnings: Warnings,
+}
+
+#[derive(Debug)]
+struct State {
+    /// Read once, before any agent runs. What is added to the file by others is never believed.
+    ledger: Ledger,
+    /// The ledger's file as we last left it.
+    ledger_stamp: Option<Stamp>,
+    /// Whether the file has been written anew, so that it ends in a whole line.
+    appendable: bool,
+    writable: bool,
+    begun: bool,
+}
+
+enum Verdict {
+    Absent,
+    Ours(Vec<u8>),
+    Foreign(Vec<u8>),
+    Untrusted,
+}
+
+impl Cache {
+    pub(crate) fn open(
+        root: &Root,
+        read_only: bool,
+        warnings: Warnings,
+    ) -> Result<Self, SourcesError> {
+        let folder = root.resolve(FOLDER).map_err(StoreError::from)?;
+        let baseline_path = root.resolve(BASELINE).map_err(StoreError::from)?;
+        // A run that is still going on, or was killed, knows better what came before its agents.
+        let baseline = match Baseline::read(&baseline_path)? {
+            Some(baseline) => baseline,
+            None => Baseline::new(pages_in(&folder)?),
+        };
+        let state = State {
+            ledger: Ledger::read(&folder.join(LEDGER))?,
+            ledger_stamp: Stamp::at(&folder.join(LEDGER)),
+            appendable: false,
+            writable: !read_only,
+            begun: false,
+        };
+        Ok(Self {
+            root: root.clone(),
+            folder,
+            baseline,
+            baseline_path,
+            state: Mutex::new(state),
+            warnings,
+        })
+    }
+
+    /// Saves the baseline, so that it outlives a kill.
+    pub(crate) fn begin(&self) -> Result<(), StoreError> {
+        let mut state = lock(&self.state);
+        if state.writable && !state.begun {
+            let json = serde_json::to_vec(&self.baseline).unwrap_or_default();
+            write(&self.baseline_path, &json)?;
+            state.begun = true;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_begun(&self) -> bool {
+        lock(&self.state).begun
+    }
+
+    pub(crate) fn get(&self, url: &str) -> Option<Cached> {
+        let name = file_name(url);
+        let state = lock(&self.state);
+        match self.judge(&name, &state) {
+            Verdict::Ours(bytes) => page_text(bytes).map(Cached::Ours),
+            Verdict::Foreign(bytes) => page_text(bytes).map(Cached::Foreign),
+            Verdict::Absent | Verdict::Untrusted => None,
+        }
+    }
+
+    pub(crate) fn put(&self, url: &str, text: &str) {
+        let mut state = lock(&self.state);
+        if state.writable
+            && let Err(error) = self.store(url, text, &mut state)
+        {
+            self.warnings.add(format!("a page was not cached: {error}"));
+        }
+    }
+
+    /// Sets aside whatever cannot be believed, and stops writing.
+    pub(crate) fn close(&self) {
+        let mut state = lock(&self.state);
+        if std::mem::take(&mut state.writable)
+            && let Err(error) = self.sweep(&mut state)
+        {
+            // The baseline's file stays, so the next run distrusts the same pages.
+            self.warnings
+                .add(format!("the source cache was not tidied: {error}"));
+        }
+    }
+
+    fn judge(&self, name: &str, state: &State) -> Verdict {
+        let path = self.folder.join(name);
+        // Before the stamp is taken, so that a write in between shows.
+        let bytes = read_bytes(&path, DATA_LIMIT).ok().flatten();
+        let Ok(file) = fs::symlink_metadata(&path) else {
+            return Verdict::Absent;
+        };
+        let unchanged = self.baseline.files.get(name) == Some(&Stamp::of(&file));
+        // A link's target can change while its stamp does not.
+        match bytes.filter(|_| file.is_file()) {
+            Some(bytes) if state.ledger.0.get(name) == Some(&digest(&bytes)) => {
+                Verdict::Ours(bytes)
+            }
+            Some(bytes) if unchanged => Verdict::Foreign(bytes),
+            None if unchanged => Verdict::Absent,
+            _ => Verdict::Untrusted,
+        }
+    }
+
+    fn store(&self, url: &str, text: &str, state: &mut State) -> Result<(), StoreError> {
+        // The folder may have been swapped for a link since it was opened.
+        self.root.resolve(FOLDER)?;
+        let name = file_name(url);
+        self.set_aside_if_untrusted(&name, state)?;
+        let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ");
+        let content = format!("{HEADER} {url} | {now}\n{text}");
+        let digest = digest(&content);
+        let line = Ledger::line(&name, &digest);
+        state.ledger.0.insert(name.clone(), digest);
+
+        // The ledger goes first, so that a kill in between leaves no page of unknown origin.
+        let ledger = self.folder.join(LEDGER);
+        if state.appendable && Stamp::at(&ledger) == state.ledger_stamp {
+            let appended = OsDisk.append(&ledger, line.as_bytes());
+            appended.map_err(StoreError::io("write", &ledger))?;
+            state.ledger_stamp = Stamp::at(&ledger);
+        } else {
+            self.write_ledger(state)?;
+        }
+        write(&self.folder.join(name), content.as_bytes())
+    }
+
+    fn write_ledger(&self, state: &mut State) -> Result<(), StoreError> {
+        let path = self.folder.join(LEDGER);
+        write(&path, state.ledger.render().as_bytes())?;
+        state.ledger_stamp = Stamp::at(&path);
+        state.appendable = true;
+        Ok(())
+    }
+
+    fn sweep(&self, state: &mut State) -> Result<(), StoreError> {
+        self.root.resolve(FOLDER)?;
+        if state.appendable || Stamp::at(&self.folder.join(LEDGER)) != state.ledger_stamp {
+            self.write_ledger(state)?;
+        }
+        for (name, stamp) in pages_in(&self.root.resolve(FOLDER)?)? {
+            if self.baseline.files.get(&name) != Some(&stamp) {
+                self.set_aside_if_untrusted(&name, state)?;
+            }
+        }
+        if Stamp::at(&self.baseline_path).is_none() {
+            return Ok(());
+        }
+        let removed = OsDisk.remove(&self.baseline_path);
+        removed.map_err(StoreError::io("remove", &self.baseline_path))
+    }
+
+    fn set_aside_if_untrusted(&self, name: &str, state: &State) -> Result<(), StoreError> {
+        if !matches!(self.judge(name, state), Verdict::Untrusted) {
+            return Ok(());
+        }
+        let from = self.folder.join(name);
+        let folder = self.root.resolve(&format!("{FOLDER}/{SET_ASIDE}"))?;
+        let mut to = folder.join(name);
+        for copy in 2_u64.. {
+            if Stamp::at(&to).is_none() {
+                break;
+            }
+            to = folder.join(format!("{name}.{copy}"));
+        }
+        fs::create_dir_all(&folder)
+            .and_then(|()| OsDisk.rename(&from, &to))
+            .map_err(StoreError::io("set aside", &from))?;
+        self.warnings.add(format!(
+            "{FOLDER}/{name} was written during a run, but not by a fetch; \
+             it is not trusted, and was moved to {SET_ASIDE}/"
+        ));
+        Ok(())
+    }
+}
+
+fn file_name(url: &str) -> String {
+    format!("{}.txt", digest(url))
+}
+
+fn page_text(bytes: Vec<u8>) -> Option<Arc<str>> {
+    let file = Text::decode(bytes).ok()?;
+    let (_, text) = file.strip_prefix(HEADER)?.split_once(file.newline())?;
+    (!text.trim().is_empty()).then(|| text.into())
+}
+
+fn pages_in(folder: &Path) -> Result<BTreeMap<String, Stamp>, StoreError> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(BTreeMap::new()),
+        other => other.map_err(StoreError::io("list", folder))?,
+    };
+    let pages = entries.flatten().filter_map(|entry| {
+        let name = entry.file_name().into_string().ok();
+        let name = name.filter(|name| is_page(name))?;
+        Some((name, Stamp::of(&entry.metadata().ok()?)))
+    });
+    Ok(pages.collect())
+}
+
+/// Unlike [`Disk::replace`], this replaces a link at `path` and never writes through it.
+fn write(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+    let staged = path.with_file_name(".source-cache.dr-new");
+    OsDisk
+        .create(&staged, bytes, None)
+        .and_then(|()| OsDisk.sync(&staged))
+        .and_then(|()| OsDisk.rename(&staged, path))
+        .inspect_err(|_| drop(OsDisk.remove(&staged)))
+        .map_err(StoreError::io("write", path))
+}

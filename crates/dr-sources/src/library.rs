@@ -1,0 +1,113 @@
+//! Chooses between a local document, the cache and the web.
+
+use std::sync::Arc;
+
+use dr_store::Root;
+use url::Url;
+
+use crate::cache::{Cache, Cached};
+use crate::documents::Documents;
+use crate::extract::{is_bot_check, off_thread};
+use crate::memo::Memo;
+use crate::warnings::Warnings;
+use crate::web::Web;
+use crate::{SourcesConfig, SourcesError};
+
+/// A text, `None` if nothing is there, or why it could not be had.
+pub(crate) type Lookup = Result<Option<Arc<str>>, String>;
+
+/// What [`ProjectSources`](crate::ProjectSources) and its tools share.
+#[derive(Debug)]
+pub(crate) struct Library {
+    pub(crate) config: SourcesConfig,
+    pub(crate) documents: Documents,
+    pub(crate) cache: Arc<Cache>,
+    pub(crate) warnings: Warnings,
+    web: Web,
+    /// By the address as it was cited, which is also how the cache names its files.
+    pages: Memo<Option<Arc<str>>>,
+    /// By the address in its normal form.
+    downloads: Memo<Option<Arc<str>>>,
+}
+
+impl Library {
+    pub(crate) fn open(root: &Root, config: SourcesConfig) -> Result<Self, SourcesError> {
+        let warnings = Warnings::default();
+        Ok(Self {
+            web: Web::new(&config)?,
+            documents: Documents::open(root, warnings.clone()),
+            cache: Arc::new(Cache::open(root, config.read_only, warnings.clone())?),
+            pages: Memo::default(),
+            downloads: Memo::default(),
+            warnings,
+            config,
+        })
+    }
+
+    pub(crate) async fn read(&self, address: &str) -> Lookup {
+        let address = address.trim();
+        let bracketed = address.strip_prefix('<').and_then(|a| a.strip_suffix('>'));
+        let address = bracketed.unwrap_or(address);
+        if let Some(path) = local_path(address) {
+            return self.documents.read(path, &self.config).await;
+        }
+        let url = Url::parse(address).ok();
+        let mut url = url
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or("not an http://, https:// or file:sources/ address")?;
+        url.set_fragment(None);
+        // The address goes on the first line of a cache file.
+        let cited = if address.contains(char::is_control) {
+            url.as_str()
+        } else {
+            address
+        };
+        self.pages.get(cited, self.page(cited, &url)).await
+    }
+
+    async fn page(&self, cited: &str, url: &Url) -> Lookup {
+        let (cache, spellings) = (self.cache.clone(), spellings(cited, url));
+        let copies = move || Vec::from_iter(spellings.iter().filter_map(|url| cache.get(url)));
+        let mut fallback = None;
+        for copy in off_thread(copies).await? {
+            match copy {
+                Cached::Ours(text) => return Ok(Some(text)),
+                Cached::Foreign(text) if !is_bot_check(&text) => fallback = fallback.or(Some(text)),
+                Cached::Foreign(_) => {}
+            }
+        }
+        let fetched = if self.config.offline {
+            Err("offline, and the page is not in the source cache".to_owned())
+        } else {
+            self.downloads.get(url.as_str(), self.web.fetch(url)).await
+        };
+        if let Ok(Some(text)) = &fetched {
+            let (cache, url, text) = (self.cache.clone(), unanchored(cited), text.clone());
+            off_thread(move || cache.put(&url, &text)).await?;
+        }
+        fetched.or_else(|why| fallback.map(Some).ok_or(why))
+    }
+}
+
+/// The path in a `file:` address, or in a bare `sources/NAME`.
+pub(crate) fn local_path(address: &str) -> Option<&str> {
+    match address.split_at_checked("file:".len()) {
+        Some((scheme, path)) if scheme.eq_ignore_ascii_case("file:") => Some(path),
+        _ => Some(address).filter(|path| path.trim_start_matches("./").starts_with("sources/")),
+    }
+}
+
+fn unanchored(address: &str) -> String {
+    let page = address.split_once('#').map_or(address, |(page, _)| page);
+    page.to_owned()
+}
+
+/// The ways to write one address, under any of which a copy may be cached.
+fn spellings(cited: &str, url: &Url) -> Vec<String> {
+    let mut spellings = vec![cited.to_owned(), unanchored(cited), url.to_string()];
+    if url.path() == "/" && url.query().is_none() {
+        spellings.push(url.as_str().trim_end_matches('/').to_owned());
+    }
+    spellings.dedup();
+    spellings
+}

@@ -1,0 +1,66 @@
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// How long a failure answers later askers before the work is tried again.
+const FAILURE_LIFE: Duration = Duration::from_secs(60);
+
+type Slot<T> = tokio::sync::Mutex<Option<(Result<T, String>, Instant)>>;
+
+/// Does each piece of work once, however many ask for it at a time.
+#[derive(Debug)]
+pub(crate) struct Memo<T>(Mutex<HashMap<String, Arc<Slot<T>>>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    /// The result for `key`. If the asker who does the work is dropped, the next one takes over.
+    pub(crate) async fn get(
+        &self,
+        key: &str,
+        work: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, String> {
+        let slot = lock(&self.0).entry(key.to_owned()).or_default().clone();
+        let mut slot = slot.lock().await;
+        match &*slot {
+            Some((result, at)) if result.is_ok() || at.elapsed() < FAILURE_LIFE => result.clone(),
+            _ => slot.insert((work.await, Instant::now())).0.clone(),
+        }
+    }
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_failure_is_forgotten_and_a_success_is_not() {
+        let memo = Memo::default();
+        let down = Err("down".to_owned());
+        assert_eq!(memo.get("a", async { down.clone() }).await, down);
+        assert_eq!(memo.get("a", async { Ok(1) }).await, down);
+        tokio::time::advance(FAILURE_LIFE).await;
+        assert_eq!(memo.get("a", async { Ok(2) }).await, Ok(2));
+        tokio::time::advance(FAILURE_LIFE).await;
+        assert_eq!(memo.get("a", async { Ok(3) }).await, Ok(2));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_next_asker_takes_over_from_one_that_gave_up() {
+        let memo = Memo::default();
+        let first = tokio::time::timeout(FAILURE_LIFE, memo.get("a", std::future::pending()));
+        let (first, second) = tokio::join!(biased; first, memo.get("a", async { Ok(2) }));
+        assert!(first.is_err());
+        assert_eq!(second, Ok(2));
+    }
+}

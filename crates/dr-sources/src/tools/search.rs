@@ -1,0 +1,159 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use dr_agent::Tool;
+use dr_text::{fence, truncate};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use super::passages::Index;
+use super::{count, required, text};
+use crate::SearchBackend;
+use crate::extract::off_thread;
+use crate::library::Library;
+use crate::memo::Memo;
+use crate::web::LazyClient;
+
+const USUAL_RESULTS: usize = 5;
+const MOST_RESULTS: usize = 10;
+/// So that one long document does not crowd out the rest.
+const MOST_OF_ONE_DOCUMENT: usize = 2;
+const SNIPPET_CHARS: usize = 500;
+
+#[derive(Debug)]
+pub(super) struct Search {
+    library: Arc<Library>,
+    description: String,
+    has_documents: bool,
+    backend: Option<SearchBackend>,
+    index: OnceCell<Index>,
+    client: LazyClient,
+    /// Parallel tasks often ask the same thing, and each search may cost money.
+    answers: Memo<Vec<String>>,
+}
+
+impl Search {
+    /// `None` if there is nothing to search, so that an agent turns to its own search at once.
+    pub(super) fn new(library: &Arc<Library>) -> Option<Self> {
+        let has_documents = !library.documents.addresses().is_empty();
+        let config = &library.config;
+        let backend = config.search.clone().filter(|_| !config.offline);
+        let places = match (has_documents, &backend) {
+            (true, Some(_)) => "the project's local documents and the web",
+            (true, None) => "the project's local documents, but not the web,",
+            (false, Some(_)) => "the web",
+            (false, None) => return None,
+        };
+        let description = include_str!("../../prompts/search.md").trim_end();
+        Some(Self {
+            library: library.clone(),
+            description: description.replace("{places}", places),
+            has_documents,
+            backend,
+            index: OnceCell::new(),
+            client: LazyClient::default(),
+            answers: Memo::default(),
+        })
+    }
+
+    fn scopes(&self) -> &'static [&'static str] {
+        match (self.has_documents, &self.backend) {
+            (true, Some(_)) => &["all", "local", "web"],
+            (true, None) => &["all", "local"],
+            (false, _) => &["all", "web"],
+        }
+    }
+
+    async fn build_index(&self) -> Result<Index, String> {
+        let mut sources = Vec::new();
+        for address in self.library.documents.addresses() {
+            // One that cannot be read becomes a warning to the user.
+            if let Ok(Some(text)) = self.library.read(&address).await {
+                sources.push((address, text));
+            }
+        }
+        let page_bytes = self.library.config.tool_page_bytes;
+        off_thread(move || Index::new(sources, page_bytes, true)).await
+    }
+
+    async fn local(&self, query: &str, most: usize) -> Result<Vec<String>, String> {
+        let index = self.index.get_or_try_init(|| self.build_index()).await?;
+        let mut shown = HashMap::new();
+        let varied = index.find(query).filter(|passage| {
+            let count = shown.entry(passage.address).or_insert(0);
+            *count += 1;
+            *count <= MOST_OF_ONE_DOCUMENT
+        });
+        Ok(varied.take(most).map(|passage| passage.render()).collect())
+    }
+
+    async fn web(
+        &self,
+        backend: &SearchBackend,
+        query: &str,
+        most: usize,
+    ) -> Result<Vec<String>, String> {
+        let search = async {
+            let timeout = self.library.config.timeout;
+            let hits = backend.search(&self.client, query, most, timeout).await;
+            let hits = hits.map_err(|error| format!("web search failed: {error}"));
+            let hits = hits.inspect_err(|why| self.library.warnings.add(why))?;
+            Ok(Vec::from_iter(hits.iter().map(|hit| {
+                let title = truncate(&hit.title, SNIPPET_CHARS);
+                let snippet = truncate(&hit.snippet, SNIPPET_CHARS);
+                fence(&format!("{}\n{title}\n{snippet}", hit.url))
+            })))
+        };
+        self.answers.get(&format!("{most} {query}"), search).await
+    }
+}
+
+#[async_trait]
+impl Tool for Search {
+    fn name(&self) -> &str {
+        "search"
+    }
+
+    fn description(&self) -> &str {
+        &self.description
+    }
+
+    fn parameters(&self) -> Value {
+        json!({
+            "type": "object",
+            "properties": {
+                "query": {"type": "string", "description": "A few keywords"},
+                "scope": {"type": "string", "enum": self.scopes(), "description": "Where to look; all by default"},
+                "max_results": {"type": "integer", "minimum": 1, "maximum": MOST_RESULTS, "description": "How many results from each place"},
+            },
+            "required": ["query"],
+        })
+    }
+
+    async fn call(&self, arguments: Value) -> Result<String, String> {
+        let query = required(&arguments, "query")?;
+        let most = count(&arguments, "max_results")?;
+        let most = most.unwrap_or(USUAL_RESULTS).min(MOST_RESULTS);
+        let scope = text(&arguments, "scope")?.unwrap_or("all");
+        if !self.scopes().contains(&scope) {
+            let scopes = self.scopes().join(", ");
+            return Err(format!("In this project, `scope` is one of: {scopes}."));
+        }
+        let mut places = Vec::new();
+        if self.has_documents && scope != "web" {
+            places.push(("Local documents", self.local(query, most).await));
+        }
+        if let Some(backend) = self.backend.as_ref().filter(|_| scope != "local") {
+            places.push(("The web", self.web(backend, query, most).await));
+        }
+        let any_answered = places.iter().any(|(_, results)| results.is_ok());
+        let sections = places.into_iter().map(|(place, results)| match results {
+            Ok(results) if results.is_empty() => format!("{place}: no results."),
+            Ok(results) => format!("{place}:\n\n{}", results.join("\n\n")),
+            Err(why) => format!("{place}: {why}"),
+        });
+        let reply = Vec::from_iter(sections).join("\n\n");
+        if any_answered { Ok(reply) } else { Err(reply) }
+    }
+}
