@@ -3,6 +3,7 @@
 //! A role only proposes. The loop checks every answer, and is the only writer of project files.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,14 +11,17 @@ use dr_agent::{Answer, CallContext, Halt};
 use dr_roadmap::{EntrySchema, TaskId, TaskKind};
 use dr_scoring::Claim;
 use jiff::civil::Date;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use crate::Coach;
 
 /// Finds what a task asks for.
 #[async_trait]
 pub trait Researcher: Send + Sync {
     /// Works on one task, within [`Brief::timeout`].
     ///
-    /// The output is the file at [`Brief::write_to`] if that gets written, else the reply.
+    /// The output is the file at [`Brief::write_to`] if that gets written, else the JSON in the
+    /// reply. Markdown must be in the file.
     ///
     /// # Errors
     ///
@@ -35,7 +39,8 @@ pub trait Adversary: Send + Sync {
     /// # Errors
     ///
     /// If the run must stop. The claims then stay pending.
-    async fn challenge(&self, challenge: &Challenge, context: &CallContext) -> Result<Answer, Halt>;
+    async fn challenge(&self, challenge: &Challenge, context: &CallContext)
+    -> Result<Answer, Halt>;
 }
 
 /// Finds order between tasks that only their prose reveals.
@@ -46,7 +51,43 @@ pub trait Planner: Send + Sync {
     /// # Errors
     ///
     /// If the run must stop.
-    async fn advise(&self, tasks: &[PlannedTask], context: &CallContext) -> Result<Result<Advice, String>, Halt>;
+    async fn advise(
+        &self,
+        tasks: &[PlannedTask],
+        context: &CallContext,
+    ) -> Result<Result<Advice, String>, Halt>;
+}
+
+/// Who fills each role.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Team {
+    /// Works on tasks.
+    pub researcher: Arc<dyn Researcher>,
+    /// Judges claims.
+    pub adversary: Arc<dyn Adversary>,
+    /// Advises on a parallel plan. Without one, the rules' plan stands.
+    pub planner: Option<Arc<dyn Planner>>,
+    /// Improves the researcher. Without one, every attempt to is reverted.
+    pub coach: Option<Arc<dyn Coach>>,
+}
+
+impl Team {
+    /// A team with no planner and no coach.
+    pub fn new(researcher: Arc<dyn Researcher>, adversary: Arc<dyn Adversary>) -> Self {
+        Self {
+            researcher,
+            adversary,
+            planner: None,
+            coach: None,
+        }
+    }
+}
+
+impl std::fmt::Debug for Team {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Team").finish_non_exhaustive()
+    }
 }
 
 /// What a task's output is made of.
@@ -58,6 +99,24 @@ pub enum Format {
     Json,
     /// Prose that cites its sources.
     Markdown,
+}
+
+impl Format {
+    /// The format that a file's name implies.
+    pub fn of(file: &str) -> Option<Self> {
+        match file.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "json" => Some(Self::Json),
+            "md" | "markdown" | "txt" => Some(Self::Markdown),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Markdown => "md",
+        }
+    }
 }
 
 /// Everything a [`Researcher`] is told about one task.
@@ -72,6 +131,8 @@ pub struct Brief {
     pub kind: TaskKind,
     /// What to produce.
     pub format: Format,
+    /// How to do research, in the project's words or the built-in ones.
+    pub instructions: String,
     /// The shared file that passing output is merged into. It is for reading only.
     pub shared_output: String,
     /// The absolute path of the file to write.
@@ -94,6 +155,8 @@ pub struct Brief {
     /// When the call is cut off.
     #[serde(skip)]
     pub timeout: Duration,
+    /// Whether the task has run before, and is being tried again under new instructions.
+    pub is_trial: bool,
     /// What was wrong with the first attempt, if this is the second.
     pub correction: Option<Correction>,
 }
@@ -106,6 +169,7 @@ impl Brief {
             task: task.into(),
             kind: TaskKind::Collect,
             format: Format::Json,
+            instructions: String::new(),
             shared_output: String::new(),
             write_to: PathBuf::new(),
             inputs: Vec::new(),
@@ -116,6 +180,7 @@ impl Brief {
             refuted: Vec::new(),
             today: Date::constant(1970, 1, 1),
             timeout: Duration::from_secs(600),
+            is_trial: false,
             correction: None,
         }
     }
@@ -141,7 +206,7 @@ pub struct Refuted {
 }
 
 /// Why the same work is asked for again.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Correction {
     /// What was wrong.
@@ -158,6 +223,8 @@ pub struct Challenge {
     pub claims: Vec<Claim>,
     /// The data files that they come from.
     pub files: Vec<String>,
+    /// 1, or 2 if these claims have been sent before.
+    pub attempt: u32,
     /// The JSON Schema of the answer, as text.
     pub schema: String,
     /// The absolute path of the file to write.
@@ -174,6 +241,7 @@ impl Challenge {
         Self {
             claims,
             files: Vec::new(),
+            attempt: 1,
             schema: String::new(),
             write_to: PathBuf::new(),
             timeout: Duration::from_secs(300),
@@ -199,7 +267,7 @@ pub struct PlannedTask {
 }
 
 /// A [`Planner`]'s suggestions. They can add order, and never take any away.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Advice {
@@ -210,7 +278,7 @@ pub struct Advice {
 }
 
 /// `task` should start only once `after` has ended.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AdvisedEdge {
     /// The task that waits.
     pub task: TaskId,
@@ -222,7 +290,7 @@ pub struct AdvisedEdge {
 }
 
 /// `task` is really of this kind.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AdvisedKind {
     /// The task.
     pub task: TaskId,

@@ -1,0 +1,227 @@
+//! Every role, filled by prompting an agent.
+
+pub(crate) mod prompt;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use dr_agent::{Access, Answer, Call, CallContext, Dispatcher, Halt, Role, Tool};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::{
+    Adversary, Advice, Assessment, Brief, Challenge, Coach, Criterion, Grade, Guidance,
+    PlannedTask, Planner, Project, ProjectError, Proposal, Researcher, Team,
+};
+
+/// Fills every role of a [`Team`] with calls to an agent runtime.
+#[derive(Debug)]
+pub struct Agents {
+    dispatcher: Arc<Dispatcher>,
+    folder: PathBuf,
+    rules: Option<String>,
+    guidance: HashMap<Role, Guidance>,
+    tools: Vec<Arc<dyn Tool>>,
+    online: bool,
+    asks: bool,
+}
+
+impl Agents {
+    /// Agents that work in `project` under its rules, offline and with no tools of ours.
+    ///
+    /// # Errors
+    ///
+    /// If the project's own instructions for a role cannot be read.
+    pub fn new(dispatcher: Arc<Dispatcher>, project: &Project) -> Result<Self, ProjectError> {
+        let mut guidance = HashMap::new();
+        for role in [Role::Researcher, Role::Adversary, Role::Planner] {
+            guidance.extend(project.guidance(role)?.map(|own| (role, own)));
+        }
+        Ok(Self {
+            asks: dispatcher.asks(),
+            dispatcher,
+            folder: project.root().path().to_owned(),
+            rules: project.rules().map(str::to_owned),
+            guidance,
+            tools: Vec::new(),
+            online: false,
+        })
+    }
+
+    /// Offers `tools` to the researcher and the adversary.
+    #[must_use]
+    pub fn with_tools(self, tools: Vec<Arc<dyn Tool>>) -> Self {
+        Self { tools, ..self }
+    }
+
+    /// Whether those two may also use their runtime's own web search.
+    #[must_use]
+    pub fn online(self, online: bool) -> Self {
+        Self { online, ..self }
+    }
+
+    /// A team in which these agents fill every role.
+    pub fn into_team(self) -> Team {
+        let agents = Arc::new(self);
+        Team {
+            researcher: agents.clone(),
+            adversary: agents.clone(),
+            planner: Some(agents.clone()),
+            coach: Some(agents),
+        }
+    }
+
+    fn instructions<'a>(&'a self, role: Role, built_in: &'a str) -> &'a str {
+        self.guidance
+            .get(&role)
+            .map_or(built_in, |own| &own.instructions)
+    }
+
+    /// A script gets `input`. The prompt is made from that and `more`.
+    fn prepare(&self, role: Role, input: Value, mut more: Value) -> Result<Call, Halt> {
+        if let (Some(facts), Some(input)) = (more.as_object_mut(), input.as_object()) {
+            facts.extend(input.clone());
+        }
+        let mut call = self
+            .dispatcher
+            .prepare(role, prompt::render(role, &more)?, &self.folder);
+        if call.model.is_none() && self.dispatcher.runtime().capabilities().has_claude_models {
+            call.model = self.guidance.get(&role).and_then(|own| own.model.clone());
+        }
+        call.input = input;
+        Ok(call)
+    }
+
+    fn equip(&self, call: &mut Call, output: &Path) {
+        call.access = Access::Output(output.to_owned());
+        call.tools.clone_from(&self.tools);
+        call.online = self.online;
+    }
+
+    async fn ask<T: DeserializeOwned>(
+        &self,
+        call: Call,
+        context: &CallContext,
+        check: impl Fn(&T) -> Result<(), String>,
+    ) -> Result<Result<T, String>, Halt> {
+        let parse = |reply: &str| {
+            let value = read_json(reply)?;
+            check(&value).map(|()| value)
+        };
+        Ok(self
+            .dispatcher
+            .ask(call, context, parse)
+            .await?
+            .map_err(|why| why.to_string()))
+    }
+}
+
+/// The JSON in `reply` that fits `T`, or what is wrong with the JSON that is there.
+pub(crate) fn read_json<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
+    let found = dr_text::extract_json_where(reply, |value| T::deserialize(value).is_ok());
+    let value = found
+        .or_else(|_| dr_text::extract_json(reply))
+        .map_err(|error| error.to_string())?;
+    serde_json::from_value(value).map_err(|error| error.to_string())
+}
+
+#[async_trait]
+impl Researcher for Agents {
+    async fn research(&self, brief: &Brief, context: &CallContext) -> Result<Answer, Halt> {
+        let more = json!({
+            "asks": self.asks,
+            "rules": self.rules,
+            "budget": prompt::budget(brief.time_budget()),
+            "write_to": brief.write_to.to_string_lossy(),
+        });
+        let mut call = self.prepare(Role::Researcher, json!(brief), more)?;
+        self.equip(&mut call, &brief.write_to);
+        call.tasks = vec![brief.task_id.to_string()];
+        call.attempt = 1 + u32::from(brief.correction.is_some());
+        call.timeout = brief.timeout;
+        self.dispatcher.call(&call, context).await
+    }
+}
+
+#[async_trait]
+impl Adversary for Agents {
+    async fn challenge(
+        &self,
+        challenge: &Challenge,
+        context: &CallContext,
+    ) -> Result<Answer, Halt> {
+        let more = json!({
+            "instructions": self.instructions(Role::Adversary, include_str!("../prompts/adversary-guidance.md")),
+            "files": challenge.files,
+            "schema": challenge.schema,
+            "budget": prompt::budget(challenge.timeout / 5 * 4),
+            "write_to": challenge.write_to.to_string_lossy(),
+            "correction": challenge.correction,
+        });
+        let mut call = self.prepare(Role::Adversary, json!({"claims": challenge.claims}), more)?;
+        self.equip(&mut call, &challenge.write_to);
+        let tasks: BTreeSet<_> = challenge
+            .claims
+            .iter()
+            .filter_map(|claim| claim.task_id.clone())
+            .collect();
+        call.tasks = tasks.into_iter().collect();
+        call.attempt = challenge.attempt;
+        call.timeout = challenge.timeout;
+        self.dispatcher.call(&call, context).await
+    }
+}
+
+#[async_trait]
+impl Planner for Agents {
+    async fn advise(
+        &self,
+        tasks: &[PlannedTask],
+        context: &CallContext,
+    ) -> Result<Result<Advice, String>, Halt> {
+        let instructions = self.instructions(
+            Role::Planner,
+            include_str!("../prompts/planner-guidance.md"),
+        );
+        let call = self.prepare(
+            Role::Planner,
+            json!({"tasks": tasks}),
+            json!({"instructions": instructions}),
+        )?;
+        self.ask(call, context, |_| Ok(())).await
+    }
+}
+
+#[async_trait]
+impl Coach for Agents {
+    async fn grade(
+        &self,
+        criteria: &[Criterion],
+        entries: &[Value],
+        context: &CallContext,
+    ) -> Result<Result<Vec<Grade>, String>, Halt> {
+        let numbered = entries
+            .iter()
+            .enumerate()
+            .map(|(entry, content)| json!({"entry": entry, "content": content}));
+        let input = json!({"criteria": criteria, "entries": numbered.collect::<Vec<_>>()});
+        let call = self.prepare(Role::Grader, input, json!({}))?;
+        let is_whole =
+            |grades: &Vec<Grade>| Grade::table(grades, criteria, entries.len()).map(drop);
+        self.ask(call, context, is_whole).await
+    }
+
+    async fn propose(
+        &self,
+        assessment: &Assessment,
+        context: &CallContext,
+    ) -> Result<Result<Proposal, String>, Halt> {
+        let call = self.prepare(Role::Improver, json!(assessment), json!({}))?;
+        self.ask(call, context, |proposal: &Proposal| {
+            proposal.apply(&assessment.instructions).map(drop)
+        })
+        .await
+    }
+}

@@ -1,0 +1,132 @@
+//! The only writer of a project's files during a run.
+
+mod edit;
+mod json_array;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use dr_agent::Clock;
+use dr_changelog::{Entry, Record};
+use dr_store::{DATA_LIMIT, Disk, Holder, Journal, Lock, Root, StoreError};
+
+pub(crate) use self::edit::Edit;
+use crate::layout;
+
+/// A flush rewrites whole files, so flushing after every quick task would take quadratic time.
+/// Flushes that nothing waits for get this much time, plus one part in so many of the run's.
+const FLUSH_ALLOWANCE: Duration = Duration::from_millis(50);
+const FLUSH_SHARE: u32 = 10;
+
+pub(crate) struct Books {
+    root: Root,
+    journal: Journal<Edit>,
+    disk: Arc<dyn Disk>,
+    clock: Arc<dyn Clock>,
+    opened_at: Duration,
+    flushing: Duration,
+    /// Files that are no longer needed once what is recorded has been flushed.
+    leftovers: Vec<PathBuf>,
+    lock: Lock,
+}
+
+impl Books {
+    /// Takes the project's lock, and finishes whatever a killed run had recorded.
+    pub(crate) fn open(
+        root: &Root,
+        disk: Arc<dyn Disk>,
+        clock: Arc<dyn Clock>,
+    ) -> Result<Self, StoreError> {
+        let holder = Holder::new(
+            format!("dr-run, since {:.0}", clock.now()),
+            dr_process::owner_id(),
+        );
+        let lock = Lock::acquire(&root.resolve(layout::LOCK)?, &holder)?;
+        if let Some(killed) = lock.abandoned_by() {
+            dr_process::end_survivors(&killed.token);
+        }
+        let ignore = root.resolve(layout::STATE)?.join(".gitignore");
+        if !ignore.exists() {
+            disk.replace(&ignore, b"*\n")?;
+        }
+        let path = root.resolve(layout::JOURNAL)?;
+        Journal::<Edit>::recover(root, &path, disk.clone())?;
+        Ok(Self {
+            root: root.clone(),
+            journal: Journal::create(root, &path, disk.clone())?,
+            opened_at: clock.elapsed(),
+            disk,
+            clock,
+            flushing: Duration::ZERO,
+            leftovers: Vec::new(),
+            lock,
+        })
+    }
+
+    /// The edit that adds `record` to the changelog.
+    pub(crate) fn line(&self, record: Record) -> Edit {
+        let line = Entry::new(self.clock.now(), record).to_string();
+        Edit::Log { line }
+    }
+
+    /// Once this returns, all of `edits` will reach their files, whatever happens.
+    pub(crate) fn record(&mut self, edits: Vec<Edit>) -> Result<(), StoreError> {
+        self.journal.record(edits)
+    }
+
+    pub(crate) fn log(&mut self, record: Record) -> Result<(), StoreError> {
+        self.record(vec![self.line(record)])
+    }
+
+    pub(crate) fn discard_after_flush(&mut self, files: impl IntoIterator<Item = PathBuf>) {
+        self.leftovers.extend(files);
+    }
+
+    /// Keeps a copy of `file` as it stands, before `cause` changes it.
+    pub(crate) fn archive(&mut self, file: &str, cause: &str) -> Result<(), StoreError> {
+        self.flush()?;
+        let Some(bytes) = dr_store::read_bytes(&self.root.resolve(file)?, DATA_LIMIT)? else {
+            return Ok(());
+        };
+        // Named by content, so that a resumed run makes no second copy and overwrites no other.
+        let digest: String = dr_store::digest(&bytes).chars().take(8).collect();
+        let extension = Path::new(file).extension().unwrap_or_default().display();
+        let copy = format!(
+            "{}/{}.before-{cause}.{digest}.{extension}",
+            layout::HISTORY,
+            layout::stem(file)
+        );
+        self.disk.replace(&self.root.resolve(&copy)?, &bytes)
+    }
+
+    pub(crate) fn has_unflushed(&self) -> bool {
+        self.journal.has_unflushed()
+    }
+
+    pub(crate) fn flush_if_cheap(&mut self) -> Result<(), StoreError> {
+        let elapsed = self.clock.elapsed().saturating_sub(self.opened_at);
+        if self.has_unflushed() && self.flushing <= FLUSH_ALLOWANCE + elapsed / FLUSH_SHARE {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn flush(&mut self) -> Result<(), StoreError> {
+        let began = self.clock.elapsed();
+        self.journal.flush()?;
+        self.flushing += self.clock.elapsed().saturating_sub(began);
+        for file in self.leftovers.drain(..) {
+            // The next run clears away whatever stays.
+            let _ = self.disk.remove(&file);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn close(mut self) -> Result<(), StoreError> {
+        self.flush()?;
+        self.journal.close()?;
+        drop(self.lock);
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! Every change that a run makes to a project's files.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
+use dr_scoring::{Existing, entry_name, name_key};
+use dr_store::{EditError, Root, StoreError, Text};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::json_array::JsonArray;
+use crate::layout;
+
+/// Stored in the journal, so a variant may be added but never changed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Edit {
+    SetTasks {
+        tasks: Vec<TaskId>,
+        state: TaskState,
+    },
+    SetPhase {
+        phase: PhaseId,
+        status: PhaseStatus,
+    },
+    Log {
+        line: String,
+    },
+    AppendLine {
+        file: String,
+        line: String,
+    },
+    AppendProse {
+        file: String,
+        text: String,
+    },
+    Write {
+        file: String,
+        text: String,
+    },
+    AppendEntries {
+        file: String,
+        entries: Vec<Value>,
+    },
+    /// Entries take the place of those of their name.
+    ReviseEntries {
+        file: String,
+        entries: Vec<Value>,
+        remove: Vec<String>,
+    },
+    /// Entries take the place of all that `task` added.
+    RedoEntries {
+        file: String,
+        task: TaskId,
+        entries: Vec<Value>,
+    },
+    AppendVerdicts {
+        file: String,
+        records: Vec<Value>,
+    },
+}
+
+impl dr_store::Edit for Edit {
+    fn file(&self) -> &str {
+        match self {
+            Self::SetTasks { .. } => layout::TODO,
+            Self::SetPhase { .. } => layout::ROADMAP,
+            Self::Log { .. } => layout::CHANGELOG,
+            Self::AppendLine { file, .. }
+            | Self::AppendProse { file, .. }
+            | Self::Write { file, .. }
+            | Self::AppendEntries { file, .. }
+            | Self::ReviseEntries { file, .. }
+            | Self::RedoEntries { file, .. }
+            | Self::AppendVerdicts { file, .. } => file,
+        }
+    }
+
+    fn apply(edits: &[&Self], content: Option<Vec<u8>>) -> Result<Option<Vec<u8>>, EditError> {
+        match (edits.first(), content) {
+            (Some(Self::SetTasks { .. } | Self::SetPhase { .. }), None) => {
+                Err("it is missing".into())
+            }
+            // A damaged sidecar costs these verdicts, not the run. Their claims stay pending.
+            (Some(Self::AppendVerdicts { .. }), Some(old)) => {
+                Ok(Some(edit_bytes(edits, old.clone()).unwrap_or(old)))
+            }
+            (Some(Self::Log { .. }), None) => {
+                edit_bytes(edits, "# Research Changelog\n\n".into()).map(Some)
+            }
+            (_, content) => edit_bytes(edits, content.unwrap_or_default()).map(Some),
+        }
+    }
+
+    /// An agent's tick must neither complete a task nor bring one back.
+    fn is_standing(&self) -> bool {
+        matches!(self, Self::SetTasks { .. })
+    }
+
+    /// The user may keep the plan files elsewhere, behind a symlink. No model names these.
+    fn locate(&self, root: &Root) -> Result<PathBuf, StoreError> {
+        match self {
+            Self::SetTasks { .. } | Self::SetPhase { .. } => Ok(root.path().join(self.file())),
+            _ => Ok(root.resolve(self.file())?),
+        }
+    }
+}
+
+fn edit_bytes(edits: &[&Edit], content: Vec<u8>) -> Result<Vec<u8>, EditError> {
+    let old = Text::decode(content)?;
+    let new = match edits.first() {
+        Some(Edit::SetTasks { .. }) => dr_roadmap::set_task_states(&old, &task_states(edits)),
+        Some(
+            Edit::AppendEntries { .. }
+            | Edit::ReviseEntries { .. }
+            | Edit::RedoEntries { .. }
+            | Edit::AppendVerdicts { .. },
+        ) => edit_array(edits, &old)?,
+        _ => edit_text(edits, &old)?,
+    };
+    Ok(old.encode(&new))
+}
+
+fn task_states(edits: &[&Edit]) -> HashMap<TaskId, TaskState> {
+    let mut states = HashMap::new();
+    for edit in edits {
+        if let Edit::SetTasks { tasks, state } = edit {
+            states.extend(tasks.iter().map(|task| (task.clone(), *state)));
+        }
+    }
+    states
+}
+
+fn edit_text(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
+    let newline = old.newline();
+    let append = |to: &mut String, lines: &str| {
+        if !to.is_empty() && !to.ends_with(['\n', '\r']) {
+            to.push_str(newline);
+        }
+        lines.lines().for_each(|line| to.extend([line, newline]));
+    };
+    let mut new = String::from(&**old);
+    for edit in edits {
+        match edit {
+            Edit::SetPhase { phase, status } => {
+                new = dr_roadmap::set_phase_status(&new, phase, *status)?
+            }
+            Edit::Log { line } | Edit::AppendLine { line, .. } => append(&mut new, line),
+            Edit::AppendProse { text, .. } => {
+                if !new.is_empty() {
+                    append(&mut new, "\n");
+                }
+                append(&mut new, text);
+            }
+            Edit::Write { text, .. } => {
+                new.clear();
+                append(&mut new, text);
+            }
+            _ => return Err("it cannot be both text and JSON".into()),
+        }
+    }
+    Ok(new)
+}
+
+fn edit_array(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
+    let mut array = JsonArray::parse(old, old.newline())
+        .map_err(|error| format!("not a JSON array: {error}"))?;
+    for edit in edits {
+        match edit {
+            Edit::AppendEntries { entries: items, .. }
+            | Edit::AppendVerdicts { records: items, .. } => {
+                items.iter().for_each(|item| array.push(item));
+            }
+            Edit::ReviseEntries {
+                entries, remove, ..
+            } => revise(&mut array, entries, remove)?,
+            Edit::RedoEntries { task, entries, .. } => {
+                let old = array.values()?;
+                array.remove_where(|index| {
+                    old[index]
+                        .get("task_id")
+                        .is_some_and(|id| id == task.as_str())
+                });
+                entries.iter().for_each(|entry| array.push(entry));
+            }
+            _ => return Err("it cannot be both JSON and text".into()),
+        }
+    }
+    Ok(array.into_text())
+}
+
+/// The share that is removed was judged with the task, and is not judged again.
+fn revise(
+    array: &mut JsonArray<'_>,
+    entries: &[Value],
+    remove: &[String],
+) -> Result<(), EditError> {
+    let old = array.values()?;
+    let existing: Vec<_> = old.iter().map(Existing::of).collect();
+    let revision = dr_scoring::revise(&existing, entries.to_vec(), &[])?;
+    let mut remove: HashSet<_> = remove.iter().map(|name| name_key(name)).collect();
+    for name in entries.iter().filter_map(entry_name) {
+        remove.remove(&name_key(name));
+    }
+    for mut replacement in revision.replaced {
+        dr_scoring::mark_revised(&mut replacement.entry, &old[replacement.index]);
+        array.replace(replacement.index, &replacement.entry);
+    }
+    array.remove_where(|index| {
+        revision.removed.binary_search(&index).is_ok()
+            || entry_name(&old[index]).is_some_and(|name| remove.contains(&name_key(name)))
+    });
+    revision.appended.iter().for_each(|entry| array.push(entry));
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! Choosing the tasks to try a change on, and scoring their work.
+
+use std::collections::{BTreeMap, HashMap};
+
+use dr_changelog::{Outcome, Record};
+use dr_roadmap::{PhaseId, TaskKind, TaskState};
+use dr_scoring::{EntryRules, Verdict};
+use serde_json::Value;
+
+use super::coach::MOST_WEAKNESSES;
+use super::criteria::Examined;
+use crate::{Criterion, DataFile, Format, Project, Shortfall, Task, Weakness, layout};
+
+/// One task, and how one attempt at it did.
+#[derive(Debug, Clone)]
+pub(super) struct Scored {
+    pub(super) task: Task,
+    /// Its entries, or why it failed.
+    pub(super) work: Result<Vec<Value>, String>,
+    pub(super) quotes_found: usize,
+    rules: EntryRules,
+    /// For each criterion answered so far, how many entries miss it.
+    misses: BTreeMap<String, usize>,
+}
+
+impl Scored {
+    /// Scores `work` on the criteria that code can answer.
+    fn new(
+        task: Task,
+        rules: EntryRules,
+        work: Result<Vec<Value>, String>,
+        criteria: &[Criterion],
+    ) -> Self {
+        let (mut misses, mut quotes_found) = (BTreeMap::new(), 0);
+        for entry in work.iter().flatten() {
+            let examined = Examined::new(entry, &rules);
+            quotes_found += examined.quotes_found();
+            for Criterion { name, .. } in criteria {
+                if let Some(passed) = examined.meets(name) {
+                    *misses.entry(name.clone()).or_default() += usize::from(!passed);
+                }
+            }
+        }
+        Self {
+            task,
+            work,
+            quotes_found,
+            rules,
+            misses,
+        }
+    }
+
+    pub(super) fn again(&self, work: Result<Vec<Value>, String>, criteria: &[Criterion]) -> Self {
+        Self::new(self.task.clone(), self.rules.clone(), work, criteria)
+    }
+
+    pub(super) fn entries(&self) -> &[Value] {
+        self.work.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn unanswered(&self, criteria: &[Criterion]) -> Vec<Criterion> {
+        let is_open = |criterion: &&Criterion| {
+            !self.entries().is_empty() && !self.misses.contains_key(&criterion.name)
+        };
+        criteria.iter().filter(is_open).cloned().collect()
+    }
+
+    pub(super) fn add_grades(&mut self, criteria: &[Criterion], table: &[Vec<bool>]) {
+        for (criterion, passed) in table.iter().flat_map(|row| criteria.iter().zip(row)) {
+            *self.misses.entry(criterion.name.clone()).or_default() += usize::from(!passed);
+        }
+    }
+
+    /// The share of checks that pass. Work with no entries passes none, so giving up never pays.
+    pub(super) fn pass_rate(&self) -> f64 {
+        let checks = self.entries().len() * self.misses.len();
+        match (self.entries().len(), checks) {
+            (0, _) => 0.0,
+            (_, 0) => 1.0,
+            _ => 1.0 - self.misses.values().sum::<usize>() as f64 / checks as f64,
+        }
+    }
+
+    pub(super) fn shortfall(&self, criteria: &[Criterion]) -> Option<Shortfall> {
+        let missed = criteria.iter().filter_map(|Criterion { name, question }| {
+            let misses = self.misses.get(name).filter(|misses| **misses > 0)?;
+            Some(format!(
+                "{misses} of {} entries miss {name}: {question}",
+                self.entries().len()
+            ))
+        });
+        let failure = self
+            .work
+            .as_ref()
+            .err()
+            .map(|why| format!("the task failed: {why}"));
+        let problems: Vec<_> = failure.into_iter().chain(missed).collect();
+        (!problems.is_empty()).then(|| Shortfall {
+            task_id: self.task.id.clone(),
+            task: self.task.text.clone(),
+            problems,
+        })
+    }
+}
+
+/// The collecting tasks whose work can be told from others', failed ones and then the worst first.
+pub(super) fn rank(
+    project: &Project,
+    phase: Option<&PhaseId>,
+    files: &[DataFile],
+    criteria: &[Criterion],
+) -> Vec<Scored> {
+    let mut entries = HashMap::<_, Vec<_>>::new();
+    for (file, entry) in files
+        .iter()
+        .flat_map(|file| file.entries.iter().map(move |entry| (file, entry)))
+    {
+        if let Some(task) = entry["task_id"].as_str() {
+            entries
+                .entry((file.path.as_str(), task))
+                .or_default()
+                .push(entry.clone());
+        }
+    }
+    let reasons = failure_reasons(project);
+    let mut rules = HashMap::new();
+    let could_run = |task: &&Task| {
+        let has_its_needs = task
+            .depends_on
+            .iter()
+            .filter_map(|id| project.task(id))
+            .all(|other| other.state == TaskState::Done);
+        task.kind == TaskKind::Collect
+            && has_its_needs
+            && phase.is_none_or(|phase| task.id.phase() == *phase)
+    };
+    let scored = project.tasks().iter().filter(could_run).filter_map(|task| {
+        let output = task
+            .output
+            .as_deref()
+            .filter(|file| Format::of(file) == Some(Format::Json) && !layout::is_reserved(file))?;
+        let work = match task.state {
+            TaskState::Open => return None,
+            TaskState::Failed => Err(reasons.get(task.id.as_str()).cloned().unwrap_or_default()),
+            TaskState::Done => Ok(entries.remove(&(output, task.id.as_str()))?),
+        };
+        let phase = project.roadmap().get(&task.id.phase())?;
+        let rules = rules
+            .entry((&phase.id, output))
+            .or_insert_with(|| project.entry_rules(&phase.id, output));
+        Some(Scored::new(task.clone(), rules.clone(), work, criteria))
+    });
+    let mut scored: Vec<_> = scored.collect();
+    scored.sort_by(|a, b| {
+        a.work
+            .is_ok()
+            .cmp(&b.work.is_ok())
+            .then(a.pass_rate().total_cmp(&b.pass_rate()))
+    });
+    scored
+}
+
+fn failure_reasons(project: &Project) -> HashMap<String, String> {
+    let log = project
+        .text(layout::CHANGELOG)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let failures = dr_changelog::read(&log).filter_map(|line| match line.into_entry()?.record {
+        Record::Task {
+            id,
+            outcome: Outcome::Fail,
+            summary,
+            ..
+        } => Some((id, summary)),
+        _ => None,
+    });
+    failures.collect()
+}
+
+pub(super) fn weaknesses(files: &[DataFile]) -> Vec<Weakness> {
+    let mut found = BTreeMap::new();
+    let records = files.iter().flat_map(|file| file.sidecar.records());
+    for record in records.filter(|record| record.verdict() != Verdict::Confirmed) {
+        let (field, verdict) = (record.field_name(), record.verdict().as_str());
+        let weakness = found.entry((field, verdict)).or_insert_with(|| Weakness {
+            field_name: field.to_owned(),
+            verdict: verdict.to_owned(),
+            count: 0,
+            claim_text: record.claim_text().to_owned(),
+            evidence: record.evidence().map(str::to_owned),
+        });
+        weakness.count += 1;
+    }
+    let mut recurring: Vec<_> = found
+        .into_values()
+        .filter(|weakness| weakness.count > 1)
+        .collect();
+    recurring.sort_by_key(|weakness| std::cmp::Reverse(weakness.count));
+    recurring.truncate(MOST_WEAKNESSES);
+    recurring
+}

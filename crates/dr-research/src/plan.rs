@@ -1,0 +1,231 @@
+//! What may run in parallel, and the file in which a person reviews that.
+
+mod file;
+
+use std::collections::HashMap;
+
+use dr_planner::{Class, Outcome, Recommendation};
+use dr_roadmap::{Phase, PhaseId, PhaseStatus, TaskId, TaskKind};
+use dr_store::{Disk, StoreError};
+use serde::Serialize;
+
+pub(crate) use self::file::Saved;
+use crate::{Advice, PlannedTask, Project, ProjectError, RunOptions, layout};
+
+const MARKED_BY_USER: &str = "you marked it BLOCKING, so it runs alone";
+
+/// How the open tasks of some phases can be run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The phases, in order.
+    pub phases: Vec<PhasePlan>,
+}
+
+/// How the open tasks of one phase can be run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PhasePlan {
+    /// The phase.
+    pub phase: PhaseId,
+    /// Its name.
+    pub name: String,
+    /// How its tasks are best run.
+    pub recommendation: Recommendation,
+    /// Its open tasks, in the order of a sequential run.
+    pub tasks: Vec<PlanRow>,
+}
+
+/// One open task in a plan.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PlanRow {
+    /// The task.
+    pub task: TaskId,
+    /// How freely it can run beside others.
+    pub class: Class,
+    /// Why.
+    pub reason: String,
+    /// Whether it collects, revises or derives.
+    pub kind: TaskKind,
+    /// The file that it adds to.
+    pub output: Option<String>,
+}
+
+impl Plan {
+    /// The plan of every unfinished phase, by the rules and what a saved plan adds to them.
+    ///
+    /// # Errors
+    ///
+    /// If tasks depend on each other in a cycle, or on one that does not exist.
+    pub fn of(project: &Project) -> Result<Self, ProjectError> {
+        Self::with(project, &Saved::read(project)?)
+    }
+
+    /// The plan of the phases that a run with `options` would work on.
+    ///
+    /// # Errors
+    ///
+    /// As [`Project::phases_to_run`].
+    pub fn of_run(project: &Project, options: &RunOptions) -> Result<Self, ProjectError> {
+        let phases = project.phases_to_run(options)?;
+        let mut adjusted = project.clone();
+        if options.retry_failed {
+            phases
+                .iter()
+                .for_each(|phase| adjusted.reopen_failed(&phase.id));
+        }
+        adjust(&mut adjusted, &Saved::read(project)?);
+        Self::of_phases(&adjusted, phases.into_iter())
+    }
+
+    /// As [`of`](Self::of), and writes the plan to [`layout::PLAN`]. `advice` takes the place of
+    /// any that was saved; a person's stricter edits are kept.
+    ///
+    /// # Errors
+    ///
+    /// As [`of`](Self::of), or if the file cannot be written.
+    pub fn save(
+        project: &Project,
+        advice: Option<Advice>,
+        disk: &dyn Disk,
+    ) -> Result<Self, ProjectError> {
+        let mut saved = Saved::read(project)?;
+        saved.advice = advice.unwrap_or(saved.advice);
+        let plan = Self::with(project, &saved)?;
+        let path = project
+            .root()
+            .resolve(layout::PLAN)
+            .map_err(StoreError::from)?;
+        disk.replace(&path, file::render(project, &plan, &saved).as_bytes())?;
+        Ok(plan)
+    }
+
+    fn with(project: &Project, saved: &Saved) -> Result<Self, ProjectError> {
+        let mut adjusted = project.clone();
+        adjust(&mut adjusted, saved);
+        let mut plan = Self::of_phases(&adjusted, unfinished(project))?;
+        for phase in plan
+            .phases
+            .iter_mut()
+            .filter(|phase| saved.user_wants_sequential(&phase.phase))
+        {
+            phase.recommendation = Recommendation::SequentialOnly;
+        }
+        Ok(plan)
+    }
+
+    fn of_phases<'a>(
+        project: &Project,
+        phases: impl Iterator<Item = &'a Phase>,
+    ) -> Result<Self, ProjectError> {
+        let phases = phases.map(|phase| PhasePlan::of(project, phase));
+        Ok(Self {
+            phases: phases.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl PhasePlan {
+    fn of(project: &Project, phase: &Phase) -> Result<Self, ProjectError> {
+        let graph = project.graph(&phase.id)?;
+        let (plan, mut schedule) = (graph.plan(), graph.schedule());
+        let mut turns = HashMap::with_capacity(plan.tasks.len());
+        while let Some(id) = schedule.start_next() {
+            let _ = schedule.finish(&id, Outcome::Done);
+            turns.insert(id, turns.len());
+        }
+        let rows = plan.tasks.into_iter().filter_map(|row| {
+            let task = project.task(&row.id)?;
+            let (class, reason) = match task.after_all.as_deref() {
+                Some(MARKED_BY_USER) => (Class::Blocking, MARKED_BY_USER.to_owned()),
+                _ if !turns.contains_key(&row.id) => (
+                    row.class,
+                    "needs a task that failed, so it will fail too".into(),
+                ),
+                _ => (row.class, row.reason.to_string()),
+            };
+            Some(PlanRow {
+                task: row.id,
+                class,
+                reason,
+                kind: task.kind,
+                output: task.output.clone(),
+            })
+        });
+        let mut tasks: Vec<_> = rows.collect();
+        tasks.sort_by_cached_key(|row| turns.get(&row.task).copied().unwrap_or(usize::MAX));
+        Ok(Self {
+            phase: phase.id.clone(),
+            name: phase.name.clone(),
+            recommendation: plan.recommendation,
+            tasks,
+        })
+    }
+}
+
+impl Project {
+    /// The open tasks of every unfinished phase, as a [`Planner`](crate::Planner) gets them.
+    pub fn planned_tasks(&self) -> Vec<PlannedTask> {
+        let tasks = unfinished(self).flat_map(|phase| self.tasks_of(&phase.id));
+        let planned = tasks.filter(|task| task.is_open()).map(|task| PlannedTask {
+            id: task.id.clone(),
+            task: task.text.clone(),
+            kind: task.kind,
+            output: task.output.clone().unwrap_or_default(),
+            depends_on: task.depends_on.clone(),
+        });
+        planned.collect()
+    }
+}
+
+fn unfinished(project: &Project) -> impl Iterator<Item = &Phase> {
+    let phases = project.roadmap().phases().iter();
+    phases.filter(|phase| phase.status != Some(PhaseStatus::Complete))
+}
+
+/// Adds the order that a planner or a person asked for. None is ever taken away.
+pub(crate) fn adjust(project: &mut Project, saved: &Saved) {
+    for advised in &saved.advice.kinds {
+        if let Some(task) = project
+            .task_mut(&advised.task)
+            .filter(|task| !task.states_kind)
+        {
+            task.kind = advised.kind;
+            if task.kind != TaskKind::Collect {
+                task.after_all
+                    .get_or_insert_with(|| "the planner says that it builds on them".into());
+            }
+        }
+    }
+    for edge in &saved.advice.edges {
+        let earlier = project
+            .task(&edge.after)
+            .map(|task| (task.id.phase(), task.line));
+        if let (Some(task), Some((phase, line))) = (project.task_mut(&edge.task), earlier)
+            && task.id.phase() == phase
+            && task.line > line
+        {
+            let reason = dr_text::truncate(&edge.reason, 200);
+            task.after
+                .push((edge.after.clone(), format!("the planner says \"{reason}\"")));
+        }
+    }
+    if saved.barriers.is_empty() {
+        return;
+    }
+    let mut latest_barriers = HashMap::<PhaseId, TaskId>::new();
+    let ids: Vec<_> = project.tasks().iter().map(|task| task.id.clone()).collect();
+    for id in ids {
+        let Some(task) = project.task_mut(&id) else {
+            continue;
+        };
+        if saved.barriers.contains(&id) {
+            task.after_all = Some(MARKED_BY_USER.into());
+            latest_barriers.insert(id.phase(), id);
+        } else if let Some(barrier) = latest_barriers.get(&id.phase()) {
+            task.after
+                .push((barrier.clone(), "you marked that BLOCKING".into()));
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! A project's plan files, read and joined up.
+
+mod checks;
+mod data;
+mod guidance;
+mod task;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use dr_roadmap::{Architecture, Defaults, Phase, PhaseId, Roadmap, TaskId, TaskState, Todo};
+use dr_scoring::EntryRules;
+use dr_store::{Root, StoreError, TEXT_LIMIT, Text};
+
+pub use self::data::DataFile;
+pub use self::guidance::Guidance;
+pub use self::task::Task;
+use crate::{ProjectError, layout};
+
+/// A research project as it stood when it was read. Reading takes no lock and changes nothing.
+#[derive(Debug, Clone)]
+pub struct Project {
+    root: Root,
+    rules: Option<String>,
+    defaults: Defaults,
+    roadmap: Roadmap,
+    architecture: Architecture,
+    tasks: Vec<Task>,
+    by_id: HashMap<TaskId, usize>,
+    by_phase: HashMap<PhaseId, Vec<usize>>,
+    warnings: Vec<String>,
+}
+
+/// How many tasks are in each state.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Tasks that passed their checks.
+    pub done: usize,
+    /// Tasks that did not.
+    pub failed: usize,
+    /// Tasks still to run.
+    pub open: usize,
+}
+
+impl Project {
+    /// Reads the project in `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If the tasks or the roadmap are missing, or a plan file cannot be understood.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self, ProjectError> {
+        let root = Root::new(folder)?;
+        Self::read(root.clone(), |file| read_text(&root, file))
+    }
+
+    /// As [`load`](Self::load), taking each file's text from `read`.
+    pub(crate) fn read(
+        root: Root,
+        read: impl Fn(&str) -> Result<Option<String>, StoreError>,
+    ) -> Result<Self, ProjectError> {
+        let require = |file: &str| read(file)?.ok_or(ProjectError::Missing { file: file.into() });
+        let todo = Todo::parse(&require(layout::TODO)?)
+            .map_err(|error| ProjectError::invalid(layout::TODO, error))?;
+        let roadmap = Roadmap::parse(&require(layout::ROADMAP)?)
+            .map_err(|error| ProjectError::invalid(layout::ROADMAP, error))?;
+        let mut warnings: Vec<_> = (todo.warnings().iter())
+            .map(|warning| format!("{}: {warning}", layout::TODO))
+            .collect();
+
+        let architecture = match read(layout::ARCHITECTURE)? {
+            Some(text) => Architecture::parse(&text)
+                .map_err(|error| ProjectError::invalid(layout::ARCHITECTURE, error))?,
+            None => {
+                let file = layout::ARCHITECTURE;
+                warnings.push(format!(
+                    "{file} is missing, so entries have no schema and no claims"
+                ));
+                Architecture::default()
+            }
+        };
+        let (mut rules, mut defaults) = (None, Defaults::default());
+        for file in layout::RULES {
+            if let Some(text) = read(file)? {
+                defaults =
+                    Defaults::parse(&text).map_err(|error| ProjectError::invalid(file, error))?;
+                rules = Some(text);
+                break;
+            }
+        }
+
+        let tasks = task::join(&root, &todo, &roadmap)?;
+        let mut by_phase = HashMap::<_, Vec<_>>::new();
+        for (index, task) in tasks.iter().enumerate() {
+            let phase = task.id.phase();
+            if !by_phase.contains_key(&phase) && roadmap.get(&phase).is_none() {
+                warnings.push(format!(
+                    "{} line {}: {} has no phase {phase}, so its tasks will not run",
+                    layout::TODO,
+                    task.line,
+                    layout::ROADMAP
+                ));
+            }
+            by_phase.entry(phase).or_default().push(index);
+        }
+        Ok(Self {
+            by_id: tasks.iter().map(|task| task.id.clone()).zip(0..).collect(),
+            root,
+            rules,
+            defaults,
+            roadmap,
+            architecture,
+            tasks,
+            by_phase,
+            warnings,
+        })
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// The text of `CLAUDE.md`, or else of `AGENTS.md`.
+    pub fn rules(&self) -> Option<&str> {
+        self.rules.as_deref()
+    }
+
+    /// The mode and permission that the rules ask for.
+    pub fn defaults(&self) -> &Defaults {
+        &self.defaults
+    }
+
+    /// The phases.
+    pub fn roadmap(&self) -> &Roadmap {
+        &self.roadmap
+    }
+
+    /// The schemas and provenance fields.
+    pub fn architecture(&self) -> &Architecture {
+        &self.architecture
+    }
+
+    /// Every task, in the order of `todo.md`.
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+
+    /// The task with this id.
+    pub fn task(&self, id: &TaskId) -> Option<&Task> {
+        self.tasks.get(*self.by_id.get(id)?)
+    }
+
+    /// The tasks of `phase`, in order.
+    pub fn tasks_of(&self, phase: &PhaseId) -> impl Iterator<Item = &Task> {
+        let indices = self.by_phase.get(phase).into_iter().flatten();
+        indices.map(|&index| &self.tasks[index])
+    }
+
+    /// How far `phase` has come.
+    pub fn counts(&self, phase: &PhaseId) -> Counts {
+        let count = |state| {
+            self.tasks_of(phase)
+                .filter(|task| task.state == state)
+                .count()
+        };
+        Counts {
+            done: count(TaskState::Done),
+            failed: count(TaskState::Failed),
+            open: count(TaskState::Open),
+        }
+    }
+
+    /// What the entries that `phase` adds to `output` must look like.
+    pub fn entry_rules(&self, phase: &PhaseId, output: &str) -> EntryRules {
+        let schemas = self.architecture.schemas_for(phase, output);
+        EntryRules::new(
+            schemas.into_iter().map(|schema| schema.json_schema.clone()),
+            self.architecture.provenance_fields(),
+        )
+    }
+
+    /// The text of one of the project's files, such as [`layout::GOAL`], if it exists.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or is not text.
+    pub fn text(&self, file: &str) -> Result<Option<String>, ProjectError> {
+        Ok(read_text(&self.root, file)?)
+    }
+
+    /// The files that `phase` builds on: those that the roadmap names, else the earlier phases'.
+    pub(crate) fn inputs_of(&self, phase: &Phase) -> Vec<String> {
+        let mut inputs = phase.inputs.clone();
+        if inputs.is_empty() {
+            let earlier = self
+                .roadmap
+                .phases()
+                .iter()
+                .take_while(|other| other.id != phase.id);
+            let tasks = earlier.flat_map(|other| self.tasks_of(&other.id));
+            inputs = tasks.filter_map(|task| task.output.clone()).collect();
+            inputs.sort();
+            inputs.dedup();
+        }
+        inputs.retain(|file| self.root.resolve(file).is_ok_and(|path| path.exists()));
+        inputs
+    }
+
+    pub(crate) fn task_mut(&mut self, id: &TaskId) -> Option<&mut Task> {
+        self.tasks.get_mut(*self.by_id.get(id)?)
+    }
+
+    /// Treats the failed tasks of `phase` as open.
+    pub(crate) fn reopen_failed(&mut self, phase: &PhaseId) {
+        for &index in self.by_phase.get(phase).into_iter().flatten() {
+            let task = &mut self.tasks[index];
+            if task.state == TaskState::Failed {
+                task.state = TaskState::Open;
+            }
+        }
+    }
+}
+
+/// These files are the user's own, so a symlink may lead anywhere.
+fn read_text(root: &Root, file: &str) -> Result<Option<String>, StoreError> {
+    let text = Text::read(&root.path().join(file), TEXT_LIMIT)?;
+    Ok(text.map(|text| String::from(&*text)))
+}

@@ -1,0 +1,196 @@
+//! One task, from the researcher's brief to checked and grounded work.
+
+use std::collections::HashSet;
+
+use dr_agent::{CallContext, Halt};
+use dr_roadmap::TaskKind;
+use dr_scoring::{Accepted, EntryRules, Existing, Grounding, Kind, entry_name, name_key};
+use serde_json::Value;
+
+use super::exchange::{Delivery, Exchange};
+use super::grounding::Texts;
+use crate::{Brief, Format, Runner};
+
+/// Leaves room, under the parser's limit of 128, for the array and the journal around an entry.
+const DEEPEST_OUTPUT: usize = 120;
+const NAMES_IN_SUMMARY: usize = 3;
+
+pub(crate) struct Assignment {
+    pub(crate) brief: Brief,
+    pub(crate) rules: EntryRules,
+    pub(crate) exchange: Exchange,
+    /// The entries of the shared file, for a revising task.
+    pub(crate) existing: Vec<Existing>,
+    /// The key of every entry's name, for a task that may build on entries.
+    pub(crate) known_names: HashSet<String>,
+    /// The length of the Markdown that a revising task replaces.
+    pub(crate) replaced_length: u64,
+}
+
+/// Output that passed.
+#[derive(Debug)]
+pub(crate) enum Work {
+    Entries(Accepted),
+    Prose(String),
+}
+
+impl Assignment {
+    /// The task's work, or why it failed.
+    pub(crate) async fn carry_out(
+        &self,
+        runner: &Runner,
+        context: &CallContext,
+    ) -> Result<Result<Work, String>, Halt> {
+        let ask = |correction| {
+            let brief = Brief {
+                correction,
+                ..self.brief.clone()
+            };
+            async move { runner.team.researcher.research(&brief, context).await }
+        };
+        let mut result = self
+            .exchange
+            .conduct(ask, |delivery| self.check(delivery))
+            .await?
+            .result;
+        if let Ok(Work::Entries(accepted)) = &mut result {
+            let urls = accepted
+                .entries
+                .iter()
+                .flat_map(dr_scoring::cited_urls)
+                .map(str::to_owned)
+                .collect();
+            let texts = Texts::load(&runner.sources, urls, &context.interrupt).await?;
+            for entry in &mut accepted.entries {
+                dr_scoring::stamp(entry, self.brief.task_id.as_str(), |url, quote| {
+                    texts.ground(url, [quote])
+                });
+            }
+        }
+        Ok(result)
+    }
+
+    fn check(&self, delivery: &Delivery) -> Result<Work, String> {
+        match self.brief.format {
+            Format::Json => self.check_entries(delivery).map(Work::Entries),
+            Format::Markdown => self.check_prose(delivery).map(Work::Prose),
+        }
+    }
+
+    fn check_entries(&self, delivery: &Delivery) -> Result<Accepted, String> {
+        let holds_objects = |value: &Value| match value {
+            Value::Array(items) => items.iter().all(Value::is_object),
+            other => other.is_object(),
+        };
+        let output = delivery.json(holds_objects)?;
+        if depth(&output) > DEEPEST_OUTPUT {
+            return Err(format!(
+                "the output is nested over {DEEPEST_OUTPUT} levels deep"
+            ));
+        }
+        let kind = match self.brief.kind {
+            TaskKind::Collect => Kind::Collect,
+            TaskKind::Revise => Kind::Revise,
+            TaskKind::Derive => Kind::Derive,
+        };
+        let exists = |name: &str| self.known_names.contains(&name_key(name));
+        let accepted = self
+            .rules
+            .check(output, kind, exists)
+            .map_err(|why| why.to_string())?;
+        if kind == Kind::Revise {
+            dr_scoring::revise(&self.existing, accepted.entries.clone(), &accepted.removals)
+                .map_err(|why| why.to_string())?;
+        }
+        Ok(accepted)
+    }
+
+    /// A reply is no substitute here: an apology that names a URL would pass.
+    fn check_prose(&self, delivery: &Delivery) -> Result<String, String> {
+        let text = delivery
+            .file
+            .as_ref()
+            .ok_or("no output file was written, or it is empty")?;
+        dr_scoring::check_markdown(text).map_err(|why| why.to_string())?;
+        if (text.len() as u64) < self.replaced_length / 2 {
+            return Err(
+                "the revision removes over half of the file; write the whole revised text".into(),
+            );
+        }
+        Ok(text.clone())
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+impl Work {
+    pub(crate) fn into_entries(self) -> Vec<Value> {
+        match self {
+            Self::Entries(accepted) => accepted.entries,
+            Self::Prose(_) => Vec::new(),
+        }
+    }
+
+    /// One line for the changelog.
+    pub(crate) fn summary(&self, provenance_fields: &[String]) -> String {
+        let accepted = match self {
+            Self::Prose(text) => return counted(text.split_whitespace().count(), "word", "words"),
+            Self::Entries(accepted) => accepted,
+        };
+        if let Some(nothing) = &accepted.nothing_found {
+            return format!("nothing found: {}", nothing.reason);
+        }
+        let entries = &accepted.entries;
+        let mut summary = counted(entries.len(), "entry", "entries");
+        let names: Vec<_> = entries
+            .iter()
+            .filter_map(entry_name)
+            .take(NAMES_IN_SUMMARY)
+            .collect();
+        if !names.is_empty() {
+            let more = if entries.len() > names.len() {
+                ", …"
+            } else {
+                ""
+            };
+            summary += &format!(" ({}{more})", dr_text::truncate(&names.join(", "), 120));
+        }
+        if !accepted.removals.is_empty() {
+            summary += &format!(
+                ", {}",
+                counted(accepted.removals.len(), "removal", "removals")
+            );
+        }
+        let claims: Vec<_> = entries
+            .iter()
+            .flat_map(|entry| dr_scoring::claims(entry, provenance_fields))
+            .collect();
+        if !claims.is_empty() {
+            let found = claims
+                .iter()
+                .filter(|claim| claim.grounding == Grounding::Quoted)
+                .count();
+            summary += &format!(
+                ", {found} of {} found",
+                counted(claims.len(), "quote", "quotes")
+            );
+        }
+        if !accepted.warnings.is_empty() {
+            summary += &format!(
+                ", {}",
+                counted(accepted.warnings.len(), "warning", "warnings")
+            );
+        }
+        summary
+    }
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

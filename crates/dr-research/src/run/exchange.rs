@@ -1,0 +1,202 @@
+//! Asking a role for output, and once more if that is refused, without ever paying twice.
+//!
+//! A receipt is written the moment a call ends. A run that finds one left by a killed run checks
+//! that output instead of calling again. Output with no receipt may be half done, and is dropped.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dr_agent::{Answer, Halt, Reply};
+use dr_store::{Disk, TEXT_LIMIT, Text};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Correction;
+
+const RECEIPT_VERSION: u32 = 1;
+/// How much of refused output is shown back to its author.
+const QUOTED_OUTPUT_CHARS: usize = 50_000;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Receipt {
+    version: u32,
+    /// What was asked. A receipt for anything else is stale.
+    subject: String,
+    /// Set from the second attempt on.
+    correction: Option<Correction>,
+    /// Absent while that attempt is in flight.
+    answer: Option<Answer>,
+}
+
+/// What a call left behind.
+pub(crate) struct Delivery {
+    pub(crate) answer: Answer,
+    /// The text of the output file, if it was written.
+    pub(crate) file: Option<String>,
+}
+
+impl Delivery {
+    /// The output file's text, or else the reply's.
+    pub(crate) fn text(&self) -> &str {
+        match (&self.file, &self.answer) {
+            (Some(text), _) | (None, Answer::Reply(Reply { text, .. })) => text,
+            (None, _) => "",
+        }
+    }
+
+    /// The JSON in that text that `is_wanted`.
+    pub(crate) fn json(&self, is_wanted: impl Fn(&Value) -> bool) -> Result<Value, String> {
+        let text = self.text();
+        let found =
+            serde_json::from_str(text).or_else(|_| dr_text::extract_json_where(text, is_wanted));
+        found.map_err(|error| match self.file {
+            Some(_) => format!("the output file is not valid JSON: {error}"),
+            None => format!("no output file was written, and the reply is no substitute: {error}"),
+        })
+    }
+
+    /// `problem`, or the way the call ended if that explains it.
+    fn explain(&self, problem: String) -> String {
+        match &self.answer {
+            Answer::TimedOut => "timed out".into(),
+            Answer::Failed(why) => why.clone(),
+            Answer::Reply(reply) if reply.denied_tools.is_empty() => problem,
+            Answer::Reply(reply) => {
+                format!("denied tools: {}; {problem}", reply.denied_tools.join(", "))
+            }
+        }
+    }
+}
+
+pub(crate) struct Exchange {
+    pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) output: PathBuf,
+    pub(crate) receipt: PathBuf,
+    pub(crate) subject: String,
+    /// Whether the receipt was there when the run began. A later one is not ours.
+    pub(crate) resumes: bool,
+    pub(crate) may_ask_twice: bool,
+    /// Where to keep the first and the second refused output.
+    pub(crate) refused: Option<[PathBuf; 2]>,
+}
+
+pub(crate) struct Concluded<T> {
+    pub(crate) result: Result<T, String>,
+    pub(crate) asked_twice: bool,
+}
+
+impl Exchange {
+    pub(crate) async fn conduct<T, Asking>(
+        &self,
+        ask: impl Fn(Option<Correction>) -> Asking,
+        check: impl Fn(&Delivery) -> Result<T, String>,
+    ) -> Result<Concluded<T>, Halt>
+    where
+        Asking: Future<Output = Result<Answer, Halt>>,
+    {
+        let (mut correction, mut answer) = self.recall().unwrap_or_default();
+        loop {
+            let answer = match answer.take() {
+                Some(answer) => answer,
+                None => {
+                    self.clear_output();
+                    let answer = ask(correction.clone())
+                        .await
+                        .inspect_err(|_| self.clear_output())?;
+                    self.note(correction.as_ref(), Some(&answer));
+                    answer
+                }
+            };
+            let delivery = Delivery {
+                answer,
+                file: self.read_output(),
+            };
+            let asked_twice = correction.is_some();
+            let problem = match check(&delivery) {
+                Ok(value) => {
+                    return Ok(Concluded {
+                        result: Ok(value),
+                        asked_twice,
+                    });
+                }
+                Err(problem) => problem,
+            };
+            if let Some(paths) = self
+                .refused
+                .as_ref()
+                .filter(|_| !delivery.text().is_empty())
+            {
+                let kept = dr_text::redact_secrets(delivery.text());
+                let _ = self
+                    .disk
+                    .create(&paths[usize::from(asked_twice)], kept.as_bytes(), None);
+            }
+            if asked_twice || !self.may_ask_twice || !matches!(delivery.answer, Answer::Reply(_)) {
+                return Ok(Concluded {
+                    result: Err(delivery.explain(problem)),
+                    asked_twice,
+                });
+            }
+            let output = dr_text::truncate(delivery.text(), QUOTED_OUTPUT_CHARS).into_owned();
+            correction = Some(Correction { problem, output });
+            self.note(correction.as_ref(), None);
+        }
+    }
+
+    /// The files to remove once the result is on record. The receipt goes last, as it is how the
+    /// next run finds what a crash left.
+    pub(crate) fn into_leftovers(self) -> [PathBuf; 2] {
+        [self.output, self.receipt]
+    }
+
+    fn recall(&self) -> Option<(Option<Correction>, Option<Answer>)> {
+        let bytes = self.resumes.then(|| fs::read(&self.receipt))?.ok()?;
+        match serde_json::from_slice::<Receipt>(&bytes) {
+            Ok(receipt) => (receipt.version == RECEIPT_VERSION && receipt.subject == self.subject)
+                .then_some((receipt.correction, receipt.answer)),
+            // Cut short by a crash or a full disk, which still shows that the call had ended.
+            Err(_) => self
+                .output
+                .is_file()
+                .then(|| (None, Some(Answer::Reply(Reply::new(""))))),
+        }
+    }
+
+    /// Losing a receipt costs at most one call, and a failing disk will stop the run soon enough.
+    fn note(&self, correction: Option<&Correction>, answer: Option<&Answer>) {
+        let receipt = Receipt {
+            version: RECEIPT_VERSION,
+            subject: self.subject.clone(),
+            correction: correction.cloned(),
+            answer: answer.cloned(),
+        };
+        if let Ok(bytes) = serde_json::to_vec(&receipt) {
+            let _ = self.disk.create(&self.receipt, &bytes, None);
+        }
+    }
+
+    fn clear_output(&self) {
+        match fs::symlink_metadata(&self.output) {
+            Ok(found) if found.is_dir() => drop(fs::remove_dir_all(&self.output)),
+            Ok(_) => drop(fs::remove_file(&self.output)),
+            Err(_) => {}
+        }
+    }
+
+    /// A link could pass off another task's work, and a blank file says nothing.
+    fn read_output(&self) -> Option<String> {
+        if !fs::symlink_metadata(&self.output).ok()?.is_file() {
+            self.clear_output();
+            return None;
+        }
+        let text = match Text::read(&self.output, TEXT_LIMIT) {
+            Ok(text) => String::from(&*text?),
+            Err(_) => {
+                let bytes = dr_store::read_bytes(&self.output, TEXT_LIMIT).ok()??;
+                String::from_utf8_lossy(&bytes).replace('\0', "\u{FFFD}")
+            }
+        };
+        Some(text).filter(|text| !text.trim().is_empty())
+    }
+}

@@ -1,0 +1,70 @@
+//! One call to the adversary, from claims to checked verdicts.
+
+use dr_agent::{Answer, CallContext, Halt};
+use dr_scoring::{AdversarySchema, Record, Verdicts};
+use serde_json::Value;
+
+use super::exchange::{Concluded, Delivery, Exchange};
+use super::grounding::Texts;
+use crate::{Challenge, Runner};
+
+pub(crate) struct Hearing {
+    pub(crate) challenge: Challenge,
+    pub(crate) schema: AdversarySchema,
+    pub(crate) exchange: Exchange,
+}
+
+impl Hearing {
+    pub(crate) async fn hold(
+        &self,
+        runner: &Runner,
+        context: &CallContext,
+    ) -> Result<Concluded<Vec<Record>>, Halt> {
+        let ask = |correction: Option<_>| {
+            let attempt = self.challenge.attempt + u32::from(correction.is_some());
+            let challenge = Challenge {
+                attempt,
+                correction,
+                ..self.challenge.clone()
+            };
+            async move { runner.team.adversary.challenge(&challenge, context).await }
+        };
+        let Concluded {
+            result,
+            asked_twice,
+        } = self
+            .exchange
+            .conduct(ask, |delivery| self.check(delivery))
+            .await?;
+        let result =
+            match result {
+                Ok(verdicts) => {
+                    let urls = verdicts.urls().into_iter().map(str::to_owned).collect();
+                    let texts = Texts::load(&runner.sources, urls, &context.interrupt).await?;
+                    Ok(verdicts
+                        .judge(|url, evidence| texts.ground(url, dr_text::quotations(evidence))))
+                }
+                Err(why) => Err(why),
+            };
+        Ok(Concluded {
+            result,
+            asked_twice,
+        })
+    }
+
+    fn check(&self, delivery: &Delivery) -> Result<Verdicts, String> {
+        if !matches!(delivery.answer, Answer::Reply(_)) {
+            return Err("the call did not finish".into());
+        }
+        let is_verdicts = |value: &Value| {
+            value
+                .as_array()
+                .is_some_and(|items| items.iter().all(Value::is_object))
+        };
+        (delivery.json(is_verdicts))
+            .and_then(|reply| {
+                (self.schema.read(&reply, &self.challenge.claims)).map_err(|why| why.to_string())
+            })
+            .map_err(|why| format!("Adversary output malformed, claims unverified: {why}"))
+    }
+}

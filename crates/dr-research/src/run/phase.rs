@@ -1,0 +1,387 @@
+//! Drives one phase: does what the machine decides, and tells it what comes of that.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+
+use dr_agent::Halt;
+use dr_changelog::{Mode, Recommendation, Record};
+use dr_planner::{Outcome, Skipped};
+use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
+use tokio::task::JoinSet;
+
+use super::assignment::Work;
+use super::exchange::{Concluded, Exchange};
+use super::machine::{Batch, MOST_FAILURES, Machine, Step};
+use super::reviews::{Reviews, Sitting};
+use super::session::Session;
+use super::tasks::Briefing;
+use crate::books::Edit;
+use crate::{
+    BatchStats, Counts, Ending, Event, PhaseSummary, ProjectError, RunError, StopCause, Task,
+    layout,
+};
+
+enum Finished {
+    Task(
+        Box<(Task, Exchange)>,
+        Mode,
+        Result<Result<Work, String>, Halt>,
+    ),
+    Review(Sitting, Result<Concluded<Vec<dr_scoring::Record>>, Halt>),
+}
+
+struct Driver<'a> {
+    session: &'a mut Session,
+    machine: Machine<TaskId>,
+    reviews: Reviews,
+    briefing: Briefing,
+    calls: JoinSet<Finished>,
+    counts: Counts,
+    stats: BatchStats,
+    /// Why no call of any kind may start.
+    halted: Option<Ending>,
+    is_out_of_time: bool,
+}
+
+/// Runs `phase` on `jobs` slots, or in sequence. Gives an ending if the phase was not completed.
+pub(super) async fn run(
+    session: &mut Session,
+    phase: &PhaseId,
+    jobs: Option<NonZeroUsize>,
+) -> Result<Option<Ending>, RunError> {
+    let mut driver = Driver::begin(session, phase, jobs)?;
+    if let Err(error) = driver.drive().await {
+        // Calls under way are paid for, and their receipts will serve the next run.
+        while driver.calls.join_next().await.is_some() {}
+        return Err(error);
+    }
+    let (ending, stats) = (driver.ending(), driver.stats);
+    match ending {
+        Some(ending) => Ok(Some(ending)),
+        None => complete(session, phase, stats),
+    }
+}
+
+fn complete(
+    session: &mut Session,
+    phase: &PhaseId,
+    stats: BatchStats,
+) -> Result<Option<Ending>, RunError> {
+    session.reload()?;
+    let Counts { done, failed, open } = session.project.counts(phase);
+    // Running them now would let an agent that keeps adding tasks keep the run going.
+    if open > 0 {
+        let message = format!(
+            "phase {phase} gained open tasks during the run ({open}); run again to do them"
+        );
+        return Ok(Some(Ending::stopped(StopCause::NewTasks, message)));
+    }
+    let line = session.books.line(Record::PhaseComplete {
+        phase: phase.to_string(),
+        done,
+        failed,
+    });
+    session.books.record(vec![
+        Edit::SetPhase {
+            phase: phase.clone(),
+            status: PhaseStatus::Complete,
+        },
+        line,
+    ])?;
+    session.books.flush()?;
+    let parallel = session.options.mode.is_parallel().then_some(stats);
+    let summary = PhaseSummary {
+        phase: phase.clone(),
+        done,
+        failed,
+        parallel,
+    };
+    session.summary.phases.push(summary.clone());
+    session.emit(Event::PhaseEnded(summary));
+    Ok(None)
+}
+
+impl<'a> Driver<'a> {
+    fn begin(
+        session: &'a mut Session,
+        id: &PhaseId,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Self, RunError> {
+        let project = &session.project;
+        let prepare = || {
+            let gone = || ProjectError::invalid(layout::ROADMAP, format!("phase {id} is gone"));
+            let phase = project.roadmap().get(id).ok_or_else(gone)?;
+            project.check_can_begin(phase)?;
+            project.check_outputs(id, false)?;
+            let briefing =
+                Briefing::new(project, phase, project.researcher_guidance()?.instructions);
+            let schema = match session.options.adversary {
+                true => project.adversary_schema()?,
+                false => Default::default(),
+            };
+            Ok((phase.name.clone(), briefing, project.graph(id)?, schema))
+        };
+        let (name, briefing, graph, schema) = prepare().map_err(RunError::Stalled)?;
+        let open = || project.tasks_of(id).filter(|task| task.is_open());
+        let outputs: HashSet<_> = open().filter_map(|task| task.output.clone()).collect();
+        let tasks = open().map(|task| task.id.clone()).collect();
+        let counts = project.counts(id);
+
+        session.index_data(&outputs)?;
+        session.books.record(vec![
+            Edit::SetPhase {
+                phase: id.clone(),
+                status: PhaseStatus::InProgress,
+            },
+            Edit::SetTasks {
+                tasks,
+                state: TaskState::Open,
+            },
+        ])?;
+        session.emit(Event::PhaseStarted {
+            phase: id.clone(),
+            name,
+            counts,
+        });
+        Ok(Self {
+            machine: Machine::new(graph.schedule(), jobs),
+            reviews: Reviews::new(session, schema),
+            session,
+            briefing,
+            calls: JoinSet::new(),
+            counts,
+            stats: BatchStats::default(),
+            halted: None,
+            is_out_of_time: false,
+        })
+    }
+
+    async fn drive(&mut self) -> Result<(), RunError> {
+        loop {
+            self.session.books.flush_if_cheap()?;
+            self.check_limits();
+            self.start_tasks()?;
+            self.start_reviews()?;
+            match self.session.attend(self.calls.join_next()).await? {
+                Some(Ok(Finished::Task(call, mode, result))) => {
+                    self.task_ended(*call, mode, result)?
+                }
+                Some(Ok(Finished::Review(sitting, result))) => {
+                    let halt = result.as_ref().err().cloned();
+                    self.reviews.ended(self.session, sitting, result.ok())?;
+                    halt.into_iter().for_each(|halt| self.halt(halt));
+                }
+                Some(Err(error)) => super::pass_on_panic(error),
+                None => return Ok(()),
+            }
+        }
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        if self.session.runner.interrupt.is_raised() {
+            Some(Ending::Interrupted)
+        } else if self.halted.is_some() || self.machine.is_finished() {
+            self.halted.clone()
+        } else if self.machine.has_failed_too_often() {
+            Some(Ending::stopped(
+                StopCause::Failures,
+                format!("{MOST_FAILURES} consecutive failures"),
+            ))
+        } else {
+            self.session.limit_reached()
+        }
+    }
+
+    fn check_limits(&mut self) {
+        match self.session.limit_reached() {
+            Some(Ending::Interrupted) => self.halt(Halt::Interrupted),
+            Some(_) => {
+                self.is_out_of_time = true;
+                self.machine.stop();
+            }
+            None => {}
+        }
+    }
+
+    fn halt(&mut self, halt: Halt) {
+        // Nothing can come of the other calls, and a bad key should be heard of at once.
+        if matches!(halt, Halt::Unusable(_)) && !self.session.context.interrupt.is_raised() {
+            self.session.context.interrupt.raise();
+        }
+        self.halted.get_or_insert_with(|| halt.into());
+        self.machine.stop();
+    }
+
+    fn mode(&self) -> Mode {
+        if self.machine.is_parallel() {
+            Mode::Parallel
+        } else {
+            Mode::Sequential
+        }
+    }
+
+    fn start_tasks(&mut self) -> Result<(), RunError> {
+        while let Some(step) = self.machine.next(self.reviews.is_busy()) {
+            match step {
+                Step::Start(id) => self.start_task(&id)?,
+                Step::Skip(Skipped { task, because }) => {
+                    if let Some(task) = self.session.project.task(&task).cloned() {
+                        let reason = format!("depends on {because}, which failed");
+                        self.session.record_failed(&task, &reason, self.mode())?;
+                        self.count(Outcome::Failed);
+                    }
+                }
+                Step::Close(batch) => self.close_batch(&batch)?,
+                Step::FallBack { failures } => {
+                    self.stats.fallbacks += 1;
+                    self.session.books.log(Record::ModeFallback { failures })?;
+                    self.session.emit(Event::FellBack { failures });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start_task(&mut self, id: &TaskId) -> Result<(), RunError> {
+        let gone =
+            || RunError::Stalled(ProjectError::invalid(layout::TODO, format!("{id} is gone")));
+        let task = self.session.project.task(id).cloned().ok_or_else(gone)?;
+        let assignment = self.session.assign(&task, &mut self.briefing)?;
+        self.session.emit(Event::TaskStarted {
+            task: id.clone(),
+            text: task.text.clone(),
+        });
+        let (runner, context, mode) = (
+            self.session.runner.clone(),
+            self.session.context.clone(),
+            self.mode(),
+        );
+        self.calls.spawn(async move {
+            let result = assignment.carry_out(&runner, &context).await;
+            Finished::Task(Box::new((task, assignment.exchange)), mode, result)
+        });
+        Ok(())
+    }
+
+    fn task_ended(
+        &mut self,
+        (task, exchange): (Task, Exchange),
+        mode: Mode,
+        result: Result<Result<Work, String>, Halt>,
+    ) -> Result<(), RunError> {
+        let outcome = match result {
+            Ok(Ok(work)) => self
+                .session
+                .record_done(&task, work, mode)
+                .map(|()| Outcome::Done)?,
+            Ok(Err(reason)) => self
+                .session
+                .record_failed(&task, &reason, mode)
+                .map(|()| Outcome::Failed)?,
+            Err(halt) => {
+                self.machine.abandoned(&task.id);
+                self.halt(halt);
+                self.session.emit(Event::TaskAbandoned { task: task.id });
+                return Ok(());
+            }
+        };
+        self.session
+            .books
+            .discard_after_flush(exchange.into_leftovers());
+        self.machine.ended(&task.id, outcome);
+        self.count(outcome);
+        Ok(())
+    }
+
+    fn count(&mut self, outcome: Outcome) {
+        self.counts.open = self.counts.open.saturating_sub(1);
+        match outcome {
+            Outcome::Done => self.counts.done += 1,
+            Outcome::Failed => self.counts.failed += 1,
+        }
+    }
+
+    fn close_batch(&mut self, batch: &Batch<TaskId>) -> Result<(), RunError> {
+        let with = |wanted| {
+            batch
+                .tasks
+                .iter()
+                .filter(move |(_, outcome)| *outcome == Some(wanted))
+                .map(|(id, _)| id)
+        };
+        let tasks: Vec<_> = batch.tasks.iter().map(|(id, _)| id.clone()).collect();
+        let failed: Vec<_> = with(Outcome::Failed).map(TaskId::as_str).collect();
+        let mut lines = Vec::new();
+        if batch.is_parallel {
+            self.stats.batches += 1;
+            lines.push(Record::Batch {
+                tasks: tasks.iter().map(TaskId::to_string).collect(),
+                done: tasks.len() - failed.len(),
+                failed: failed.len(),
+            });
+        }
+        lines.push(Record::Checkpoint {
+            completed: self.counts.done,
+            failed: self.counts.failed,
+            remaining: self.counts.open,
+            mode: match (batch.is_parallel, self.session.options.mode.auto_improves()) {
+                (false, false) => Mode::Sequential,
+                (false, true) => Mode::SequentialAutoImprove,
+                (true, false) => Mode::Parallel,
+                (true, true) => Mode::ParallelAutoImprove,
+            },
+            patterns: match failed.len() {
+                0 => "no failures in this batch".into(),
+                count => format!("{count} of {} failed ({})", tasks.len(), failed.join(", ")),
+            },
+            recommendation: self
+                .ending()
+                .map_or(Recommendation::Continue, |_| Recommendation::Stop),
+        });
+        let edits = lines
+            .into_iter()
+            .map(|line| self.session.books.line(line))
+            .collect();
+        self.session.books.record(edits)?;
+        self.session.emit(Event::Checkpoint {
+            tasks,
+            counts: self.counts,
+        });
+        if self.may_review() {
+            let bundles = self.session.docket.take_batch(with(Outcome::Done));
+            self.reviews.add(self.session, bundles);
+        }
+        Ok(())
+    }
+
+    /// A phase whose tasks have all ended gets its reviews, however late it is.
+    fn may_review(&self) -> bool {
+        self.halted.is_none() && (!self.is_out_of_time || self.machine.is_finished())
+    }
+
+    fn start_reviews(&mut self) -> Result<(), RunError> {
+        if !self.may_review() {
+            return Ok(());
+        }
+        if self.machine.is_finished() && !self.reviews.is_busy() {
+            let bundles = self.session.docket.take_rest();
+            self.reviews.add(self.session, bundles);
+        }
+        // Beside researchers the adversary has one lane. Once they are done it has theirs.
+        let has_all_lanes = self.machine.is_finished() && self.machine.is_parallel();
+        let lanes = if has_all_lanes {
+            self.session.options.jobs.get()
+        } else {
+            1
+        };
+        while self.reviews.running < lanes
+            && let Some((sitting, hearing)) = self.reviews.start_next(self.session)?
+        {
+            let (runner, context) = (self.session.runner.clone(), self.session.context.clone());
+            self.calls.spawn(async move {
+                Finished::Review(sitting, hearing.hold(&runner, &context).await)
+            });
+        }
+        Ok(())
+    }
+}

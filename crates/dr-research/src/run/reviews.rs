@@ -1,0 +1,271 @@
+//! The adversary's queue of calls, and putting its verdicts on record.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+
+use dr_changelog::Record as Line;
+use dr_scoring::{AdversarySchema, Record, Sidecar, Trust};
+use dr_store::StoreError;
+use serde_json::Value;
+
+use super::docket::Bundle;
+use super::exchange::{Concluded, Exchange};
+use super::hearing::Hearing;
+use super::session::Session;
+use crate::books::Edit;
+use crate::{Challenge, Event, Lowest, ProjectError, layout};
+
+/// One call of a review.
+pub(super) struct Sitting {
+    review: usize,
+    bundle: Bundle,
+    /// Empty until the call is booked in the inbox.
+    name: String,
+}
+
+/// The calls that are summed up together.
+#[derive(Default)]
+struct Review {
+    calls_left: usize,
+    tasks: BTreeSet<String>,
+    tally: Trust,
+    lowest: Option<Lowest>,
+}
+
+pub(super) struct Reviews {
+    schema: AdversarySchema,
+    waiting: VecDeque<Sitting>,
+    open: HashMap<usize, Review>,
+    pub(super) running: usize,
+}
+
+impl Reviews {
+    /// Begins with the calls that a killed run had finished and not yet recorded.
+    pub(super) fn new(session: &mut Session, schema: AdversarySchema) -> Self {
+        let mut reviews = Self {
+            schema,
+            waiting: VecDeque::new(),
+            open: HashMap::new(),
+            running: 0,
+        };
+        let mut resumed = Vec::new();
+        for (name, keys) in session.inbox.take_hearings() {
+            match session.docket.take_exactly(keys) {
+                Some(bundle) => resumed.push((name, bundle)),
+                None => session.inbox.discard(session.inbox.hearing_files(&name)),
+            }
+        }
+        reviews.enqueue(session, resumed);
+        reviews
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.running > 0 || !self.waiting.is_empty()
+    }
+
+    pub(super) fn add(&mut self, session: &mut Session, bundles: Vec<Bundle>) {
+        self.enqueue(
+            session,
+            bundles
+                .into_iter()
+                .map(|bundle| (String::new(), bundle))
+                .collect(),
+        );
+    }
+
+    fn enqueue(&mut self, session: &mut Session, calls: Vec<(String, Bundle)>) {
+        if calls.is_empty() {
+            return;
+        }
+        session.reviews += 1;
+        let review = session.reviews;
+        let claims = calls.iter().map(|(_, bundle)| bundle.claims.len()).sum();
+        session.emit(Event::ReviewStarted {
+            batch: review,
+            claims,
+        });
+        self.open.insert(
+            review,
+            Review {
+                calls_left: calls.len(),
+                ..Review::default()
+            },
+        );
+        self.waiting
+            .extend(calls.into_iter().map(|(name, bundle)| Sitting {
+                review,
+                bundle,
+                name,
+            }));
+    }
+
+    pub(super) fn start_next(
+        &mut self,
+        session: &mut Session,
+    ) -> Result<Option<(Sitting, Hearing)>, StoreError> {
+        let Some(mut sitting) = self.waiting.pop_front() else {
+            return Ok(None);
+        };
+        let (keys, claims): (Vec<_>, Vec<_>) = sitting.bundle.claims.iter().cloned().unzip();
+        let files: BTreeSet<_> = keys.iter().map(|key| key.file.clone()).collect();
+        let attempt = 1 + u32::from(sitting.bundle.is_second_time);
+        if sitting.name.is_empty() {
+            sitting.name = session.inbox.book_hearing(keys, attempt)?;
+        }
+        let exchange = Exchange {
+            may_ask_twice: attempt == 1,
+            ..session.inbox.hearing(&sitting.name)
+        };
+        let challenge = Challenge {
+            claims,
+            files: files.into_iter().collect(),
+            attempt,
+            schema: format!("{:#}", self.schema.as_value()),
+            write_to: exchange.output.clone(),
+            timeout: session.options.adversary_timeout,
+            correction: None,
+        };
+        self.running += 1;
+        Ok(Some((
+            sitting,
+            Hearing {
+                challenge,
+                schema: self.schema.clone(),
+                exchange,
+            },
+        )))
+    }
+
+    /// Takes a call's result. A halted call has none, and any receipt stays for the next run.
+    pub(super) fn ended(
+        &mut self,
+        session: &mut Session,
+        sitting: Sitting,
+        result: Option<Concluded<Vec<Record>>>,
+    ) -> Result<(), StoreError> {
+        self.running -= 1;
+        let mut review = self.open.remove(&sitting.review).unwrap_or_default();
+        review.calls_left = review.calls_left.saturating_sub(1);
+        let mut edits = Vec::new();
+        let is_concluded = result.is_some();
+        match result {
+            Some(concluded) => {
+                edits = take_verdicts(session, sitting.bundle, concluded, &mut review)?
+            }
+            None => sitting
+                .bundle
+                .claims
+                .iter()
+                .for_each(|(_, claim)| review.tally.count(claim, None)),
+        }
+        let is_over = review.calls_left == 0;
+        if is_over && review.tally.reviewed() > 0 {
+            let Trust {
+                confirmed,
+                weakened,
+                refuted,
+                unverifiable,
+                ..
+            } = review.tally;
+            let (batch, tasks) = (sitting.review, review.tasks.iter().cloned().collect());
+            edits.push(session.books.line(Line::AdversaryDone {
+                batch,
+                tasks,
+                confirmed,
+                weakened,
+                refuted,
+                unverifiable,
+            }));
+        }
+        if !edits.is_empty() {
+            session.books.record(edits)?;
+        }
+        if is_concluded {
+            session
+                .books
+                .discard_after_flush(session.inbox.hearing_files(&sitting.name));
+        }
+        if is_over {
+            let (tally, lowest) = (review.tally.into(), review.lowest);
+            session.emit(Event::ReviewEnded {
+                batch: sitting.review,
+                tally,
+                lowest,
+            });
+        } else {
+            self.open.insert(sitting.review, review);
+        }
+        Ok(())
+    }
+}
+
+/// Counts the verdicts of one call into `review`, and gives the edits that store them.
+fn take_verdicts(
+    session: &mut Session,
+    bundle: Bundle,
+    concluded: Concluded<Vec<Record>>,
+    review: &mut Review,
+) -> Result<Vec<Edit>, StoreError> {
+    let tasks: BTreeSet<_> = bundle
+        .claims
+        .iter()
+        .filter_map(|(_, claim)| claim.task_id.clone())
+        .collect();
+    let mut edits = Vec::new();
+    let verdicts: Sidecar = match concluded.result {
+        Ok(records) => records.into_iter().collect(),
+        Err(why) => {
+            let reason = dr_text::redact_secrets(&why).into_owned();
+            session.warn(format!(
+                "the adversary failed, so its claims stay pending: {reason}"
+            ));
+            edits.push(session.books.line(Line::AdversaryFailed {
+                tasks: tasks.iter().cloned().collect(),
+                reason,
+            }));
+            Sidecar::new()
+        }
+    };
+    review.tasks.extend(tasks);
+
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    for (key, claim) in bundle.claims {
+        let record = verdicts.record_for(&claim);
+        review.tally.count(&claim, record);
+        let Some(record) = record else {
+            if !bundle.is_second_time && !concluded.asked_twice {
+                session.docket.unanswered(key);
+            }
+            continue;
+        };
+        let score = record.score_for(&claim);
+        if review
+            .lowest
+            .as_ref()
+            .is_none_or(|lowest| score < lowest.score)
+        {
+            review.lowest = Some(Lowest {
+                claim_text: claim.claim_text.clone(),
+                score,
+            });
+        }
+        session.docket.judged(&key);
+        session.catalog.judged(&key.file, &claim, record.verdict());
+        by_file
+            .entry(key.file)
+            .or_default()
+            .push(Value::from(record.clone()));
+    }
+    for (data_file, records) in by_file {
+        let file = layout::sidecar(&data_file);
+        match session.project.root().resolve(&file) {
+            Ok(path) if path.is_file() || !path.exists() => {
+                edits.push(Edit::AppendVerdicts { file, records })
+            }
+            _ => session.give_up_on_sidecar(
+                &data_file,
+                &ProjectError::invalid(&file, "cannot be written"),
+            )?,
+        }
+    }
+    Ok(edits)
+}

@@ -1,0 +1,281 @@
+//! What a run holds from taking the lock to letting it go.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use dr_agent::{AgentEvent, CallContext};
+use dr_changelog::Record;
+use dr_roadmap::{TaskId, TaskState};
+use dr_scoring::Trust;
+use dr_store::{Root, StoreError};
+use jiff::SignedDuration;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::catalog::Catalog;
+use super::docket::Docket;
+use super::inbox::Inbox;
+use crate::books::{Books, Edit};
+use crate::{
+    Ending, Event, Format, Project, ProjectError, RunError, RunOptions, Runner, StopCause, Summary,
+    spend,
+};
+
+/// How long the files may lag behind the journal while nothing happens.
+const IDLE_FLUSH: Duration = Duration::from_millis(200);
+
+pub(crate) struct Session {
+    pub(crate) runner: Runner,
+    pub(crate) options: RunOptions,
+    pub(crate) project: Project,
+    pub(crate) books: Books,
+    pub(crate) context: CallContext,
+    pub(crate) summary: Summary,
+    pub(super) inbox: Inbox,
+    pub(super) catalog: Catalog,
+    pub(super) docket: Docket,
+    /// How many reviews have been begun.
+    pub(super) reviews: usize,
+    /// Data files whose verdicts could not be stored.
+    unreviewable: HashSet<String>,
+    is_indexed: bool,
+    agent_events: UnboundedReceiver<AgentEvent>,
+    /// When the clock's elapsed time reaches this, no more tasks start.
+    deadline: Duration,
+}
+
+impl Session {
+    pub(super) fn open(
+        runner: &Runner,
+        root: &Root,
+        options: &RunOptions,
+    ) -> Result<Self, RunError> {
+        let mut books = Books::open(root, runner.disk.clone(), runner.clock.clone())?;
+        let project = Project::load(root.path()).map_err(RunError::Stalled)?;
+        let inbox = Inbox::open(&project, runner.disk.clone())?;
+        let open = project.tasks().iter().filter(|task| task.is_open());
+        let tasks = open.map(|task| task.id.clone()).collect();
+        books.record(vec![Edit::SetTasks {
+            tasks,
+            state: TaskState::Open,
+        }])?;
+
+        let (sender, agent_events) = unbounded_channel();
+        let forward = move |event: &AgentEvent| drop(sender.send(event.clone()));
+        let session = Self {
+            context: CallContext::new(runner.interrupt.child(), Arc::new(forward)),
+            deadline: runner.clock.elapsed().saturating_add(options.max_time),
+            runner: runner.clone(),
+            options: options.clone(),
+            summary: Summary {
+                ending: Ending::Complete,
+                done: 0,
+                failed: 0,
+                phases: Vec::new(),
+                improvements: Vec::new(),
+                trust: Trust::default().into(),
+                spent: Default::default(),
+            },
+            project,
+            books,
+            inbox,
+            catalog: Catalog::default(),
+            docket: Docket::default(),
+            reviews: 0,
+            unreviewable: HashSet::new(),
+            is_indexed: false,
+            agent_events,
+        };
+        session
+            .project
+            .warnings()
+            .into_iter()
+            .for_each(|warning| session.warn(warning));
+        Ok(session)
+    }
+
+    pub(super) fn close(mut self, ending: Ending) -> Result<Summary, RunError> {
+        self.hear_agents()?;
+        let reason = match &ending {
+            Ending::Stopped { message, .. } => Some(message.clone()),
+            Ending::Interrupted => Some("interrupted".into()),
+            _ => None,
+        };
+        if let Some(reason) = reason {
+            self.books.log(Record::Stopped { reason })?;
+        }
+        self.books.flush()?;
+        let mut trust = Trust::default();
+        for data in self
+            .project
+            .data_files()
+            .iter()
+            .filter_map(|file| self.project.data(file).ok())
+        {
+            if let Some(error) = data
+                .sidecar_error
+                .as_ref()
+                .filter(|_| self.is_indexed && self.is_reviewable(&data.path))
+            {
+                self.warn(format!(
+                    "{error}; this run's verdicts on {} are lost",
+                    data.path
+                ));
+            }
+            trust += data.trust(self.project.architecture().provenance_fields());
+        }
+        self.books.close()?;
+        Ok(Summary {
+            ending,
+            trust: trust.into(),
+            ..self.summary
+        })
+    }
+
+    pub(crate) fn emit(&self, event: Event) {
+        self.runner.events.emit(&event);
+    }
+
+    pub(crate) fn warn(&self, message: String) {
+        self.emit(Event::Warning { message });
+    }
+
+    pub(super) fn warn_and_log(&mut self, message: String) -> Result<(), StoreError> {
+        self.warn(message.clone());
+        self.books.log(Record::Warning { message })
+    }
+
+    /// The ending, if the run is interrupted or out of time.
+    pub(crate) fn limit_reached(&self) -> Option<Ending> {
+        if self.runner.interrupt.is_raised() {
+            return Some(Ending::Interrupted);
+        }
+        (self.runner.clock.elapsed() >= self.deadline).then(|| {
+            let limit =
+                SignedDuration::try_from(self.options.max_time).unwrap_or(SignedDuration::MAX);
+            Ending::stopped(
+                StopCause::Time,
+                format!("the time limit of {limit:#} is reached"),
+            )
+        })
+    }
+
+    /// Waits for `work`, and keeps the books meanwhile.
+    pub(crate) async fn attend<T>(
+        &mut self,
+        work: impl Future<Output = T>,
+    ) -> Result<T, StoreError> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            tokio::select! {
+                biased;
+                Some(event) = self.agent_events.recv() => self.hear(event)?,
+                done = &mut work => return self.hear_agents().map(|()| done),
+                () = tokio::time::sleep(IDLE_FLUSH), if self.books.has_unflushed() => self.books.flush()?,
+            }
+        }
+    }
+
+    /// Brings the files up to date, and reads the plan files again.
+    pub(crate) fn reload(&mut self) -> Result<(), RunError> {
+        self.books.flush()?;
+        self.project = Project::load(self.project.root().path()).map_err(RunError::Stalled)?;
+        Ok(())
+    }
+
+    /// Reads the data files, unless that is done. Damage to one of `outputs` is an error.
+    pub(crate) fn index_data(&mut self, outputs: &HashSet<String>) -> Result<(), RunError> {
+        self.books.flush()?;
+        let was_indexed = std::mem::replace(&mut self.is_indexed, true);
+        for file in self.project.data_files() {
+            if outputs.contains(&file) {
+                self.index_file(&file, None)?;
+            } else if !was_indexed
+                && let Err(RunError::Stalled(error)) = self.index_file(&file, None)
+            {
+                self.warn(format!("{error}; it is left out"));
+            }
+        }
+        for file in outputs
+            .iter()
+            .filter(|file| Format::of(file) == Some(Format::Markdown))
+        {
+            self.project.text(file).map_err(RunError::Stalled)?;
+        }
+        Ok(())
+    }
+
+    /// Reads `file` afresh. Claims that are new go to the adversary as those of `task`.
+    pub(crate) fn index_file(&mut self, file: &str, task: Option<&TaskId>) -> Result<(), RunError> {
+        let data = self.project.data(file).map_err(RunError::Stalled)?;
+        let pending = self
+            .catalog
+            .index(&data, self.project.architecture().provenance_fields());
+        if let Some(error) = data.sidecar_error {
+            self.give_up_on_sidecar(file, &error)?;
+        }
+        if self.is_reviewable(file) {
+            self.docket.replace(file, task, pending);
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_reviewable(&self, file: &str) -> bool {
+        self.options.adversary && !self.unreviewable.contains(file)
+    }
+
+    pub(super) fn give_up_on_sidecar(
+        &mut self,
+        file: &str,
+        error: &ProjectError,
+    ) -> Result<(), StoreError> {
+        if self.is_reviewable(file) {
+            self.unreviewable.insert(file.to_owned());
+            self.docket.replace(file, None, Vec::new());
+            self.warn_and_log(format!("{error}; the claims of {file} stay pending"))?;
+        }
+        Ok(())
+    }
+
+    fn hear_agents(&mut self) -> Result<(), StoreError> {
+        while let Ok(event) = self.agent_events.try_recv() {
+            self.hear(event)?;
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, event: AgentEvent) -> Result<(), StoreError> {
+        match event {
+            AgentEvent::RateLimited {
+                message,
+                wait,
+                until_reset,
+            } => {
+                if until_reset {
+                    self.deadline = self.deadline.saturating_add(wait);
+                }
+                let wait_seconds = wait.as_secs();
+                self.books.log(Record::RateLimit {
+                    wait_seconds,
+                    reason: message.clone(),
+                })?;
+                self.emit(Event::RateLimited {
+                    message,
+                    wait_seconds,
+                });
+            }
+            AgentEvent::Spent(spent) => {
+                self.summary.spent += spent.usage;
+                self.books.record(
+                    spend::edit(self.runner.clock.now(), spent.clone())
+                        .into_iter()
+                        .collect(),
+                )?;
+                self.emit(Event::Spent(spent));
+            }
+            AgentEvent::Warning(message) => self.warn(message),
+            _ => {}
+        }
+        Ok(())
+    }
+}

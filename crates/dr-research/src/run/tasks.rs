@@ -1,0 +1,248 @@
+//! Briefing the researcher, and putting what comes back on record.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+
+use dr_changelog::{Mode, Outcome, Record};
+use dr_roadmap::{Phase, TaskKind, TaskState};
+use dr_scoring::EntryRules;
+use dr_store::StoreError;
+use jiff::tz::TimeZone;
+
+use super::assignment::{Assignment, Work};
+use super::exchange::Exchange;
+use super::session::Session;
+use crate::books::Edit;
+use crate::{Brief, Event, Format, Project, RunError, Task};
+
+/// What every brief of a phase shares.
+pub(crate) struct Briefing {
+    instructions: String,
+    inputs: Vec<String>,
+    /// By output, so that each schema is compiled once.
+    rules: HashMap<String, EntryRules>,
+}
+
+impl Briefing {
+    pub(crate) fn new(project: &Project, phase: &Phase, instructions: String) -> Self {
+        Self {
+            instructions,
+            inputs: project.inputs_of(phase),
+            rules: HashMap::new(),
+        }
+    }
+}
+
+impl Session {
+    pub(super) fn assign(
+        &mut self,
+        task: &Task,
+        briefing: &mut Briefing,
+    ) -> Result<Assignment, StoreError> {
+        // Such a task reads what the earlier ones wrote.
+        if task.kind != TaskKind::Collect || task.waits_for_others() {
+            self.books.flush()?;
+        }
+        let output = task.output.clone().unwrap_or_default();
+        let subject = dr_store::digest(format!("{}\0{output}\0{}", task.kind, task.text));
+        let exchange = self.inbox.task(&task.id, &output, subject);
+        Ok(self.assignment(task, briefing, exchange))
+    }
+
+    /// Runs `task` again under other instructions, as if it had never run, and stores nothing.
+    pub(crate) fn trial(
+        &mut self,
+        task: &Task,
+        phase: &Phase,
+        instructions: &str,
+    ) -> impl Future<Output = Result<Result<Work, String>, dr_agent::Halt>> + use<> {
+        let mut briefing = Briefing::new(&self.project, phase, instructions.to_owned());
+        let exchange = self.inbox.trial(&task.id);
+        let mut assignment = self.assignment(task, &mut briefing, exchange);
+        let entries = self.catalog.entries(&assignment.brief.shared_output).iter();
+        let own = entries.filter(|entry| entry.task_id.as_deref() == Some(task.id.as_str()));
+        let own: HashSet<_> = own.filter_map(|entry| entry.name.as_ref()).collect();
+        assignment
+            .brief
+            .latest_names
+            .retain(|name| !own.contains(name));
+        assignment.brief.is_trial = true;
+
+        let (runner, context) = (self.runner.clone(), self.context.clone());
+        async move {
+            let result = assignment.carry_out(&runner, &context).await;
+            for file in assignment.exchange.into_leftovers() {
+                let _ = runner.disk.remove(&file);
+            }
+            result
+        }
+    }
+
+    fn assignment(&self, task: &Task, briefing: &mut Briefing, exchange: Exchange) -> Assignment {
+        let (phase, output) = (task.id.phase(), task.output.clone().unwrap_or_default());
+        let architecture = self.project.architecture();
+        let mut inputs = briefing.inputs.clone();
+        inputs.extend(
+            task.reads
+                .iter()
+                .filter(|file| !briefing.inputs.contains(file))
+                .cloned(),
+        );
+        inputs.retain(|file| *file != output);
+        let entries = self.catalog.entries(&output);
+        let format = Format::of(&output).unwrap_or(Format::Json);
+        let revises = task.kind == TaskKind::Revise;
+        let shared_length =
+            || fs::metadata(self.project.root().path().join(&output)).map_or(0, |file| file.len());
+        Assignment {
+            rules: (briefing.rules.entry(output.clone()))
+                .or_insert_with(|| self.project.entry_rules(&phase, &output))
+                .clone(),
+            existing: if revises {
+                entries.to_vec()
+            } else {
+                Vec::new()
+            },
+            known_names: match task.kind {
+                TaskKind::Collect => HashSet::new(),
+                _ => self.catalog.name_keys(),
+            },
+            replaced_length: if revises { shared_length() } else { 0 },
+            brief: Brief {
+                task_id: task.id.clone(),
+                task: task.text.clone(),
+                kind: task.kind,
+                format,
+                instructions: briefing.instructions.clone(),
+                write_to: exchange.output.clone(),
+                schemas: architecture
+                    .schemas_for(&phase, &output)
+                    .into_iter()
+                    .cloned()
+                    .collect(),
+                provenance_fields: architecture.provenance_fields().to_vec(),
+                entry_count: entries.len(),
+                latest_names: self.catalog.latest_names(&output),
+                refuted: self.catalog.refuted(inputs.iter().chain([&output])),
+                today: TimeZone::UTC.to_datetime(self.runner.clock.now()).date(),
+                timeout: self.options.task_timeout,
+                is_trial: false,
+                correction: None,
+                inputs,
+                shared_output: output,
+            },
+            exchange,
+        }
+    }
+
+    /// Merges, ticks and logs in one transaction.
+    pub(super) fn record_done(
+        &mut self,
+        task: &Task,
+        work: Work,
+        mode: Mode,
+    ) -> Result<(), RunError> {
+        let file = task.output.clone().unwrap_or_default();
+        let fields = self.project.architecture().provenance_fields();
+        let summary = work.summary(fields);
+        let revises = task.kind == TaskKind::Revise;
+        let merge = match work {
+            Work::Prose(text) if revises => Edit::Write {
+                file: file.clone(),
+                text,
+            },
+            Work::Prose(text) => Edit::AppendProse {
+                file: file.clone(),
+                text,
+            },
+            Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
+                Edit::ReviseEntries {
+                    file: file.clone(),
+                    entries: accepted.entries,
+                    remove: accepted
+                        .removals
+                        .into_iter()
+                        .map(|removal| removal.name)
+                        .collect(),
+                }
+            }
+            Work::Entries(accepted) => {
+                self.catalog.add(&file, &accepted.entries);
+                if self.is_reviewable(&file) {
+                    let claims = accepted
+                        .entries
+                        .iter()
+                        .flat_map(|entry| dr_scoring::claims(entry, fields));
+                    self.docket.add(&file, Some(&task.id), claims.collect());
+                }
+                Edit::AppendEntries {
+                    file: file.clone(),
+                    entries: accepted.entries,
+                }
+            }
+        };
+        let changes_entries = matches!(merge, Edit::ReviseEntries { .. });
+        if changes_entries || matches!(merge, Edit::Write { .. }) {
+            self.books.archive(&file, task.id.as_str())?;
+        }
+        let mut edits = self.ending_edits(task, Outcome::Done, &summary, Some(mode));
+        edits.push(merge);
+        self.books.record(edits)?;
+        self.summary.done += 1;
+        if changes_entries {
+            self.books.flush()?;
+            self.index_file(&file, Some(&task.id))?;
+        }
+        self.emit(Event::TaskDone {
+            task: task.id.clone(),
+            output: file,
+            summary,
+        });
+        Ok(())
+    }
+
+    pub(super) fn record_failed(
+        &mut self,
+        task: &Task,
+        reason: &str,
+        mode: Mode,
+    ) -> Result<(), StoreError> {
+        self.books
+            .record(self.ending_edits(task, Outcome::Fail, reason, Some(mode)))?;
+        self.summary.failed += 1;
+        self.emit(Event::TaskFailed {
+            task: task.id.clone(),
+            output: task.output.clone().unwrap_or_default(),
+            reason: dr_text::redact_secrets(reason).into_owned(),
+        });
+        Ok(())
+    }
+
+    /// The tick and the changelog line of a task that has ended.
+    pub(crate) fn ending_edits(
+        &self,
+        task: &Task,
+        outcome: Outcome,
+        summary: &str,
+        mode: Option<Mode>,
+    ) -> Vec<Edit> {
+        let state = match outcome {
+            Outcome::Done => TaskState::Done,
+            Outcome::Fail => TaskState::Failed,
+        };
+        let line = self.books.line(Record::Task {
+            id: task.id.to_string(),
+            outcome,
+            output: task.output.clone().unwrap_or_default(),
+            summary: dr_text::redact_secrets(summary).into_owned(),
+            mode,
+        });
+        vec![
+            Edit::SetTasks {
+                tasks: vec![task.id.clone()],
+                state,
+            },
+            line,
+        ]
+    }
+}
