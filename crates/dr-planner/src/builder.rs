@@ -1,6 +1,11 @@
 //! From a list of tasks to a checked graph.
 
-use std::{collections::HashMap, fmt::Display, hash::Hash, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt::Display,
+    hash::Hash,
+    sync::Arc,
+};
 
 use petgraph::algo::toposort;
 
@@ -51,7 +56,12 @@ impl<Id: Clone + Eq + Hash + Display> Builder<Id> {
     /// A repeated id, an edge to an unknown id, or a cycle of [`Task::needs`] edges, whatever the
     /// state of the tasks concerned.
     pub fn build(self) -> Result<Graph<Id>, BuildError<Id>> {
-        let tasks = self.tasks;
+        let mut tasks = self.tasks;
+        // A task does not share an output with itself.
+        for task in tasks.iter_mut().filter(|task| task.writes.len() > 1) {
+            let mut seen = HashSet::new();
+            task.writes.retain(|path| seen.insert(path.clone()));
+        }
         let positions = positions(&tasks)?;
         let links = links(&tasks, &positions)?;
 

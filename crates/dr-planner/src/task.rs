@@ -57,10 +57,7 @@ impl<Id> Task<Id> {
 
     /// Adds an output. Sharing one makes tasks [risky](crate::Class::Risky) but does not order them.
     pub fn writes(mut self, path: impl Into<String>) -> Self {
-        let path = path.into();
-        if !self.writes.contains(&path) {
-            self.writes.push(path);
-        }
+        self.writes.push(path.into());
         self
     }
 
@@ -77,6 +74,8 @@ impl<Id> Task<Id> {
     }
 
     /// The task comes after `other`, however that ends. `reason` is shown in the plan.
+    ///
+    /// `other` may be a later task. Naming the task itself has no effect.
     pub fn after(mut self, other: Id, reason: impl Into<String>) -> Self {
         self.after.push((other, reason.into()));
         self

@@ -61,7 +61,6 @@ pub enum Malformed {
 #[derive(Debug, Clone)]
 pub struct AdversarySchema {
     schema: Schema,
-    describes_array: bool,
 }
 
 impl Default for AdversarySchema {
@@ -78,16 +77,8 @@ impl AdversarySchema {
     /// Whatever it says, a verdict may have `entity` and `evidence_url`, needs no `task_id` for a
     /// claim that has none, and must name a field, a claim and one of the four verdicts.
     pub fn new(schema: Value) -> Self {
-        let target = schema
-            .get("$ref")
-            .and_then(Value::as_str)
-            .and_then(|target| schema.pointer(target.strip_prefix('#')?));
-        let describes_array = [Some(&schema), target].into_iter().flatten().any(|schema| {
-            schema.get("items").is_some() || schema.get("type").is_some_and(|kind| kind == "array")
-        });
         Self {
             schema: Schema::new(schema),
-            describes_array,
         }
     }
 
@@ -114,9 +105,10 @@ impl AdversarySchema {
     ///
     /// # Errors
     ///
-    /// The reply is not an array, or has verdicts and none is valid. An empty array is no error.
+    /// The reply has verdicts and none is valid, or it is neither an array, a lone verdict, nor
+    /// `{"verdicts": [...]}`. An empty array is no error.
     pub fn read(&self, reply: &Value, claims: &[Claim]) -> Result<Verdicts, Malformed> {
-        let items = reply.as_array().ok_or(Malformed::NotAnArray)?;
+        let items = verdicts_in(reply).ok_or(Malformed::NotAnArray)?;
         let fallback = self.compile().is_err().then(Self::default);
         let schema = fallback.as_ref().unwrap_or(self);
 
@@ -147,13 +139,7 @@ impl AdversarySchema {
         let candidates = matcher.candidates(&record);
 
         let verdict = Value::Object(record.fields.clone());
-        let (instance, root) = if self.describes_array {
-            (Value::Array(vec![verdict]), "/0")
-        } else {
-            (verdict, "")
-        };
         let allowance = Allowance {
-            root,
             extra: &[
                 "entity",
                 "evidence_url",
@@ -170,7 +156,7 @@ impl AdversarySchema {
         };
         let faults = self
             .schema
-            .faults(&instance, allowance)
+            .faults(&verdict, allowance)
             .map_err(|error| error.to_string())?;
         if faults.is_empty() {
             return Ok(Answer {
@@ -187,6 +173,15 @@ impl AdversarySchema {
             .collect::<Vec<_>>()
             .join(", "))
     }
+}
+
+/// Some models answer one claim with one object, and structured output cannot be a bare array.
+fn verdicts_in(reply: &Value) -> Option<&[Value]> {
+    if reply.get("verdict").is_some() {
+        return Some(std::slice::from_ref(reply));
+    }
+    let list = reply.get("verdicts").unwrap_or(reply);
+    list.as_array().map(Vec::as_slice)
 }
 
 /// Gives the original verdict if it was downgraded for want of evidence.

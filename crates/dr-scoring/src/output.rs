@@ -102,9 +102,10 @@ fn wrapped(output: &Value) -> Option<String> {
         ([only], []) if !has(output, "nothing_found") => *only,
         _ => return None,
     };
-    let holds_entries = items
-        .iter()
-        .any(|item| has(item, "remove") || has(item, "status"));
+    let holds_entries = items.iter().any(|item| {
+        has(item, "remove")
+            || (has(item, "status") && (has(item, "sources") || has(item, "based_on")))
+    });
     let is_entry = match (entry_name(output).is_some(), has(output, "status")) {
         (true, true) => true,
         (false, false) => has(output, "remove"),

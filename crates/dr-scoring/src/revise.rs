@@ -60,7 +60,8 @@ impl Revision {
 /// entries first, since a replacement's `task_id` is overwritten here.
 ///
 /// Names are compared by [`name_key`]. An entry takes the place of the first one of its name and
-/// absorbs the rest. It gets the first `task_id` among them, or keeps its own if they had none.
+/// absorbs the rest. It gets the first `task_id` among them, or none if they had none, so that the
+/// verdicts on its unchanged claims still match.
 /// Of two new entries with one name the last counts, and a name both replaced and removed is
 /// replaced, which is how a model tends to say "merge these".
 ///
@@ -99,8 +100,11 @@ pub fn revise(
         let task_id = old
             .iter()
             .find_map(|&index| existing[index].task_id.as_deref());
-        if let (Some(task_id), Some(fields)) = (task_id, entry.as_object_mut()) {
-            fields.insert("task_id".into(), task_id.into());
+        if let Some(fields) = entry.as_object_mut() {
+            match task_id {
+                Some(task_id) => fields.insert("task_id".into(), task_id.into()),
+                None => fields.shift_remove("task_id"),
+            };
         }
         replaced.insert(*first, entry);
         absorbed.extend(rest);

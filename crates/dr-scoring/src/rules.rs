@@ -18,7 +18,6 @@ const STATUSES: [&str; 3] = ["COMPLETE", "INCOMPLETE", "INACCESSIBLE"];
 
 /// A schema need not know of the fields that every entry has, and `task_id` is not the model's.
 const ALLOWANCE: Allowance<'static> = Allowance {
-    root: "",
     extra: &["task_id", "provenance", "sources", "status", "based_on"],
     free: &["task_id"],
     markers: true,
@@ -40,8 +39,8 @@ struct Findings {
 }
 
 impl EntryRules {
-    /// Each of `schemas` describes one entry, and an entry may match any of them. With none, only
-    /// `sources` and `status` are checked.
+    /// Each of `schemas` describes one entry or an array of them, and an entry may match any. With
+    /// none, only `sources` and `status` are checked.
     pub fn new(
         schemas: impl IntoIterator<Item = Value>,
         provenance_fields: impl IntoIterator<Item = impl Into<String>>,
@@ -253,6 +252,8 @@ fn without_blanks(item: &Value) -> Cow<'_, Value> {
 /// What can still be checked when a schema does not compile.
 fn missing_from_list(schema: &Value, item: &Value) -> Vec<Fault> {
     let required = schema
+        .get("items")
+        .unwrap_or(schema)
         .get("required")
         .and_then(Value::as_array)
         .into_iter()

@@ -33,11 +33,9 @@ pub(crate) struct Fault {
 /// The departures that are not faults.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance<'a> {
-    /// The pointer to the object being judged. What lies outside it is ignored.
-    pub(crate) root: &'a str,
-    /// Fields of that object which a closed schema may not forbid.
+    /// Fields of the object which a closed schema may not forbid.
     pub(crate) extra: &'a [&'a str],
-    /// Fields of that object about which the schema has no say at all.
+    /// Fields of the object about which the schema has no say at all.
     pub(crate) free: &'a [&'a str],
     /// Whether a marker may stand for any value.
     pub(crate) markers: bool,
@@ -68,18 +66,35 @@ impl Schema {
         self.0.1.get_or_init(build).as_ref().map_err(Clone::clone)
     }
 
+    /// Whether the schema is of a whole file or reply, and not of one of its objects.
+    fn describes_array(&self) -> bool {
+        let schema = self.source();
+        let target = schema
+            .get("$ref")
+            .and_then(Value::as_str)
+            .and_then(|target| schema.pointer(target.strip_prefix('#')?));
+        [Some(schema), target].into_iter().flatten().any(|schema| {
+            schema.get("items").is_some() || schema.get("type").is_some_and(|kind| kind == "array")
+        })
+    }
+
+    /// The faults of one object. What a schema asks of the array around it is ignored.
     pub(crate) fn faults(
         &self,
         value: &Value,
         allowance: Allowance<'_>,
     ) -> Result<Vec<Fault>, SchemaError> {
         let validator = self.validator()?;
+        let alone = self
+            .describes_array()
+            .then(|| Value::Array(vec![value.clone()]));
+        let (value, root) = alone.as_ref().map_or((value, ""), |array| (array, "/0"));
         if validator.is_valid(value) {
             return Ok(Vec::new());
         }
         Ok(validator
             .iter_errors(value)
-            .flat_map(|error| allowance.faults(&error))
+            .flat_map(|error| allowance.faults(root, &error))
             .collect())
     }
 }
@@ -91,8 +106,8 @@ impl fmt::Debug for Schema {
 }
 
 impl Allowance<'_> {
-    fn faults(self, error: &ValidationError<'_>) -> Vec<Fault> {
-        let Some(pointer) = error.instance_path().as_str().strip_prefix(self.root) else {
+    fn faults(self, root: &str, error: &ValidationError<'_>) -> Vec<Fault> {
+        let Some(pointer) = error.instance_path().as_str().strip_prefix(root) else {
             return Vec::new();
         };
         let field = pointer.split('/').nth(1);
@@ -111,7 +126,7 @@ impl Allowance<'_> {
                 let branches = context.iter().map(|branch| {
                     branch
                         .iter()
-                        .flat_map(|error| self.faults(error))
+                        .flat_map(|error| self.faults(root, error))
                         .collect::<Vec<_>>()
                 });
                 return branches

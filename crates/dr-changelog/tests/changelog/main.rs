@@ -1,0 +1,5 @@
+//! The crate's behaviour, through its public API.
+#![cfg(test)]
+
+mod reading;
+mod writing;

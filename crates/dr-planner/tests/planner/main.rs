@@ -1,0 +1,6 @@
+//! The crate's behaviour, through its public API.
+#![cfg(test)]
+
+mod cases;
+mod model;
+mod properties;
