@@ -48,7 +48,9 @@ pub(crate) fn range_in(whole: &str, part: &str) -> Range<usize> {
 
 /// Overwrites with spaces, so that offsets hold.
 pub(crate) fn blank(text: &mut String, range: Range<usize>) {
-    text.replace_range(range.clone(), &" ".repeat(range.len()));
+    if let Some(old) = text.get(range.clone()) {
+        text.replace_range(range, &" ".repeat(old.len()));
+    }
 }
 
 /// A user's words, short and free of control characters, for a message.

@@ -134,9 +134,10 @@ fn described(text: &str) -> Field {
             None => rest.extend([if index > 0 { "(" } else { "" }, piece]),
         }
     }
+    let unquoted = without_choices(&rest);
     let dash = ["—", " – ", " - ", " -- ", " // ", " (", ", "]
         .iter()
-        .filter_map(|dash| Some((rest.find(dash)?, *dash)))
+        .filter_map(|dash| Some((unquoted.find(dash)?, *dash)))
         .min();
     let (head, mut description) = match dash.filter(|_| choices(&rest).is_none()) {
         Some((at, " (")) => (
@@ -189,6 +190,19 @@ fn described(text: &str) -> Field {
             .insert("description".into(), description.into());
     }
     found
+}
+
+/// The text with each `'quoted choice'` overwritten, byte for byte, so a dash in one ends nothing.
+fn without_choices(text: &str) -> String {
+    let pieces = text.split('\'').enumerate();
+    let pieces = pieces.map(|(index, piece)| {
+        if index % 2 == 1 {
+            "'".repeat(piece.len())
+        } else {
+            piece.to_owned()
+        }
+    });
+    pieces.collect::<Vec<_>>().join("'")
 }
 
 /// The list after `one of:` or `enum:`, unless it is left open.

@@ -6,6 +6,9 @@ use crate::{
     text::{dedup, is_any, is_quote, strip_phrase},
 };
 
+/// How far below its label a list may reach.
+const MAX_LINES: usize = 1_000;
+
 /// Every list in the text, together. One in a fence counts only if there is no other.
 pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureError> {
     for place in [Place::Content, Place::Fenced] {
@@ -44,6 +47,7 @@ pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureErro
 fn list(value: &str, label: &Line<'_>, following: &[Line<'_>]) -> Option<Vec<String>> {
     let mut following = following
         .iter()
+        .take(MAX_LINES)
         .filter(|line| !matches!(line.place, Place::FenceOpen | Place::FenceClose))
         .map(|line| &*line.text)
         .skip_while(|line| line.trim().is_empty())

@@ -116,10 +116,7 @@ impl<'a> Context<'a> {
         let mut names_output = reads.iter().any(|path| Some(path.as_str()) == output);
         if let Some(clause) = clause {
             names_output |= clause.cue == Cue::CodeSpan;
-            // A path may reach past a label's clause, so both ends are not always characters now.
-            if prose.get(clause.range.clone()).is_some() {
-                blank(&mut prose, clause.range);
-            }
+            blank(&mut prose, clause.range);
         }
 
         let wording = Wording::of(&prose);

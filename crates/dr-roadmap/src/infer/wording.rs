@@ -83,7 +83,8 @@ impl Wording {
                 | "existing" | "collected" | "gathered" | "duplicate" | "duplicates" | "conflicts"
                 | "conflicting" | "missing" | "unverified" | "incomplete" | "above" | "all",
             )
-            | ("so", "far") => self.speaks_of_data = true,
+            | ("so", "far")
+            | ("clean", "up") => self.speaks_of_data = true,
             _ => {}
         }
     }
@@ -103,19 +104,20 @@ impl Wording {
             {
                 Verb::Revise
             }
+            "duplicate" if previous == "de" => Verb::Revise,
             "reference" if previous == "cross" => Verb::Revise,
             "find" | "check" | "collect" | "gather" | "research" | "extract" | "list"
             | "investigate" | "profile" => Verb::Collect,
             // These can only be done to what is there.
-            "clean" | "cleanup" | "deduplicate" | "deduplication" | "dedupe" | "dedup"
-            | "normalise" | "normalize" | "standardise" | "standardize" | "prune" | "tidy"
-            | "revise" | "backfill" => {
+            "cleanup" | "deduplicate" | "deduplication" | "dedupe" | "dedup" | "normalise"
+            | "normalize" | "standardise" | "standardize" | "prune" | "tidy" | "revise"
+            | "backfill" => {
                 self.speaks_of_data = true;
                 Verb::Revise
             }
-            "verify" | "verification" | "validate" | "validation" | "fill" | "crosscheck"
-            | "recheck" | "correct" | "fix" | "update" | "reconcile" | "resolve" | "merge"
-            | "consolidate" | "remove" | "enrich" | "audit" | "confirm" => Verb::Revise,
+            "clean" | "verify" | "verification" | "validate" | "validation" | "fill"
+            | "crosscheck" | "recheck" | "correct" | "fix" | "update" | "reconcile" | "resolve"
+            | "merge" | "consolidate" | "remove" | "enrich" | "audit" | "confirm" => Verb::Revise,
             "rank" | "ranking" | "map" | "identify" | "analyse" | "analyze" | "analysis"
             | "score" | "synthesise" | "synthesize" | "synthesis" | "summarise" | "summarize"
             | "summary" | "compare" | "categorise" | "categorize" | "classify" | "cluster"

@@ -1,12 +1,13 @@
 //! Changes a phase's status in the file's own style.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use super::{
     PhaseStatus,
     listing::Listing,
-    marks::{self, EMOJI, Form, Mark},
+    marks::{self, Form, Mark},
     scan,
+    vocabulary::{EMOJI, is_plain},
 };
 use crate::{PhaseId, RoadmapError, text::splice};
 
@@ -18,7 +19,7 @@ use crate::{PhaseId, RoadmapError, text::splice};
 ///
 /// # Errors
 ///
-/// The roadmap cannot be read, or does not list the phase.
+/// The roadmap cannot be read, does not list the phase, or would not read back with this status.
 pub fn set_phase_status(
     text: &str,
     phase: &PhaseId,
@@ -33,8 +34,19 @@ pub fn set_phase_status(
         listings: &listings,
         status,
     };
-    let edits = marks_of(&listings, phase)
-        .filter_map(|mark| Some((mark.range.clone(), style.replacement(mark)?)));
+    // Finding a spelling reads the whole file, so it is done once for each.
+    let mut spellings = HashMap::new();
+    let edits = marks_of(&listings, phase).filter_map(|mark| {
+        let key = (
+            mark.form,
+            mark.status.map(|_| mark.text.as_str()),
+            style.needs_space(mark),
+        );
+        let new = spellings
+            .entry(key)
+            .or_insert_with(|| style.replacement(mark));
+        Some((mark.range.clone(), new.clone()?))
+    });
     let edited = splice(text, edits.collect());
 
     let listings = scan::listings(&edited)?;
@@ -52,7 +64,16 @@ pub fn set_phase_status(
         status,
     }
     .addition(main);
-    Ok(splice(&edited, vec![addition]))
+    let edited = splice(&edited, vec![addition]);
+    // An edit that did not read back would have the phase run for ever.
+    if !states(&scan::listings(&edited)?, phase, status) {
+        return Err(RoadmapError::NotEditable {
+            phase: phase.clone(),
+            line: main.line,
+            status,
+        });
+    }
+    Ok(edited)
 }
 
 fn marks_of<'a>(listings: &'a [Listing], phase: &'a PhaseId) -> impl Iterator<Item = &'a Mark> {
@@ -89,17 +110,18 @@ impl Style<'_> {
             .map(|mark| mark.text.as_str())
     }
 
+    fn needs_space(&self, mark: &Mark) -> bool {
+        mark.range.is_empty() && !self.text[..mark.range.start].ends_with([' ', '\t'])
+    }
+
     fn replacement(&self, mark: &Mark) -> Option<String> {
         if mark.status == Some(self.status) {
             return None;
         }
         Some(match (mark.form, self.status) {
             (Form::Words, _) => self.words(Some(mark).filter(|mark| mark.status.is_some())),
-            (Form::Blank, _) => {
-                let spaced =
-                    self.text[..mark.range.start].ends_with([' ', '\t']) || !mark.range.is_empty();
-                format!("{}{}", if spaced { "" } else { " " }, self.words(None))
-            }
+            (Form::Blank, _) if self.needs_space(mark) => format!(" {}", self.words(None)),
+            (Form::Blank, _) => self.words(None),
             (Form::Emoji, _) => self.emoji(),
             (Form::Checkbox, PhaseStatus::Complete) => {
                 self.used(Form::Checkbox).unwrap_or("x").to_owned()
@@ -128,7 +150,7 @@ impl Style<'_> {
         let alike = |mark: &&Mark| {
             mark.status == Some(self.status)
                 && shouts(&mark.text) == shouts(model)
-                && marks::is_plain(&mark.text)
+                && is_plain(&mark.text)
         };
         if let Some(mark) = known().find(alike) {
             return mark.text.clone();

@@ -1,6 +1,10 @@
 //! One place where a phase is listed.
 
-use super::marks::{Mark, Source, segments};
+use super::{
+    fields::Field,
+    marks::{Mark, Source},
+    vocabulary::{emoji_status, segments},
+};
 use crate::{
     PhaseId,
     markdown::{self, Line},
@@ -40,6 +44,15 @@ pub(super) struct Listing {
 impl Listing {
     pub(super) fn is_heading(&self) -> bool {
         matches!(self.layout, Layout::Heading { .. })
+    }
+
+    /// Whether a field of files has a value yet.
+    pub(super) fn has(&self, field: Field) -> bool {
+        match field {
+            Field::Status => false,
+            Field::Input => !self.input.trim_start().is_empty(),
+            Field::Output => !self.output.trim_start().is_empty(),
+        }
     }
 
     /// Reads `title`, a slice of the line, if it starts with a phase. With `bare_id`, a number
@@ -150,10 +163,7 @@ impl Listing {
 
         let name = &source.text[whole.start..name_end];
         let name = name.split('→').next().unwrap_or(name);
-        let name = name.replace(
-            |c| super::marks::emoji_status(c).is_some() || c == '\u{fe0f}',
-            " ",
-        );
+        let name = name.replace(|c| emoji_status(c).is_some() || c == '\u{fe0f}', " ");
         let is_edge = |c: char| {
             c.is_whitespace() || is_dash(c) || matches!(c, ':' | '：' | '.' | '|' | '_' | '·' | ',')
         };

@@ -1,9 +1,11 @@
 //! `ROADMAP.md`: the phases and how far each has come.
 
 mod edit;
+mod fields;
 mod listing;
 mod marks;
 mod scan;
+mod vocabulary;
 
 use std::{collections::HashMap, fmt};
 
@@ -11,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 pub use self::edit::set_phase_status;
-use self::listing::Listing;
+use self::listing::{Layout, Listing};
 use crate::{
     PhaseId, paths, references,
-    text::{dedup, is_any, words},
+    text::{blank, dedup, is_any, words},
 };
 
 /// Phases may name each other's outputs, so their number bounds the work.
@@ -105,6 +107,15 @@ pub enum RoadmapError {
         second: String,
         second_line: usize,
     },
+    /// The phase is written in a way that leaves no place for the status.
+    #[error(
+        "line {line}: cannot set phase {phase} to {status}; give it a heading with one `Status: {status}` line under it"
+    )]
+    NotEditable {
+        phase: PhaseId,
+        line: usize,
+        status: PhaseStatus,
+    },
     /// The phase to edit is not listed.
     #[error("there is no phase {phase}; add a heading such as `## Phase {phase}: Name`")]
     NoSuchPhase { phase: PhaseId },
@@ -176,7 +187,7 @@ impl Roadmap {
     fn inputs(&self, field: &str) -> Vec<String> {
         let mut prose = field.to_owned();
         for mention in paths::mentions(field) {
-            crate::text::blank(&mut prose, mention.range);
+            blank(&mut prose, mention.range);
         }
         let named = references::phases(&prose);
         let says = |list: &[&str]| named.is_empty() && words(&prose).any(|word| is_any(word, list));
@@ -246,5 +257,21 @@ fn by_phase(listings: &[Listing]) -> Result<Vec<Vec<&Listing>>, RoadmapError> {
             None => groups.push(vec![listing]),
         }
     }
+    // A line such as "Phase 3 (in progress)" above the list does not put that phase first.
+    groups.sort_by_cached_key(|group| {
+        let is_aside = |listing: &&&Listing| {
+            matches!(
+                listing.layout,
+                Layout::Item {
+                    bulleted: false,
+                    ..
+                }
+            )
+        };
+        group
+            .iter()
+            .min_by_key(is_aside)
+            .map(|listing| listing.line)
+    });
     Ok(groups)
 }

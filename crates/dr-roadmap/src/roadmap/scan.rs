@@ -1,121 +1,17 @@
 //! Finds every place where a roadmap lists a phase, and the fields that belong to each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
+    fields::{Columns, Field, set},
     listing::{Layout, Listing},
-    marks::{Form, Source},
+    marks::Form,
 };
 use crate::{
     RoadmapError,
     markdown::{self, Line, Lines},
-    text::{is_any, range_in, words},
+    text::range_in,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Field {
-    Status,
-    Input,
-    Output,
-}
-
-impl Field {
-    fn named(label: &str) -> Option<Self> {
-        let mut words = words(label).filter(|word| {
-            !is_any(
-                word,
-                &["phase", "current", "file", "files", "s", "expected"],
-            )
-        });
-        let word = words.next().filter(|_| words.next().is_none())?;
-        [
-            (Self::Status, &["status", "state"][..]),
-            (Self::Input, &["input", "inputs"]),
-            (Self::Output, &["output", "outputs"]),
-        ]
-        .into_iter()
-        .find_map(|(field, names)| is_any(word, names).then_some(field))
-    }
-}
-
-/// What the columns of a table of phases hold.
-struct Columns {
-    phase: usize,
-    /// The header says that the column holds phases, so a bare number is one.
-    bare_id: bool,
-    name: Option<usize>,
-    fields: Vec<(usize, Field)>,
-}
-
-impl Columns {
-    fn of(header: &str) -> Self {
-        let cells: Vec<_> = markdown::cells(header)
-            .into_iter()
-            .map(markdown::plain)
-            .collect();
-        let find = |names: &[&str]| cells.iter().position(|cell| is_any(cell, names));
-        let mut fields: Vec<_> = cells
-            .iter()
-            .enumerate()
-            .filter_map(|(at, cell)| Some((at, Field::named(cell)?)))
-            .collect();
-        if !fields.iter().any(|(_, field)| *field == Field::Status) {
-            fields.extend(find(&["progress", "done", "complete"]).map(|at| (at, Field::Status)));
-        }
-        // A table of risks or tasks may have a phase column too, but it does not lead with it.
-        let is_aside = |at: usize| {
-            is_any(&cells[at], &["", "#", "no", "no.", "id"])
-                || fields.contains(&(at, Field::Status))
-        };
-        let lead = (0..cells.len()).find(|&at| !is_aside(at)).unwrap_or(0);
-        let bare_id = find(&["phase", "phases", "phase #", "phase id", "phase no."]) == Some(lead);
-        Self {
-            phase: lead,
-            bare_id,
-            name: find(&["name", "title", "phase name"]),
-            fields,
-        }
-    }
-
-    fn row(&self, line: &Line<'_>) -> Option<Listing> {
-        let cells = markdown::cells(&line.text);
-        let read = |at: usize| Listing::read(line, cells.get(at)?, Layout::Row, self.bare_id);
-        // `| 2 | Funding |` under `| # | Phase |` has its id before its name.
-        let (mut listing, name) = match read(self.phase) {
-            Some(listing) => (
-                listing,
-                self.name.or(Some(self.phase + 1)
-                    .filter(|at| self.fields.iter().all(|(field, _)| field != at))),
-            ),
-            None => (read(0)?, Some(self.phase)),
-        };
-        if listing.name.is_empty() {
-            listing.name = name
-                .and_then(|at| cells.get(at))
-                .map(|cell| markdown::plain(cell))
-                .unwrap_or_default();
-        }
-        for &(at, field) in &self.fields {
-            if let Some(cell) = cells.get(at) {
-                set(&mut listing, field, line, cell);
-            }
-        }
-        Some(listing)
-    }
-}
-
-fn set(listing: &mut Listing, field: Field, line: &Line<'_>, value: &str) {
-    let text = match field {
-        Field::Input => &mut listing.input,
-        Field::Output => &mut listing.output,
-        Field::Status => {
-            let source = Source::new(line);
-            return listing.marks.extend(source.value(source.same(line, value)));
-        }
-    };
-    text.push_str(value);
-    text.push('\n');
-}
 
 #[derive(Default)]
 struct Scanner {
@@ -188,12 +84,12 @@ fn matters(raw: &str) -> bool {
 /// Inside a phase's section, "- Phase 1: must be done" is only a reference. It is a listing if it
 /// repeats that phase's name, or if it has a status and the phase is listed nowhere else.
 fn without_references(mut listings: Vec<Listing>) -> Vec<Listing> {
-    let mut names: HashMap<_, Vec<_>> = HashMap::new();
+    let mut names: HashMap<_, HashSet<_>> = HashMap::new();
     for listing in listings.iter().filter(|listing| !listing.nested) {
         names
             .entry(listing.id.clone())
             .or_default()
-            .push(listing.name.to_lowercase());
+            .insert(listing.name.to_lowercase());
     }
     listings.retain(|listing| match names.get(&listing.id) {
         _ if !listing.nested => true,
@@ -244,12 +140,7 @@ impl Scanner {
 
     fn row(&mut self, line: &Line<'_>) {
         (self.item, self.open_field) = (None, None);
-        let headless = Columns {
-            phase: 0,
-            bare_id: false,
-            name: None,
-            fields: Vec::new(),
-        };
+        let headless = Columns::default();
         if let Some(listing) = self.table.as_ref().unwrap_or(&headless).row(line) {
             self.listings.push(Listing {
                 nested: self.section.is_some(),
@@ -282,7 +173,10 @@ impl Scanner {
         let is_field =
             markdown::field(content).is_some_and(|(label, _)| !label.contains(['/', '.']));
         if let Some((owner, field, floor)) = self.open_field.take()
-            && floor.map_or(!is_field, |floor| indent > floor)
+            && floor.map_or(
+                !is_field && (item.is_some() || !self.listings[owner].has(field)),
+                |floor| indent > floor,
+            )
             && self.continue_field(owner, field, line, content)
         {
             self.open_field = Some((owner, field, floor)).filter(|_| field != Field::Status);

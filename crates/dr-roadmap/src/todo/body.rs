@@ -191,6 +191,20 @@ fn take_dependencies<'a>(
         }
         rest = &rest[word.len()..];
     }
+    // Between pipes, whatever is left over would be a dependency that was silently lost.
+    let left = rest
+        .split('\n')
+        .next()
+        .and_then(|rest| rest.split_once('|'));
+    if is_part
+        && left.is_some_and(|(left, _)| {
+            !left.contains([':', '('])
+                && left.split_whitespace().count() == 1
+                && left.contains(char::is_numeric)
+        })
+    {
+        return Err(bad(rest));
+    }
     let closed = rest
         .trim_start_matches([' ', '"', '\'', '`'])
         .strip_prefix(']');
