@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use dr_agent::{Access, Answer, Call, CallContext, Dispatcher, Halt, Role, Tool};
+use dr_agent::{Access, Answer, Call, CallContext, Dispatcher, Halt, Role, Sources};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -17,13 +17,12 @@ use crate::{
 };
 
 /// Fills every role of a [`Team`] with calls to an agent runtime.
-#[derive(Debug)]
 pub struct Agents {
     dispatcher: Arc<Dispatcher>,
     folder: PathBuf,
     rules: Option<String>,
     guidance: HashMap<Role, Guidance>,
-    tools: Vec<Arc<dyn Tool>>,
+    sources: Option<Arc<dyn Sources>>,
     online: bool,
     asks: bool,
 }
@@ -45,15 +44,15 @@ impl Agents {
             folder: project.root().path().to_owned(),
             rules: project.rules().map(str::to_owned),
             guidance,
-            tools: Vec::new(),
+            sources: None,
             online: false,
         })
     }
 
-    /// Offers `tools` to the researcher and the adversary.
+    /// Offers the tools of `sources` to the researcher and the adversary.
     #[must_use]
-    pub fn with_tools(self, tools: Vec<Arc<dyn Tool>>) -> Self {
-        Self { tools, ..self }
+    pub fn with_sources(self, sources: Arc<dyn Sources>) -> Self {
+        Self { sources: Some(sources), ..self }
     }
 
     /// Whether those two may also use their runtime's own web search.
@@ -96,7 +95,7 @@ impl Agents {
 
     fn equip(&self, call: &mut Call, output: &Path) {
         call.access = Access::Output(output.to_owned());
-        call.tools.clone_from(&self.tools);
+        call.tools = self.sources.iter().flat_map(|sources| sources.tools()).collect();
         call.online = self.online;
     }
 
@@ -115,6 +114,12 @@ impl Agents {
             .ask(call, context, parse)
             .await?
             .map_err(|why| why.to_string()))
+    }
+}
+
+impl std::fmt::Debug for Agents {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Agents").field("dispatcher", &self.dispatcher).finish_non_exhaustive()
     }
 }
 

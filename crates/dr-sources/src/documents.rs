@@ -226,3 +226,22 @@ async fn load(name: &str, file: &File, config: &SourcesConfig) -> Result<Arc<str
     };
     text.map(Arc::from).map_err(|why| format!("{name}: {why}"))
 }
+
+/// The documents under `folder` that would be read if they were in `sources/`, as sorted paths
+/// from that folder.
+pub fn documents_in(folder: &Root) -> Vec<String> {
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let walk = WalkDir::new(folder.path()).sort_by_file_name().into_iter();
+    let files = walk.filter_entry(is_shown).flatten();
+    let names = files
+        .filter(|entry| entry.path().is_file())
+        .filter_map(|entry| {
+            let name = entry.path().strip_prefix(folder.path()).ok()?.to_str()?;
+            LISTED
+                .contains(&extension(name).as_str())
+                .then(|| name.to_owned())
+        });
+    names.collect()
+}

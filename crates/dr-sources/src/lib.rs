@@ -48,6 +48,7 @@ mod warnings;
 mod web;
 
 pub use config::SourcesConfig;
+pub use documents::documents_in;
 pub use error::SourcesError;
 pub use extract::pdf_to_text;
 pub use project::ProjectSources;

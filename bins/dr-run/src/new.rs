@@ -1,0 +1,108 @@
+//! `dr-run new`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use dr_cli::{Exit, Failure};
+use dr_research::{Draft, DraftError, Field, Project};
+use dr_store::Root;
+use dr_text::one_line;
+use serde_json::json;
+
+use crate::{App, run};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dr-run new ev --goal \"Who makes solid-state batteries, and how far along are they?\"
+  dr-run new leases --sources ~/leases --field 'rent=What is the monthly rent?'")]
+pub(crate) struct NewArgs {
+    /// Where to put the project
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+
+    /// What the research should answer; an agent plans it, unless there is a --field
+    #[arg(long, value_name = "TEXT")]
+    goal: Option<String>,
+
+    /// Copy the documents of FOLDER into the project
+    #[arg(long, value_name = "FOLDER")]
+    sources: Option<PathBuf>,
+
+    /// A question to ask of each document; may be repeated. Needs no agent
+    #[arg(long = "field", value_name = "NAME=QUESTION", requires = "sources")]
+    fields: Vec<Field>,
+}
+
+pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
+    Draft::check_vacant(&args.folder).map_err(failure)?;
+    let documents = args.sources.as_deref().map(documents_in).transpose()?.unwrap_or_default();
+    let goal = args.goal.filter(|goal| !goal.trim().is_empty());
+    let mut draft = if args.fields.is_empty() {
+        let goal = match goal {
+            Some(goal) => goal,
+            None => ask_for_goal(app).await?,
+        };
+        have_drafted(app, &goal, &documents, &args.folder).await?
+    } else {
+        let mut names = HashSet::new();
+        if let Some(repeated) = args.fields.iter().find(|field| !names.insert(field.name())) {
+            return Err(Failure::bad_input(format!("two fields are called {}", repeated.name())));
+        }
+        let goal = goal.as_deref().unwrap_or("Answer the schema's questions for each document.");
+        Draft::for_documents(goal, &documents, &args.fields)
+    };
+    if let Some(sources) = &args.sources {
+        draft = draft.with_documents(sources, &documents);
+    }
+    draft.write(&args.folder).map_err(failure)?;
+
+    let project = Project::load(&args.folder).map_err(Failure::stopped)?;
+    let (phases, tasks) = (project.roadmap().phases().len(), project.tasks().len());
+    if app.flags.json {
+        app.console.json(&json!({"folder": project.root().path().to_string_lossy(), "phases": phases, "tasks": tasks}));
+    } else {
+        let folder = one_line(&args.folder.to_string_lossy());
+        let how = if args.fields.is_empty() { "auto" } else { "--runtime reader" };
+        app.console.result(format_args!("Wrote a project to {folder} | phases: {phases} | tasks: {tasks}"));
+        app.console.result(format_args!("Look over todo.md and .research/ARCHITECTURE.md, then in that folder run: dr-run {how}"));
+    }
+    Ok(Exit::Done)
+}
+
+pub(crate) fn failure(error: DraftError) -> Failure {
+    match error {
+        DraftError::Store(_) => Failure::stopped(error),
+        _ => Failure::bad_input(error),
+    }
+}
+
+fn documents_in(folder: &Path) -> Result<Vec<String>, Failure> {
+    let root = Root::new(folder).map_err(Failure::bad_input)?;
+    let documents = dr_sources::documents_in(&root);
+    if documents.is_empty() {
+        let kinds = "Markdown, text, reStructuredText, HTML or PDF";
+        return Err(Failure::bad_input(format!("{} holds no {kinds} document", folder.display())));
+    }
+    Ok(documents)
+}
+
+async fn ask_for_goal(app: &App) -> Result<String, Failure> {
+    let answer = match app.console.is_interactive() {
+        true => app.unless_interrupted(app.console.ask("What should the research answer?")).await?,
+        false => None,
+    };
+    answer.filter(|goal| !goal.trim().is_empty()).ok_or_else(|| {
+        Failure::bad_input("give --goal TEXT for an agent to plan, or --sources FOLDER with --field 'NAME=QUESTION'")
+    })
+}
+
+async fn have_drafted(app: &App, goal: &str, documents: &[String], folder: &Path) -> Result<Draft, Failure> {
+    let root = Root::planned(folder).map_err(Failure::bad_input)?;
+    let dispatcher = app.dispatcher(&root, false).await?;
+    app.console.begin_activity("architect", "drafting the roadmap, tasks and schema");
+    let draft = Draft::by_architect(goal, documents, folder, &dispatcher, &app.call_context()).await;
+    app.console.clear();
+    (draft.map_err(run::halted)?)
+        .map_err(|why| Failure::new(Exit::FellShort, format!("no project was written, because the architect failed: {why}")))
+}
