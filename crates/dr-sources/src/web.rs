@@ -74,6 +74,9 @@ impl Web {
 
     /// Asks when it is the host's turn, and once more if the host was busy.
     async fn ask_politely(&self, url: &Url, time_left: &mut Duration) -> Result<Answer, String> {
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err("refused: the address holds a user name or a password".into());
+        }
         let origin = url.origin().ascii_serialization();
         let rules = self.robots.get(&origin, self.rules_of(&origin)).await?;
         let mut pause = self.config.host_delay;

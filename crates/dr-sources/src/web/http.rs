@@ -138,9 +138,6 @@ impl Http {
     }
 
     async fn client_for(&self, url: &Url) -> Result<Client, String> {
-        if !url.username().is_empty() || url.password().is_some() {
-            return Err("refused: the address holds a user name or a password".into());
-        }
         if self.allowed.contains(url) {
             return self.unguarded.get(ClientBuilder::no_proxy);
         }
