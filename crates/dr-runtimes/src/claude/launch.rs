@@ -61,6 +61,8 @@ pub(super) fn command(
     let working_folder = call.folder.canonicalize().unwrap_or_default();
     for output in output_paths(call) {
         if let Some(folder) = output.parent().filter(|f| !f.starts_with(&working_folder)) {
+            // The program ignores a folder that is not there yet.
+            fs::create_dir_all(folder).map_err(unprepared)?;
             command = command.args([Path::new("--add-dir"), folder]);
         }
     }

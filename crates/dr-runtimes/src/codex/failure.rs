@@ -8,7 +8,7 @@ use jiff::civil::{DateTime, Time};
 
 use crate::words::reported;
 
-const UNUSABLE: [&str; 10] = [
+const UNUSABLE: [&str; 7] = [
     "quota exceeded",
     "insufficient_quota",
     "out of credits",
@@ -16,9 +16,14 @@ const UNUSABLE: [&str; 10] = [
     "sign in again",
     "not logged in",
     "missing environment variable",
-    "model_not_found",
-    "model is not supported",
-    "does not exist or you do not have access",
+];
+/// Providers word it differently, and the program passes on only their words.
+const NO_SUCH_MODEL: [&str; 5] = [
+    "not exist",
+    "not found",
+    "not_found",
+    "not supported",
+    "no access",
 ];
 const PASSING: [&str; 9] = [
     "usage limit",
@@ -33,13 +38,15 @@ const PASSING: [&str; 9] = [
 ];
 
 pub(super) fn classify(said: &str, now: &ZonedDateTime) -> CallError {
-    let (message, lower) = (reported("codex", without_count(said)), said.to_lowercase());
+    let (message, lower) = (reported("codex", said), said.to_lowercase());
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
     let passes = match status(said) {
         Some(401..=404) => return CallError::Unusable(message),
         Some(408 | 429 | 500..) => true,
         _ if reset(said, now).is_some() => true,
-        _ if mentions(&UNUSABLE) => return CallError::Unusable(message),
+        _ if mentions(&UNUSABLE) || mentions(&["model"]) && mentions(&NO_SUCH_MODEL) => {
+            return CallError::Unusable(message);
+        }
         _ => mentions(&PASSING),
     };
     if !passes {
@@ -51,18 +58,13 @@ pub(super) fn classify(said: &str, now: &ZonedDateTime) -> CallError {
     }
 }
 
-pub(super) fn is_refused_key(said: &str) -> bool {
-    status(said) == Some(401)
+/// The cause in `Reconnecting... 3/5 (cause)`.
+pub(super) fn retried_cause(said: &str) -> Option<&str> {
+    let counted = said.strip_prefix("Reconnecting...")?;
+    counted.split_once('(')?.1.strip_suffix(')')
 }
 
-/// The cause in `Reconnecting... 3/5 (cause)`, or else the whole text.
-fn without_count(said: &str) -> &str {
-    let counted = said.strip_prefix("Reconnecting...");
-    let cause = counted.and_then(|rest| rest.split_once('(')?.1.strip_suffix(')'));
-    cause.unwrap_or(said)
-}
-
-fn status(said: &str) -> Option<u16> {
+pub(super) fn status(said: &str) -> Option<u16> {
     let labels = ["unexpected status ", "last status: "];
     let (_, rest) = labels.iter().find_map(|label| said.split_once(label))?;
     rest.get(..3)?.parse().ok()
@@ -128,6 +130,7 @@ mod tests {
             ("unexpected status 404 Not Found", "unusable"),
             ("Quota exceeded. Check your plan.", "unusable"),
             ("ran out of room in the model's context window", "crashed"),
+            ("The 'x' model is not supported on this plan", "unusable"),
             ("", "crashed"),
         ] {
             assert_eq!(kind(said), expected, "{said}");

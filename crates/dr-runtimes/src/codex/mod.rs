@@ -1,5 +1,6 @@
 //! Codex, headless.
 
+mod events;
 mod failure;
 mod launch;
 mod tools;
@@ -9,12 +10,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, Usage};
+use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply};
+use dr_process::Ending;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
-use serde_json::Value;
 use tempfile::NamedTempFile;
 
+use self::events::Transcript;
 use self::launch::Grant;
 use crate::ProbeError;
 use crate::mcp;
@@ -32,8 +34,6 @@ static CODEX: Product = Product {
 
 /// The program refuses a longer message.
 const LONGEST_PROMPT_CHARS: usize = 1 << 20;
-/// The program would try a refused key ten times.
-const MOST_REFUSALS: u32 = 3;
 
 /// Runs the Codex program for each call, with the user's own login or key.
 ///
@@ -126,41 +126,29 @@ impl AgentRuntime for CodexRuntime {
         session.send(prompt);
         session.close_input();
 
-        let (mut said, mut refusals) = (String::new(), 0);
-        let failure = loop {
-            let event = match session.next().await {
-                Ok(event) => event,
-                Err(ending) => return Err(session.fail(ending).await),
-            };
-            let item = &event["item"];
-            match text(&event["type"]) {
-                "item.completed" if item["type"] == "agent_message" => {
-                    text(&item["text"]).clone_into(&mut said);
-                }
-                "item.completed" => note_refused_item(item, &supervisor),
-                // Other errors also come in calls that go on to succeed.
-                "error" if failure::is_refused_key(text(&event["message"])) => {
-                    refusals += 1;
-                    if refusals == MOST_REFUSALS {
-                        break Some(text(&event["message"]).to_owned());
+        let mut transcript = Transcript::new(&supervisor);
+        let outcome = loop {
+            match (session.next().await, transcript.stalled_by()) {
+                (Ok(event), _) => {
+                    if let Some(outcome) = transcript.hear(&event) {
+                        break outcome;
                     }
                 }
-                "turn.failed" => break Some(text(&event["error"]["message"]).to_owned()),
-                "turn.completed" => {
-                    context.spend(usage(&event["usage"]));
-                    session.linger().await;
-                    break None;
-                }
-                _ => {}
+                // The service used up the time, and that must not be held against the work.
+                (Err(Ending::TimedOut), Some(cause)) => break Err(cause.to_owned()),
+                (Err(ending), _) => return Err(session.fail(ending).await),
             }
         };
+        if outcome.is_ok() {
+            session.linger().await;
+        }
         // A patch that the sandbox blocks leaves no event.
         if session.stop().await.contains("patch rejected") {
             supervisor.note_denied("apply_patch");
         }
-        match failure {
-            Some(message) => Err(failure::classify(&message, &self.now())),
-            None => Ok(supervisor.reply(said)),
+        match outcome {
+            Ok(text) => Ok(supervisor.reply(text)),
+            Err(message) => Err(failure::classify(&message, &self.now())),
         }
     }
 }
@@ -177,26 +165,4 @@ fn prompt(call: &Call) -> io::Result<(String, Option<NamedTempFile>)> {
         path = file.path().display()
     );
     Ok((message, Some(file)))
-}
-
-fn note_refused_item(item: &Value, supervisor: &Supervisor) {
-    match (text(&item["type"]), text(&item["status"])) {
-        ("command_execution", "declined") => supervisor.note_denied("exec_command"),
-        ("mcp_tool_call", "failed") if text(&item["error"]["message"]).contains("approval") => {
-            let (server, tool) = (text(&item["server"]), text(&item["tool"]));
-            supervisor.note_denied(&format!("mcp__{server}__{tool}"));
-        }
-        _ => {}
-    }
-}
-
-fn usage(counts: &Value) -> Usage {
-    let count = |field: &str| counts[field].as_u64().unwrap_or_default();
-    let mut usage = Usage::new(count("input_tokens"), count("output_tokens"));
-    usage.cached_tokens = count("cached_input_tokens");
-    usage
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
