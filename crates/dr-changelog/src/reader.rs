@@ -24,13 +24,14 @@ impl Line {
 
 /// Gives one item for every line of `text`, so `enumerate` numbers them. Never fails.
 ///
-/// Takes a byte-order mark and CRLF. A line inside a code fence or an HTML comment is an example,
-/// not an entry. One that is never closed hides nothing, since entries are appended after it.
+/// Takes a byte-order mark and any line ending. A line inside a code fence or an HTML comment is
+/// an example, not an entry. One that is never closed hides nothing, since entries follow it.
 pub fn read(text: &str) -> impl Iterator<Item = Line> {
     let lines: Vec<_> = text
         .strip_prefix('\u{feff}')
         .unwrap_or(text)
         .lines()
+        .flat_map(|line| line.split('\r'))
         .collect();
     let examples = examples(&lines);
     lines

@@ -135,12 +135,17 @@ impl Allowance<'_> {
             }
             ErrorKind::AdditionalProperties { unexpected }
             | ErrorKind::UnevaluatedProperties { unexpected }
-                if field.is_none()
-                    && unexpected
-                        .iter()
-                        .all(|name| self.extra.contains(&name.as_str())) =>
+                if field.is_none() =>
             {
-                return Vec::new();
+                let unknown = unexpected
+                    .iter()
+                    .filter(|name| !self.extra.contains(&name.as_str()));
+                let fault = |name: &String| Fault {
+                    pointer: pointer.to_owned(),
+                    message: format!("`{}` is not a field of the schema", excerpt(name, 60)),
+                    missing: None,
+                };
+                return unknown.map(fault).collect();
             }
             ErrorKind::Required { property } if field.is_none() => match property.as_str() {
                 Some(name) if self.free.contains(&name) => return Vec::new(),

@@ -52,7 +52,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let sentences: Vec<String> = serde_json::from_value(claim["evidence"].clone())?;
         let sets: Vec<Vec<usize>> = serde_json::from_value(claim["supporting_sentences"].clone())?;
         let page = sentences.join("\n");
-        let (index, plain_page) = (QuoteIndex::new(&page), retype(&page));
+        let (index, page_words) = (QuoteIndex::new(&page), bare_words(&retype(&page)));
         let supporting: BTreeSet<usize> = sets.into_iter().flatten().collect();
         for quote in supporting
             .iter()
@@ -69,9 +69,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
                 let Some(quote) = change(&quote) else {
                     continue;
                 };
-                if stands_in(&plain_page, &quote) {
+                let found = index.find(&quote).is_some();
+                if found && page_words.contains(&bare_words(&quote)) {
                     true_by_chance += 1;
-                } else if tally.count(index.find(&quote).is_some()) {
+                    println!("on the page even with {name}: {quote}");
+                } else if tally.count(found) {
                     println!("found with {name}: {quote}");
                 }
             }
@@ -89,7 +91,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     for ((name, _), tally) in ALTERATIONS.iter().zip(altered) {
         println!("{name}: {} of {} found", tally.found, tally.tried);
     }
-    println!("not counted: {true_by_chance} alterations that the page also has, word for word");
+    println!(
+        "not counted: {true_by_chance} alterations found because the page has them, word for word"
+    );
     let passed = share >= 99.5 && altered.iter().all(|tally| tally.found == 0);
     Ok(if passed {
         ExitCode::SUCCESS
@@ -105,13 +109,21 @@ fn retype(text: &str) -> String {
     plain.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Whether the page has these very words, judged without the matcher.
-fn stands_in(page: &str, quote: &str) -> bool {
-    page.match_indices(quote).any(|(at, _)| {
-        let (before, after) = (&page[..at], &page[at + quote.len()..]);
-        let after = after.strip_prefix(['.', ',']).unwrap_or(after);
-        (before.is_empty() || before.ends_with(' ')) && (after.is_empty() || after.starts_with(' '))
-    })
+/// The words of a text without the punctuation around them, each between spaces.
+///
+/// An altered quote can be true by chance: a page that has `7 May` may have `8 May` too. Comparing
+/// bare words finds those cases without asking the matcher.
+fn bare_words(text: &str) -> String {
+    let words = text
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    format!(
+        " {} ",
+        words
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
+    )
 }
 
 fn change_digit(quote: &str) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::quote::is_long_enough;
+use crate::script::is_unspaced;
 
 /// Each opening mark, and the marks that close it.
 const MARKS: [(char, &str); 11] = [
@@ -43,6 +44,14 @@ const INTRODUCERS: [&str; 8] = [
 /// ```
 pub fn quotations(evidence: &str) -> Vec<&str> {
     let mut found = wrapped(evidence);
+    // Beside a real quotation, a lone word in marks is a name or a figure under discussion.
+    let is_phrase = |text: &&str| {
+        text.trim()
+            .contains(|c: char| c.is_whitespace() || is_unspaced(c))
+    };
+    if found.iter().any(is_phrase) {
+        found.retain(is_phrase);
+    }
     found.extend(
         evidence
             .lines()
@@ -110,7 +119,7 @@ fn is_ambiguous(mark: char) -> bool {
 }
 
 fn is_wordy(c: char) -> bool {
-    c.is_alphanumeric() && !crate::script::is_unspaced(c)
+    c.is_alphanumeric() && !is_unspaced(c)
 }
 
 fn introduced(text: &str) -> Option<&str> {

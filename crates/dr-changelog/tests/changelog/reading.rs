@@ -68,7 +68,8 @@ fn what_is_no_entry_says_why_and_is_kept() {
 }
 
 #[test]
-fn a_byte_order_mark_and_crlf_change_nothing() {
+fn a_byte_order_mark_and_line_endings_change_nothing() {
+    assert_eq!(entry_lines(&format!("{LINE}\r\r{LINE}\r")), [0, 2]);
     assert_eq!(
         entry_lines(&format!("\u{feff}{LINE}\r\n\r\n{LINE}")),
         [0, 2]

@@ -170,7 +170,7 @@ proptest! {
 
     #[test]
     fn any_text_reads_as_one_item_a_line(parts in vec(hostile_text(), 0..6)) {
-        let text = format!("2031-01-01T00:00:00Z | {}", parts.join(" | "));
-        prop_assert_eq!(read(&text).count(), text.lines().count());
+        let text = format!("2031-01-01T00:00:00Z | {} end", parts.join(" | "));
+        prop_assert_eq!(read(&text).count(), text.replace("\r\n", "\n").replace('\r', "\n").lines().count());
     }
 }

@@ -94,7 +94,7 @@ pub(super) fn url_password(text: &str, at: usize) -> Option<Secret> {
         });
     }
     let is_sample = password == user
-        || password.len() < 3
+        || password.len() < 4
         || SAMPLE_PASSWORDS
             .iter()
             .any(|sample| password.eq_ignore_ascii_case(sample));
@@ -145,9 +145,13 @@ pub(super) fn assignment(text: &str, word: Range<usize>) -> Option<Secret> {
     let value = if is_quoted {
         run(rest, "-_+/=.~!@#$%^&*?:;,|()<>")
     } else {
-        run(rest, "-_+/=.~!@#%^*")
+        // Judged only up to an `=`, so that a chain of assignments is not read over and over.
+        run(rest, "-_+/.~!@#%^*")
     };
-    let is_code = !is_quoted && rest[value.len()..].starts_with(['(', '[', '<', ':']);
+    let next = &rest[value.len()..];
+    let is_type =
+        next.starts_with([';', ',', ')']) && value.bytes().all(|b| b.is_ascii_alphabetic());
+    let is_code = !is_quoted && (is_type || next.starts_with(['(', '[', '<', ':']));
     let value = if is_quoted {
         value
     } else {
@@ -155,8 +159,20 @@ pub(super) fn assignment(text: &str, word: Range<usize>) -> Option<Secret> {
     };
     let start = text.len() - rest.len();
     let min_length = if name.contains("pass") { 10 } else { 16 };
-    (!is_code && !value.contains("://") && is_random(value, min_length))
-        .then(|| named(text, "secret assignment", start..start + value.len()))
+    if is_code || value.contains("://") || !is_random(value, min_length) {
+        return None;
+    }
+    let tail = &rest[value.len()..];
+    let tail = if tail.starts_with('=') {
+        run(tail, "-_+/=")
+    } else {
+        ""
+    };
+    Some(named(
+        text,
+        "secret assignment",
+        start..start + value.len() + tail.len(),
+    ))
 }
 
 /// A secret under its provider's name if it has one, and else under `kind`.

@@ -1,6 +1,6 @@
 //! Keys that their prefix gives away.
 
-use super::looks::{is_placeholder, is_words};
+use super::looks::{is_placeholder, is_random};
 use super::{Secret, run};
 
 struct Format {
@@ -88,10 +88,14 @@ pub(super) fn key(text: &str, at: usize) -> Option<Secret> {
                 .find(|prefix| rest.starts_with(**prefix))?,
         ))
     })?;
+    // Within a dotted name, each part would start another reading of the same text.
+    if format.extra.contains('.') && text[..at].ends_with(['.', '_', '-']) {
+        return None;
+    }
     let body = run(&rest[prefix.len()..], format.extra).trim_end_matches('.');
     let fits = match *prefix {
         "AKIA" | "ASIA" => body.len() == 16 && !body.bytes().any(|b| b.is_ascii_lowercase()),
-        "sk-" | "SG." | "hvs." => body.len() >= format.length && !is_words(body),
+        "sk-" | "SG." | "hvs." => is_random(body, format.length),
         _ => body.len() >= format.length,
     };
     (fits && !is_placeholder(body)).then(|| Secret {

@@ -51,6 +51,11 @@ fn a_scrap_inside_an_invented_quote_is_no_candidate() {
         "\"The 'Acme' brand was sold\" it says",
         &["The 'Acme' brand was sold"],
     );
+    check(
+        "It says 'we have closed', so 'Acme' is gone",
+        &["we have closed"],
+    );
+    check("It says '$12.5M' instead", &["$12.5M"]);
     assert!(quotations(" '' ").is_empty());
 }
 

@@ -99,6 +99,7 @@ fn names_and_placeholders_are_no_secrets() {
         "let private_key = load_private_key_from_disk(path);",
         "private_key = settings.signing.private_key_v2",
         "private_key: Option<Ed25519PrivateKey>,",
+        "static PASSWORD: CFStringRef;",
         "token = self.tokenizer.nextTokenOrDefault",
         "private_key = \"/etc/ssl/private/server-2024.pem\"",
         "api_key = \"YOUR_API_KEY_GOES_HERE\"",
@@ -117,6 +118,13 @@ fn names_and_placeholders_are_no_secrets() {
         "-----BEGIN PUBLIC KEY-----\n§\n-----END PUBLIC KEY-----",
     ] {
         assert_eq!(find_secrets(&fill(template)), [], "{template}");
+    }
+}
+
+#[test]
+fn repetitive_input_ends() {
+    for piece in ["token=", "token:\"", "SG.", "a://a:", "eyJa.", "Bearer "] {
+        assert_eq!(find_secrets(&piece.repeat(50_000)), [], "{piece}");
     }
 }
 
