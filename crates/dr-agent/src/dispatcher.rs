@@ -96,6 +96,11 @@ impl Dispatcher {
         self.approvals.is_some()
     }
 
+    /// The models that the user chose.
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
     /// What every finished call has used.
     pub fn spent(&self) -> Usage {
         *self.spent.lock().unwrap_or_else(PoisonError::into_inner)

@@ -64,7 +64,8 @@ impl CallLog {
         file.write_all(text.as_bytes())
     }
 
-    pub(crate) fn redact(&self, text: &str) -> String {
+    /// `text` as the log would show it, without secrets.
+    pub fn redact(&self, text: &str) -> String {
         let mut text = dr_text::redact_secrets(text).into_owned();
         for secret in &self.secrets {
             if text.contains(secret) {

@@ -105,6 +105,11 @@ impl Models {
         }
     }
 
+    /// The model chosen for `role` by name, leaving aside one chosen for every role.
+    pub fn named_for(&self, role: Role) -> Option<&str> {
+        self.by_role.get(&role).map(String::as_str)
+    }
+
     /// The model chosen for `role`, if any.
     pub fn get(&self, role: Role) -> Option<&str> {
         self.by_role
