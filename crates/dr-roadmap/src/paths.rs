@@ -77,6 +77,9 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 fn ends_path(c: char) -> bool {
+    if c.is_ascii_alphanumeric() {
+        return false;
+    }
     c.is_whitespace()
         || is_quote(c)
         || matches!(

@@ -1,7 +1,5 @@
 //! The English of a task: which verbs give the orders, and what they are about.
 
-use crate::text::range_in;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verb {
     Collect,
@@ -33,21 +31,12 @@ impl Wording {
         let mut opens_clause = true;
         let mut quoted = false;
         let mut previous = "";
-        let mut done = 0;
         // An inch mark or a stray quote must not hide the rest of the task.
         let has_quotes = text.contains('”')
-            || text
-                .bytes()
-                .filter(|&byte| byte == b'"')
+            || memchr::memchr_iter(b'"', text.as_bytes())
                 .count()
                 .is_multiple_of(2);
-        for word in text
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-        {
-            let range = range_in(&text, word);
-            let gap = &text[done..range.start];
-            done = range.end;
+        for (gap, word) in gaps_and_words(&text) {
             if gap != " " {
                 quoted ^= has_quotes && gap.matches(['"', '“', '”']).count() % 2 == 1;
                 opens_clause |= gap.len() > 1
@@ -128,6 +117,17 @@ impl Wording {
         self.lead.get_or_insert(verb);
         self.has_revising_verb |= verb == Verb::Revise;
     }
+}
+
+/// Each run of ASCII letters and digits, after all that parts it from the one before.
+fn gaps_and_words(mut text: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let (gap, rest) =
+            text.split_at(text.bytes().position(|byte| byte.is_ascii_alphanumeric())?);
+        let word;
+        (word, text) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphanumeric).count());
+        Some((gap, word))
+    })
 }
 
 /// A word that may stand before a clause's verb, as in "Final P1 cleanup" or "cross-check".

@@ -193,9 +193,8 @@ fn take_dependencies<'a>(
     }
     // Between pipes, whatever is left over would be a dependency that was silently lost.
     let left = rest
-        .split('\n')
-        .next()
-        .and_then(|rest| rest.split_once('|'));
+        .split_once(['|', '\n'])
+        .filter(|(left, _)| rest[left.len()..].starts_with('|'));
     if is_part
         && left.is_some_and(|(left, _)| {
             !left.contains([':', '('])
