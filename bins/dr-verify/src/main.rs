@@ -1,2 +1,76 @@
-//! Check a piece of work in three layers and give a verdict.
-fn main() {}
+//! The `dr-verify` program.
+
+mod args;
+mod output;
+mod progress;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use dr_agent::Interrupt;
+use dr_cli::{Console, Exit, Failure};
+use dr_verifier::{Archive, VerifyError};
+
+use crate::args::{Args, Command};
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    dr_cli::main(async |console, interrupt| run(args, &console, interrupt).await)
+}
+
+async fn run(args: Args, console: &Console, interrupt: Interrupt) -> Result<Exit, Failure> {
+    args.common.enter_folder()?;
+    match &args.command {
+        None => return verify::run(&args, console, interrupt).await,
+        Some(Command::Outcome(outcome)) => {
+            let archive = Archive::find(".").map_err(failure)?;
+            let file = archive
+                .record(&outcome.task, &outcome.to_outcome())
+                .map_err(failure)?;
+            console.result(format_args!(
+                "Recorded the outcome in {}",
+                dr_text::one_line(&file)
+            ));
+        }
+        Some(Command::Rate { since }) => {
+            let rate = Archive::find(".")
+                .and_then(|archive| archive.rate(*since))
+                .map_err(failure)?;
+            for (file, problem) in &rate.unreadable {
+                console.warning(format_args!("{file} is left out: {problem}"));
+            }
+            console.json(&rate);
+        }
+        Some(Command::Waive {
+            fingerprint,
+            reason,
+        }) => {
+            let waived = dr_verifier::waive(".", *fingerprint, reason).map_err(failure)?;
+            let done = if waived.already {
+                "was already waived"
+            } else {
+                "is waived"
+            };
+            console.result(format_args!("{fingerprint} {done} in {}", waived.file));
+            match waived.finding {
+                Some(finding) => console.result(format_args!("  {finding}")),
+                None => console
+                    .warning("no audit file names this fingerprint; check that it is copied whole"),
+            }
+        }
+        Some(Command::Schema) => console.result(dr_findings::JSON_SCHEMA.trim_end()),
+        Some(Command::Completions { shell }) => {
+            dr_cli::print_completions(*shell, &mut Args::command(), console)
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn failure(error: VerifyError) -> Failure {
+    match error {
+        VerifyError::Interrupted => Failure::new(Exit::Interrupted, error),
+        // An error in a YAML file shows the lines around it.
+        _ => Failure::bad_input(dr_text::redact_secrets(&error.to_string())),
+    }
+}

@@ -1,0 +1,69 @@
+//! Events as progress on standard error.
+
+use std::sync::{Mutex, PoisonError};
+
+use dr_agent::{AgentEvent, EventSink, Usage};
+use dr_cli::{Console, show_duration};
+use dr_text::one_line;
+use dr_verifier::Event;
+
+const FLOOR: &str = "floor";
+
+pub(crate) struct Progress {
+    console: Console,
+    spent: Mutex<Usage>,
+}
+
+impl Progress {
+    pub(crate) fn new(console: Console) -> Self {
+        Self {
+            console,
+            spent: Mutex::default(),
+        }
+    }
+}
+
+impl EventSink<Event> for Progress {
+    fn emit(&self, event: &Event) {
+        let console = &self.console;
+        match event {
+            Event::FloorStarted => console.begin_activity(FLOOR, "running the checks"),
+            Event::FloorFinished(_) => console.end_activity(FLOOR),
+            Event::ReviewStarted {
+                role,
+                model,
+                iteration,
+                ..
+            } => {
+                let model = model.as_deref().unwrap_or("the default model");
+                console.begin_activity(role.as_str(), &format!("round {iteration}, on {model}"));
+            }
+            Event::ReviewFinished(review) => {
+                console.end_activity(review.role.as_str());
+                let result = match &review.problem {
+                    Some(problem) => format!("failed: {}", one_line(problem)),
+                    None => format!("{} found, {} discarded", review.findings, review.discarded),
+                };
+                console.progress(format_args!(
+                    "{}, round {}: {result}",
+                    review.role, review.iteration
+                ));
+            }
+            Event::Agent(AgentEvent::Spent(spend)) => {
+                let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
+                *spent += spend.usage;
+                console.set_status(*spent);
+            }
+            Event::Agent(AgentEvent::RateLimited { message, wait, .. }) => {
+                console.warning(format_args!(
+                    "rate limited, waiting {}: {message}",
+                    show_duration(*wait)
+                ));
+            }
+            Event::Agent(AgentEvent::Warning(warning)) | Event::Warning(warning) => {
+                console.warning(warning)
+            }
+            _ => {}
+        }
+    }
+}

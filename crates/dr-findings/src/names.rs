@@ -1,0 +1,160 @@
+//! The closed vocabularies of a finding.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// A word that is not in the vocabulary asked for.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{given:?} is not one of {}", known.join(", "))]
+pub struct UnknownName {
+    given: String,
+    known: &'static [&'static str],
+}
+
+/// Declares an enum whose variants each have one name, for JSON, display and parsing.
+macro_rules! names {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl $name {
+            /// The name used in JSON.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = UnknownName;
+
+            /// Reads the name in any letter case.
+            fn from_str(given: &str) -> Result<Self, UnknownName> {
+                $(if given.trim().eq_ignore_ascii_case($text) {
+                    return Ok(Self::$variant);
+                })*
+                Err(UnknownName { given: given.to_owned(), known: &[$($text),*] })
+            }
+        }
+    };
+}
+
+names! {
+    /// How much a finding matters. Greater is worse.
+    Severity {
+        /// Worth knowing. It never changes the verdict.
+        Low = "low",
+        /// Should be fixed.
+        Medium = "medium",
+        /// Must be fixed before the work is merged.
+        High = "high",
+    }
+}
+
+names! {
+    /// What kind of fault a finding is.
+    #[non_exhaustive]
+    Category {
+        /// The work does the wrong thing.
+        Correctness = "correctness",
+        /// Something that was asked for is missing.
+        Completeness = "completeness",
+        /// Two parts of the work disagree.
+        Consistency = "consistency",
+        /// The work can be abused, or can do damage.
+        Safety = "safety",
+    }
+}
+
+names! {
+    /// Who raised a finding. Earlier layers are less.
+    #[non_exhaustive]
+    Layer {
+        /// A deterministic check.
+        Floor = "floor",
+        /// A model other than the author's, or the same one in a fresh context.
+        PeerReview = "peer_review",
+        /// The reviewer, tester or security agent.
+        Dispatch = "dispatch",
+    }
+}
+
+names! {
+    /// What backs a finding.
+    #[non_exhaustive]
+    EvidenceKind {
+        /// Words of a file.
+        FileQuote = "file_quote",
+        /// Words that a test or a check printed.
+        TestOutput = "test_output",
+        /// Nothing. Such a finding is discarded.
+        Absent = "absent",
+    }
+}
+
+names! {
+    /// How independent a peer reviewer is of the work's author.
+    #[non_exhaustive]
+    PeerMode {
+        /// Another model of the Claude family.
+        CrossClaudeFamily = "cross_claude_family",
+        /// The author's model, in a fresh context.
+        SameModelIsolated = "same_model_isolated",
+    }
+}
+
+names! {
+    /// What chose the peer reviewer.
+    #[non_exhaustive]
+    ProviderSource {
+        /// A flag.
+        CliFlag = "cli_flag",
+        /// The project's config file.
+        PerProjectConfig = "per_project_config",
+        /// The user's config file.
+        PerUserConfig = "per_user_config",
+        /// The default of a runtime that has Claude models.
+        FallbackSubagent = "fallback_subagent",
+        /// The default of a runtime that has none.
+        FallbackIsolated = "fallback_isolated",
+    }
+}
+
+names! {
+    /// Why a finding does not count.
+    #[non_exhaustive]
+    DiscardReason {
+        /// It has the wrong shape, or reports that something passed.
+        Malformed = "malformed",
+        /// It offers no evidence.
+        AbsentEvidence = "absent_evidence",
+        /// Its excerpt is not in its source.
+        QuoteNotFound = "quote_not_found",
+    }
+}
+
+names! {
+    /// The result of a review. Greater is worse, so `max` combines two.
+    Verdict {
+        /// Nothing above low severity was found.
+        Pass = "PASS",
+        /// Something of medium severity was found, and nothing high.
+        Conditional = "CONDITIONAL",
+        /// Nothing high was found, but part of the review could not be done.
+        Incomplete = "INCOMPLETE",
+        /// Something of high severity was found.
+        Blocked = "BLOCKED",
+    }
+}

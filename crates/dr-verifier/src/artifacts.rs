@@ -1,0 +1,120 @@
+//! A task's documents.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use dr_store::{TEXT_LIMIT, Text};
+
+use crate::markdown::Document;
+use crate::project::TASK_HOME;
+use crate::{Options, Project, Stage, TaskId, VerifyError};
+
+/// A document's folder, and what stands before and after the id in its name.
+type Naming = (&'static str, &'static str, &'static str);
+const PRD: Naming = ("prd", "PRD-", ".md");
+const PLAN: Naming = ("plans", "", "-plan.md");
+const DESCRIPTION: Naming = ("tasks", "", "-task-description.md");
+const QA_REPORT: Naming = ("qa", "qa-report-", ".md");
+
+#[derive(Debug, Default)]
+pub(crate) struct Artifacts {
+    pub(crate) prd: Option<Document>,
+    pub(crate) plan: Option<Document>,
+    pub(crate) description: Option<Document>,
+    pub(crate) qa_report: Option<Document>,
+}
+
+impl Artifacts {
+    pub(crate) fn load(project: &Project, options: &Options) -> Result<Self, VerifyError> {
+        let load = |given: Option<&Path>, (folder, before, after): Naming| {
+            if let Some(path) = given {
+                return load_given(project, path).map(Some);
+            }
+            let Some(id) = &project.task else {
+                return Ok(None);
+            };
+            let name = format!("{TASK_HOME}/{folder}/{before}{id}{after}");
+            let text = Text::read(&project.own_path(&name)?, TEXT_LIMIT)?;
+            text.map(|text| Document::parse(name, &text)).transpose()
+        };
+        let artifacts = Self {
+            prd: load(options.prd.as_deref(), PRD)?,
+            plan: load(options.plan.as_deref(), PLAN)?,
+            description: load(None, DESCRIPTION)?,
+            qa_report: load(None, QA_REPORT)?,
+        };
+        match &project.task {
+            Some(id) if artifacts.is_empty() => Err(unknown_task(project, id)),
+            _ => Ok(artifacts),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.at(Stage::All).next().is_none()
+    }
+
+    /// The documents that matter at `stage`, each with its title.
+    pub(crate) fn at(&self, stage: Stage) -> impl Iterator<Item = (&'static str, &Document)> {
+        [
+            ("Task description", self.description.as_ref()),
+            ("PRD", self.prd.as_ref()),
+            ("Plan", self.plan.as_ref().filter(|_| stage != Stage::Prd)),
+            (
+                "QA report",
+                self.qa_report.as_ref().filter(|_| stage.has_change()),
+            ),
+        ]
+        .into_iter()
+        .filter_map(|(title, document)| Some((title, document?)))
+    }
+}
+
+fn load_given(project: &Project, path: &Path) -> Result<Document, VerifyError> {
+    let missing = || VerifyError::BadInput(format!("there is no file {}", path.display()));
+    let text = Text::read(path, TEXT_LIMIT)?.ok_or_else(missing)?;
+    let real = path.canonicalize().map_err(|_| missing())?;
+    let name = real.strip_prefix(project.root()).unwrap_or(&real);
+    Document::parse(name.to_string_lossy().into_owned(), &text)
+}
+
+fn unknown_task(project: &Project, id: &TaskId) -> VerifyError {
+    let home = project.root().join(TASK_HOME);
+    if !home.is_dir() {
+        return VerifyError::BadInput(format!(
+            "there is no {TASK_HOME}/ folder here or above, so no task {id}; name its documents \
+             with --prd and --plan, or leave the id out to review the change alone"
+        ));
+    }
+    let mut known = BTreeSet::new();
+    for (folder, before, after) in [PRD, PLAN, DESCRIPTION, QA_REPORT] {
+        for entry in fs::read_dir(home.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let id = name
+                .strip_prefix(before)
+                .and_then(|n| n.strip_suffix(after));
+            known.extend(id.map(str::to_owned));
+        }
+    }
+    VerifyError::BadInput(format!(
+        "task {id} has no PRD, plan, description or QA report in {}; {}",
+        home.display(),
+        nearest(id, known)
+    ))
+}
+
+/// Suggests the ids of `known` that are most like `id`.
+pub(crate) fn nearest(id: &TaskId, known: impl IntoIterator<Item = String>) -> String {
+    let wanted = id.as_str().to_uppercase();
+    let distance = |other: &str| strsim::osa_distance(&wanted, &other.to_uppercase());
+    let ranked: BTreeSet<_> = known.into_iter().map(|id| (distance(&id), id)).collect();
+    let ids: Vec<_> = ranked.into_iter().take(3).map(|(_, id)| id).collect();
+    match ids.is_empty() {
+        true => "there are no tasks there yet".into(),
+        false => format!("the nearest ids are {}", ids.join(", ")),
+    }
+}

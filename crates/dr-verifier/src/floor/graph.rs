@@ -1,0 +1,77 @@
+//! `spec_graph`: ids are declared once, and links join requirements, criteria and plan steps.
+
+use std::collections::HashSet;
+
+use dr_findings::Category::Consistency;
+use dr_findings::Severity::{High, Medium};
+
+use super::{Checked, Rule};
+use crate::requirements::{Declaration, Id, Link, Relation};
+use crate::work::Work;
+
+const DECLARED_TWICE: Rule = Rule("declared_twice", High, Consistency);
+const UNDECLARED: Rule = Rule("undeclared_id", High, Consistency);
+const UNCOVERED: Rule = Rule("uncovered_requirement", Medium, Consistency);
+const UNBOUND: Rule = Rule("unbound_criterion", Medium, Consistency);
+
+pub(super) fn check(work: &Work<'_>) -> Checked {
+    let all = &work.requirements;
+    let mut checked = Checked::not_applicable("no ids are declared");
+    checked.examined = all.declared.len();
+
+    for again in &all.repeated {
+        let first = all.get(&again.id).unwrap_or(again);
+        let place = first.document.location(first.line);
+        let message = format!(
+            "{} is already declared at {place}; renumber one",
+            again.label
+        );
+        raise_at(&mut checked, DECLARED_TWICE, message, again);
+    }
+    for link in &all.links {
+        let unknown = link.targets.iter().filter(|(id, _)| all.get(id).is_none());
+        let labels: Vec<_> = unknown.clone().map(|(_, label)| label.as_str()).collect();
+        if !labels.is_empty() {
+            let key = match link.relation {
+                Relation::Covers => "Covers:",
+                Relation::Verifies => "Verifies:",
+            };
+            let message = format!(
+                "`{key}` names {}, which nothing declares",
+                labels.join(", ")
+            );
+            let criteria = unknown.filter(|(id, _)| id.is_criterion());
+            let finding = checked.raise(UNDECLARED, message, link.document.quote(link.line));
+            finding.ac_criteria = criteria.map(|(_, label)| label.clone()).collect();
+        }
+    }
+
+    let covered = targets(&all.links, Relation::Covers);
+    let bound = targets(&all.links, Relation::Verifies);
+    for one in &all.declared {
+        let (rule, named, problem) = match one.id.is_criterion() {
+            true => (UNBOUND, &bound, "no plan step has `Verifies:"),
+            false => (UNCOVERED, &covered, "no criterion has `Covers:"),
+        };
+        // Documents that never use a kind of link are not held to it.
+        if !named.is_empty() && !named.contains(&one.id) {
+            raise_at(&mut checked, rule, format!("{problem} {}`", one.label), one);
+        }
+    }
+    checked
+}
+
+fn targets<'a>(links: &'a [Link<'_>], relation: Relation) -> HashSet<&'a Id> {
+    let links = links.iter().filter(|link| link.relation == relation);
+    links
+        .flat_map(|link| &link.targets)
+        .map(|(id, _)| id)
+        .collect()
+}
+
+fn raise_at(checked: &mut Checked, rule: Rule<'_>, message: String, one: &Declaration<'_>) {
+    let finding = checked.raise(rule, message, one.document.quote(one.line));
+    if one.id.is_criterion() {
+        finding.ac_criteria.insert(one.label.clone());
+    }
+}

@@ -1,0 +1,209 @@
+//! What to verify, and how.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+
+use crate::VerifyError;
+
+/// Declares an enum that users name in flags and read in JSON.
+macro_rules! choices {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every name that [`FromStr`] accepts, in any letter case.
+            pub const NAMES: &[&str] = &[$($text),*];
+
+            /// The name used in flags and JSON.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.as_str())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = VerifyError;
+
+            fn from_str(given: &str) -> Result<Self, VerifyError> {
+                $(if given.trim().eq_ignore_ascii_case($text) {
+                    return Ok(Self::$variant);
+                })*
+                let names = Self::NAMES.join(", ");
+                Err(VerifyError::BadInput(format!("{given:?} is not one of {names}")))
+            }
+        }
+    };
+}
+
+choices! {
+    /// How far the work has got, which decides what is checked.
+    Stage {
+        /// The requirements are written.
+        Prd = "prd",
+        /// The plan is written.
+        Plan = "plan",
+        /// The change is made.
+        Do = "do",
+        /// Whichever of these exist.
+        All = "all",
+    }
+}
+
+choices! {
+    /// A check of the floor.
+    Check {
+        /// Each criterion names a way to verify it.
+        AcCoverage = "ac_coverage_grep",
+        /// Ids are declared once, and links join requirements, criteria and plan steps.
+        SpecGraph = "spec_graph",
+        /// The plan's paths exist, and match the files changed.
+        FileTouched = "file_touched_audit",
+        /// Tests changed with the source, and pass.
+        TestPresence = "test_presence_parse",
+        /// Shell scripts pass shellcheck.
+        Shellcheck = "shellcheck",
+    }
+}
+
+choices! {
+    /// A peer reviewer that may be asked for.
+    Provider {
+        /// Claude Sonnet.
+        Sonnet = "sonnet",
+        /// Claude Haiku.
+        Haiku = "haiku",
+        /// Claude Opus, which is taken to be the author's own model.
+        Opus = "opus",
+        /// No peer review.
+        None = "none",
+    }
+}
+
+impl Stage {
+    pub(crate) fn has_change(self) -> bool {
+        matches!(self, Self::Do | Self::All)
+    }
+
+    pub(crate) fn checks(self) -> &'static [Check] {
+        use Check::{AcCoverage, FileTouched, Shellcheck, SpecGraph, TestPresence};
+        match self {
+            Self::Prd => &[AcCoverage],
+            Self::Plan => &[AcCoverage, SpecGraph, FileTouched],
+            Self::Do => &[FileTouched, TestPresence, Shellcheck],
+            Self::All => &[AcCoverage, SpecGraph, FileTouched, TestPresence, Shellcheck],
+        }
+    }
+}
+
+/// A task's id, such as `AUTH-12`. It is safe to use in a file name.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct TaskId(String);
+
+impl TaskId {
+    /// The id as it was given.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl FromStr for TaskId {
+    type Err = VerifyError;
+
+    fn from_str(id: &str) -> Result<Self, VerifyError> {
+        let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        if id.starts_with(char::is_alphanumeric) && id.chars().all(is_plain) && id.len() <= 128 {
+            return Ok(Self(id.to_owned()));
+        }
+        Err(VerifyError::BadInput(format!(
+            "{id:?} is not a task id: use letters, digits, `-`, `_` and `.`, as in AUTH-12"
+        )))
+    }
+}
+
+/// How to verify. Start from [`Options::default`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which checks apply. By default, all.
+    pub stage: Stage,
+    /// The PRD, in place of the task's own.
+    pub prd: Option<PathBuf>,
+    /// The plan, in place of the task's own.
+    pub plan: Option<PathBuf>,
+    /// The revision whose merge base the change starts from, in place of the default branch.
+    /// If this is set, waivers are read from it and not from the working tree.
+    pub base: Option<String>,
+    /// Whether having nothing to examine is a pass. By default it is incomplete.
+    pub allow_empty: bool,
+    /// A shell command that runs the tests, in the project's root.
+    pub test_command: Option<String>,
+    /// How long the tests may take. By default, 30 minutes.
+    pub test_timeout: Duration,
+    /// Checks to leave out.
+    pub skip: BTreeSet<Check>,
+    /// The shellcheck program. By default, the one on the `PATH`.
+    pub shellcheck: PathBuf,
+    /// Where shellcheck's results are kept between runs. By default, nowhere.
+    pub cache_folder: Option<PathBuf>,
+    /// The peer reviewer, in place of what the config files say.
+    pub peer_provider: Option<Provider>,
+    /// The user's config file. By default, none is read.
+    pub user_config: Option<PathBuf>,
+    /// The most rounds of review. By default, one.
+    pub max_iterations: u32,
+    /// How long each call to a reviewer may take. By default, 10 minutes.
+    pub review_timeout: Duration,
+    /// Whether to write the audit file. By default, it is written.
+    pub audit: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            stage: Stage::All,
+            prd: None,
+            plan: None,
+            base: None,
+            allow_empty: false,
+            test_command: None,
+            test_timeout: Duration::from_secs(30 * 60),
+            skip: BTreeSet::new(),
+            shellcheck: "shellcheck".into(),
+            cache_folder: None,
+            peer_provider: None,
+            user_config: None,
+            max_iterations: 1,
+            review_timeout: Duration::from_secs(10 * 60),
+            audit: true,
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The five steps that choose the peer reviewer.
+
+use std::path::Path;
+
+use dr_agent::{Dispatcher, Role};
+use dr_findings::{PeerMode, ProviderSource};
+use dr_store::read_yaml;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::project::{PLAIN_HOME, TASK_HOME};
+use crate::{Options, Project, Provider, VerifyError};
+
+const KEY: &str = "peer_review.provider";
+
+/// The peer reviewer of a run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PeerReview {
+    /// A [`Provider`]'s name or, where the runtime's own model stands in, the runtime's.
+    pub provider: String,
+    /// How independent it is. `None` means that there is no peer review.
+    pub mode: Option<PeerMode>,
+    /// What chose it.
+    pub source_layer: ProviderSource,
+    /// The model to ask for.
+    #[serde(skip)]
+    pub(crate) model: Option<String>,
+}
+
+/// A provider that the user named, and where.
+#[derive(Debug)]
+pub(crate) struct Choice {
+    provider: Provider,
+    source: ProviderSource,
+    place: String,
+}
+
+/// Steps 1 to 3: the flag, the project's config, the user's.
+pub(crate) fn configured(
+    project: &Project,
+    options: &Options,
+) -> Result<Option<Choice>, VerifyError> {
+    if let Some(provider) = options.peer_provider {
+        let (source, place) = (ProviderSource::CliFlag, "--peer-provider".into());
+        return Ok(Some(Choice {
+            provider,
+            source,
+            place,
+        }));
+    }
+    let other = if project.home == TASK_HOME {
+        PLAIN_HOME
+    } else {
+        TASK_HOME
+    };
+    for home in [project.home, other]
+        .into_iter()
+        .filter(|home| project.root().join(home).is_dir())
+    {
+        let path = project.own_path(&format!("{home}/config.yaml"))?;
+        if let Some(choice) = read_config(&path, ProviderSource::PerProjectConfig)? {
+            return Ok(Some(choice));
+        }
+    }
+    let user = options.user_config.as_deref();
+    user.map_or(Ok(None), |path| {
+        read_config(path, ProviderSource::PerUserConfig)
+    })
+}
+
+fn read_config(path: &Path, source: ProviderSource) -> Result<Option<Choice>, VerifyError> {
+    let Some(config) = read_yaml::<Value>(path)? else {
+        return Ok(None);
+    };
+    let place = path.display().to_string();
+    let bad = |problem: String| VerifyError::BadInput(format!("{place}: {problem}"));
+    let mut values = entries(&config, KEY, "the file").map_err(bad)?;
+    for section in entries(&config, "peer_review", "the file").map_err(bad)? {
+        values.extend(entries(section, "provider", "peer_review").map_err(bad)?);
+    }
+    let provider = match values.as_slice() {
+        [] => return Ok(None),
+        [Value::String(name)] => name.parse(),
+        [other] => other.to_string().parse(),
+        _ => return Err(bad(format!("{KEY} is set more than once; keep one"))),
+    };
+    let provider = provider.map_err(|error| bad(format!("{KEY}: {error}")))?;
+    Ok(Some(Choice {
+        provider,
+        source,
+        place,
+    }))
+}
+
+/// The values of `key`, in any letter case and with `-` for `_`, that are not null.
+fn entries<'a>(mapping: &'a Value, key: &str, name: &str) -> Result<Vec<&'a Value>, String> {
+    match mapping {
+        Value::Null => Ok(Vec::new()),
+        Value::Object(mapping) => Ok(mapping
+            .iter()
+            .filter(|(given, value)| {
+                given.replace('-', "_").eq_ignore_ascii_case(key) && !value.is_null()
+            })
+            .map(|(_, value)| value)
+            .collect()),
+        _ => Err(format!(
+            "{name} is not a mapping; write `peer_review: {{provider: sonnet}}`"
+        )),
+    }
+}
+
+impl PeerReview {
+    /// Holds the user's choice against the runtime, or takes steps 4 and 5.
+    pub(crate) fn resolve(
+        choice: Option<Choice>,
+        dispatcher: &Dispatcher,
+    ) -> Result<Self, VerifyError> {
+        let runtime = dispatcher.runtime();
+        let has_claude = runtime.capabilities().has_claude_models;
+        let (provider, source_layer) = match with_model_flag(choice, dispatcher)? {
+            Some(choice) if has_claude || choice.provider == Provider::None => {
+                (choice.provider, choice.source)
+            }
+            Some(Choice {
+                provider, place, ..
+            }) => {
+                return Err(VerifyError::BadInput(format!(
+                    "{place} asks for {provider} as the peer reviewer, and the {} runtime has no \
+                     Claude models; remove the setting, choose `none`, or use another --runtime",
+                    runtime.name()
+                )));
+            }
+            None if has_claude => (Provider::Sonnet, ProviderSource::FallbackSubagent),
+            None => {
+                return Ok(Self {
+                    provider: runtime.name().to_owned(),
+                    mode: Some(PeerMode::SameModelIsolated),
+                    source_layer: ProviderSource::FallbackIsolated,
+                    model: dispatcher.models().get(Role::Peer).map(str::to_owned),
+                });
+            }
+        };
+        let mode = match provider {
+            Provider::Sonnet | Provider::Haiku => Some(PeerMode::CrossClaudeFamily),
+            Provider::Opus => Some(PeerMode::SameModelIsolated),
+            Provider::None => None,
+        };
+        let model = mode.map(|_| provider.to_string());
+        Ok(Self {
+            provider: provider.to_string(),
+            mode,
+            source_layer,
+            model,
+        })
+    }
+
+    pub(crate) fn warning(&self) -> Option<String> {
+        (self.source_layer == ProviderSource::FallbackIsolated).then(|| {
+            format!(
+                "the {} runtime has no Claude models, so the peer is the same model in an isolated \
+                 context (experimental), and may share the author's blind spots",
+                self.provider
+            )
+        })
+    }
+}
+
+/// `--model peer=NAME` is another spelling of the flag, and meets the same list.
+fn with_model_flag(
+    choice: Option<Choice>,
+    dispatcher: &Dispatcher,
+) -> Result<Option<Choice>, VerifyError> {
+    let Some(name) = dispatcher.models().named_for(Role::Peer) else {
+        return Ok(choice);
+    };
+    let (source, place) = (ProviderSource::CliFlag, format!("--model peer={name}"));
+    let provider = name
+        .parse()
+        .map_err(|error| VerifyError::BadInput(format!("{place}: {error}")))?;
+    match choice {
+        Some(flag) if flag.source == source && flag.provider != provider => {
+            Err(VerifyError::BadInput(format!(
+                "{place} contradicts --peer-provider {}; give one",
+                flag.provider
+            )))
+        }
+        _ => Ok(Some(Choice {
+            provider,
+            source,
+            place,
+        })),
+    }
+}

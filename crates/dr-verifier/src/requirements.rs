@@ -1,0 +1,86 @@
+//! The requirements and criteria that a task's documents declare, and the links between them.
+
+mod id;
+mod leads;
+mod links;
+#[cfg(test)]
+mod tests;
+mod ways;
+
+use std::collections::{HashMap, HashSet};
+
+pub(crate) use self::id::Id;
+use self::leads::Standing;
+pub(crate) use self::links::{Link, Relation};
+use crate::artifacts::Artifacts;
+use crate::markdown::Document;
+
+/// An id where it is declared.
+#[derive(Debug, Clone)]
+pub(crate) struct Declaration<'a> {
+    pub(crate) id: Id,
+    /// The id as it is written there, in upper case.
+    pub(crate) label: String,
+    pub(crate) document: &'a Document,
+    pub(crate) line: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Requirements<'a> {
+    /// Each id's first declaration, in order.
+    pub(crate) declared: Vec<Declaration<'a>>,
+    /// Further declarations of an id.
+    pub(crate) repeated: Vec<Declaration<'a>>,
+    pub(crate) links: Vec<Link<'a>>,
+    /// The ids for which some document names a way to verify.
+    pub(crate) verifiable: HashSet<Id>,
+    places: HashMap<Id, usize>,
+}
+
+impl<'a> Requirements<'a> {
+    /// Each kind of id belongs to the first document that declares one: the PRD, else the plan,
+    /// else the task's description. Later documents only refer to that kind.
+    pub(crate) fn read(artifacts: &'a Artifacts) -> Self {
+        let mut all = Self::default();
+        let documents = [&artifacts.prd, &artifacts.plan, &artifacts.description];
+        for document in documents.into_iter().flatten() {
+            let taken: HashSet<_> = all.declared.iter().map(|one| one.id.family).collect();
+            let leads = leads::find(document);
+            all.verifiable.extend(ways::verifiable(document, &leads));
+            all.links.extend(links::find(document));
+            for lead in leads.into_iter().filter(|l| !taken.contains(&l.id.family)) {
+                let declaration = Declaration {
+                    id: lead.id,
+                    label: lead.label,
+                    document,
+                    line: lead.line,
+                };
+                match lead.standing {
+                    Standing::Declares => {
+                        all.places
+                            .insert(declaration.id.clone(), all.declared.len());
+                        all.declared.push(declaration);
+                    }
+                    Standing::Repeats => all.repeated.push(declaration),
+                    Standing::Refers => {}
+                }
+            }
+        }
+        all
+    }
+
+    pub(crate) fn get(&self, id: &Id) -> Option<&Declaration<'a>> {
+        self.declared.get(*self.places.get(id)?)
+    }
+
+    pub(crate) fn criteria(&self) -> impl Iterator<Item = &Declaration<'a>> {
+        self.declared.iter().filter(|one| one.id.is_criterion())
+    }
+
+    /// The declared spelling of `label`, so that `AC-01` and `AC-1` are one criterion.
+    pub(crate) fn spelling(&self, label: String) -> String {
+        let whole = id::at_start(&label).filter(|named| named.end == label.len());
+        let declared = whole.and_then(|named| self.get(&named.id));
+        declared.map_or(label, |declared| declared.label.clone())
+    }
+}
