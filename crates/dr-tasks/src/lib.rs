@@ -1,1 +1,84 @@
-//! Have one agent write each coding task and another grade it, and commit what passes.
+//! Have one agent write each coding task and another grade it, and commit only what is proven.
+//!
+//! A [`TaskList`] says what to do and a [`Project`] where. A [`Run`] takes each task through a
+//! contract, a generator, its own run of the tests, and an evaluator. It commits a change only if
+//! the [`rules`] allow, saves any other under `refs/run-tasks/`, and gives a [`Report`]. A
+//! [`Knowledge`] graph supplies lessons from earlier work.
+//!
+//! Agents, the clock and the listener for [`Event`]s are arguments, so the whole workflow runs in
+//! a test. It needs only git.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use dr_agent::testing::{ManualClock, ScriptedRuntime};
+//! use dr_agent::{Dispatcher, Interrupt, Reply, Role};
+//! use dr_tasks::{Event, Knowledge, Options, Problem, Project, Run, TaskList};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # let init = "git init -q && git config user.name test && git config user.email test@localhost";
+//! # std::process::Command::new("sh").args(["-c", init]).current_dir(&folder).status()?;
+//! // A generator that does nothing, and an evaluator that admires it.
+//! let agents = ScriptedRuntime::new(|call| {
+//!     Ok(Reply::new(match call.role {
+//!         Role::Contract => "- It greets\n- It is polite\n- Nothing else changes",
+//!         Role::Generator => "All done!",
+//!         _ => "WORK_EVAL_SCORE=95",
+//!     }))
+//! });
+//! let clock = Arc::new(ManualClock::new());
+//! let dispatcher = Dispatcher::new(Arc::new(agents), clock.clone());
+//!
+//! let list = TaskList::from_texts(["Add a greeting"])?;
+//! let run = Run::begin(&Project::open(&folder)?, &*clock, Arc::new(|_: &Event| {}))?;
+//! let (knowledge, options) = (Knowledge::default(), Options::default());
+//! let report = run.execute(&list, &knowledge, &dispatcher, &options, &Interrupt::new()).await?;
+//!
+//! assert_eq!(report.commits(), 0);
+//! assert_eq!(report.tasks[0].attempts[1].problems, [Problem::NoChange]);
+//! # Ok(())
+//! # }
+//! ```
+
+mod error;
+mod event;
+mod input;
+mod knowledge;
+mod options;
+mod plan;
+mod project;
+mod queue;
+mod reply;
+mod report;
+pub mod rules;
+mod run;
+mod scope;
+mod shell;
+mod state;
+mod task;
+mod tree;
+
+pub use error::Error;
+pub use event::{Event, Step};
+pub use knowledge::{
+    Edge, Health, Hit, Knowledge, Lesson, Node, NodeKind, Relation, propose_lessons,
+};
+pub use options::Options;
+pub use plan::Plan;
+pub use project::Project;
+pub use report::{
+    Attempt, Branch, Problem, Report, Saved, SavedKind, Status, Stop, TaskReport, TestRun,
+};
+pub use run::Run;
+pub use task::{Task, TaskList};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

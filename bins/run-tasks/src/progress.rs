@@ -1,0 +1,103 @@
+//! A run's events, as lines on standard error and, with `--json`, on standard output.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use dr_agent::{EventSink, Usage};
+use dr_cli::{Console, Tone, show_duration};
+use dr_tasks::{Event, Status};
+use dr_text::one_line;
+
+use crate::summary;
+
+pub(crate) struct Progress {
+    console: Console,
+    json: bool,
+    tally: Mutex<Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    names: HashMap<usize, String>,
+    committed: usize,
+    spent: Usage,
+}
+
+impl Progress {
+    pub(crate) fn new(console: Console, json: bool) -> Self {
+        Self {
+            console,
+            json,
+            tally: Mutex::default(),
+        }
+    }
+
+    fn say(&self, task: usize, text: impl std::fmt::Display) {
+        let label = Tone::Faint.progress(format_args!("[{task}]"));
+        self.console.progress(format_args!("{label} {text}"));
+    }
+}
+
+impl EventSink<Event> for Progress {
+    fn emit(&self, event: &Event) {
+        let console = &self.console;
+        if self.json {
+            console.json(event);
+        }
+        let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Recovered(saved) => console.warning(summary::saved(saved)),
+            Event::TaskStarted { task, name } => {
+                self.say(*task, Tone::Strong.progress(name));
+                tally.names.insert(*task, name.clone());
+            }
+            Event::Step { task: None, step } => {
+                console.progress(format_args!("Final check: {step}"));
+                console.begin_activity("final", &step.to_string());
+            }
+            Event::Step {
+                task: Some(task),
+                step,
+            } => {
+                let name = tally.names.get(task).map_or("", String::as_str);
+                console.begin_activity(&format!("[{task}]"), &format!("{step}: {name}"));
+                if !console.is_interactive() {
+                    self.say(*task, step);
+                }
+            }
+            Event::Retrying { task, attempt } => {
+                let label = Tone::Doubtful.progress("retrying:");
+                self.say(*task, format_args!("{label} {}", summary::verdict(attempt)));
+            }
+            Event::TaskEnded(report) => {
+                let task = report.task.number;
+                console.end_activity(&format!("[{task}]"));
+                tally.committed += usize::from(report.status == Status::Committed);
+                let status = summary::tone(report.status).progress(summary::status(report));
+                match report.attempts.last().map(summary::verdict) {
+                    Some(verdict) => self.say(task, format_args!("{status}: {verdict}")),
+                    None => self.say(task, status),
+                }
+            }
+            Event::RateLimited { message, seconds } => {
+                let wait = show_duration(Duration::try_from_secs_f64(*seconds).unwrap_or_default());
+                console.warning(format!(
+                    "rate limited, waiting {wait}: {}",
+                    one_line(message)
+                ));
+            }
+            Event::Spent(spend) => tally.spent += spend.usage,
+            Event::Warning { message } => console.warning(message),
+            _ => {}
+        }
+        let Tally {
+            committed, spent, ..
+        } = &*tally;
+        if spent.is_empty() {
+            console.set_status(format_args!("{committed} committed"));
+        } else {
+            console.set_status(format_args!("{committed} committed, {spent}"));
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A run, or its plan.
+
+use std::sync::Arc;
+
+use dr_agent::{Interrupt, SystemClock};
+use dr_cli::{Console, Exit, Failure};
+use dr_git::GitError;
+use dr_tasks::{Error, Options, Plan, Project, Report, Run, Stop, TaskList};
+use serde::Serialize;
+
+use crate::args::{Cli, RunArgs};
+use crate::progress::Progress;
+use crate::{folders, input, knowledge, summary};
+
+/// The last line of `--json`, and what `--notify` is given.
+#[derive(Serialize)]
+#[serde(tag = "event", rename = "finished")]
+struct Finished<'a> {
+    exit_code: u8,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+    #[serde(flatten)]
+    report: Option<&'a Report>,
+}
+
+pub(crate) async fn run(
+    cli: &Cli,
+    console: &Console,
+    interrupt: &Interrupt,
+) -> Result<Exit, Failure> {
+    if cli.run.dry_run {
+        return dry_run(cli, console, interrupt).await;
+    }
+    let outcome = execute(cli, console, interrupt).await;
+    console.clear();
+    let exit = outcome.as_ref().map_or_else(|failure| failure.exit, exit);
+    let finished = Finished {
+        exit_code: exit.code(),
+        error: outcome.as_ref().err().map(|failure| &*failure.message),
+        report: outcome.as_ref().ok(),
+    };
+    match &outcome {
+        _ if cli.json => console.json(&finished),
+        Ok(report) => console.result(summary::report(report)),
+        Err(_) => {}
+    }
+    cli.common.notify(&finished, console, interrupt).await;
+    match outcome?.stop {
+        Some(stop @ (Stop::Agents(_) | Stop::Broken(_))) => Err(Failure::stopped(stop)),
+        _ => Ok(exit),
+    }
+}
+
+async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<Report, Failure> {
+    let file = cli.run.file.as_deref();
+    let mut list = input::tasks(&cli.run, console, interrupt).await;
+    // A file that a dead run's agent broke or deleted is about to be put back.
+    let project = Project::open(".");
+    if file.is_none() || !project.as_ref().is_ok_and(Project::needs_recovery) {
+        list = Ok(list?);
+    }
+    let project = project.map_err(Failure::bad_input)?;
+    let knowledge = knowledge::open(cli)?;
+    let clock = Arc::new(SystemClock::new());
+    let logs = project.logs();
+    let dispatcher = cli.agents.dispatcher(&logs, false, clock.clone(), console);
+    let dispatcher = dispatcher.await?;
+
+    let was_unrecovered = project.needs_recovery();
+    let progress = Arc::new(Progress::new(console.clone(), cli.json));
+    let run = Run::begin(&project, &*clock, progress).map_err(Failure::bad_input)?;
+    if was_unrecovered && let Some(file) = file.filter(|file| file.is_file()) {
+        list = TaskList::read(file).map_err(Failure::bad_input);
+    }
+    let (list, options) = (list?, options(&cli.run));
+    warn(&list, &options, console);
+    let report = run.execute(&list, &knowledge, &dispatcher, &options, interrupt);
+    report.await.map_err(Failure::bad_input)
+}
+
+async fn dry_run(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<Exit, Failure> {
+    let list = input::tasks(&cli.run, console, interrupt).await?;
+    let options = options(&cli.run);
+    warn(&list, &options, console);
+    let plan = match Project::open(".") {
+        Err(Error::Git(GitError::NotARepository { .. })) => Plan::new(&list),
+        project => project.and_then(|project| project.plan(&list, &options)),
+    };
+    match plan.map_err(Failure::bad_input)? {
+        plan if cli.json => console.json(&plan),
+        plan => console.result(summary::plan(&plan, &list)),
+    }
+    Ok(Exit::Done)
+}
+
+fn warn(list: &TaskList, options: &Options, console: &Console) {
+    list.warnings()
+        .iter()
+        .for_each(|text| console.warning(text));
+    if options.jobs.get() > 1 && list.tasks().iter().any(|task| task.scope.is_empty()) {
+        console.warning("a task with no scope may change anything, so it runs alone");
+    }
+    if options.setup.is_some() && !options.worktree && options.jobs.get() == 1 {
+        console.warning("--setup prepares worktrees, and does nothing without --worktree");
+    }
+}
+
+fn options(args: &RunArgs) -> Options {
+    let mut options = Options::default();
+    options.worktree = args.worktree;
+    options.jobs = args.jobs;
+    options.setup.clone_from(&args.setup);
+    options.retry_failed = args.retry_failed;
+    options.gate_command.clone_from(&args.gate_command);
+    options.agent_timeout = args.agent_timeout;
+    options.command_timeout = args.test_timeout;
+    options.worktree_folder = folders::worktrees().unwrap_or(options.worktree_folder);
+    options
+}
+
+fn exit(report: &Report) -> Exit {
+    match &report.stop {
+        Some(stop) => stopped(stop),
+        None if report.is_success() => Exit::Done,
+        None => Exit::FellShort,
+    }
+}
+
+pub(crate) fn stopped(stop: &Stop) -> Exit {
+    match stop {
+        Stop::Interrupted => Exit::Interrupted,
+        _ => Exit::Stopped,
+    }
+}

@@ -1,0 +1,12 @@
+//! The program, on scratch repositories, with shell scripts for agents.
+#![cfg(test)]
+
+mod checks;
+mod crashes;
+mod knowledge;
+mod protocol;
+mod repositories;
+mod runtimes;
+mod scratch;
+mod users_work;
+mod worktrees;

@@ -1,0 +1,191 @@
+//! What the user had in the tree before a task began.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::ops::Bound;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use dr_git::Git;
+use serde::{Deserialize, Serialize};
+
+use super::status::{Entry, Kind};
+use super::sweep::{ScratchIndex, commit_tree};
+use super::{RepoPath, Status};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    pub(crate) head: Option<String>,
+    pub(crate) branch: Option<String>,
+    /// The untracked files and the task list: never staged, and put back if touched.
+    #[serde(with = "pairs")]
+    pub(super) files: BTreeMap<RepoPath, File>,
+    /// Ignored paths and nested repositories. They stay the user's whatever becomes of the rules
+    /// that hid them.
+    pub(super) left_alone: BTreeSet<RepoPath>,
+}
+
+/// A file's exact bytes, which no filter or line-end setting has seen, and its mode.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct File {
+    pub(super) blob: String,
+    pub(super) mode: u32,
+    /// While this holds, the file need not be read again.
+    #[serde(skip)]
+    stamp: Option<Stamp>,
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.blob, self.mode) == (&other.blob, other.mode)
+    }
+}
+
+impl File {
+    pub(super) fn is_symlink(&self) -> bool {
+        self.mode & 0o170_000 == 0o120_000
+    }
+}
+
+/// What changes whenever a file does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stamp {
+    inode: u64,
+    size: u64,
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    pub(super) fn of(path: &Path) -> Option<Self> {
+        fs::symlink_metadata(path).ok().as_ref().map(Self::from)
+    }
+
+    /// A write within the same tick of the file system's clock would leave the stamp as it is.
+    fn is_settled(&self) -> bool {
+        let (seconds, nanos) = self.changed;
+        let tick = Duration::from_millis(if nanos == 0 { 2000 } else { 20 });
+        let changed = Duration::new(seconds.unsigned_abs(), u32::try_from(nanos).unwrap_or(0));
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        now.saturating_sub(changed) > tick
+    }
+}
+
+impl From<&fs::Metadata> for Stamp {
+    fn from(metadata: &fs::Metadata) -> Self {
+        Self {
+            inode: metadata.ino(),
+            size: metadata.size(),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+}
+
+impl Snapshot {
+    /// Stores the untracked files and `also` as blobs, but for those unchanged since `earlier`.
+    pub(crate) fn take(
+        git: &Git,
+        status: Status,
+        also: Option<&RepoPath>,
+        earlier: &Self,
+    ) -> Result<Self> {
+        let untracked = status.unstaged.iter().filter(|e| e.kind == Kind::Untracked);
+        let paths = untracked.map(|entry| &entry.path).chain(also);
+        Ok(Self {
+            files: earlier.read(git, paths)?,
+            head: status.head,
+            branch: status.branch,
+            left_alone: status.ignored.into_iter().chain(status.nested).collect(),
+        })
+    }
+
+    pub(crate) fn has_same_files(&self, other: &Self) -> bool {
+        self.files == other.files
+    }
+
+    /// Keeps the blobs from garbage collection, and within the user's reach, under `reference`.
+    pub(crate) fn pin(&self, git: &Git, reference: &str) -> Result<()> {
+        let index = ScratchIndex::empty(git);
+        index.put(&self.files)?;
+        let commit = commit_tree(git, &index.write()?, None, "run-tasks: untracked files")?;
+        Ok(git.command(["update-ref", reference, &commit]).run()?)
+    }
+
+    /// Those of `paths` that are now files or symlinks, as they now are.
+    pub(super) fn read<'a>(
+        &self,
+        git: &Git,
+        paths: impl IntoIterator<Item = &'a RepoPath>,
+    ) -> Result<BTreeMap<RepoPath, File>> {
+        let (mut files, mut unread) = (BTreeMap::new(), Vec::new());
+        let hash = || git.command(["hash-object", "-w", "--no-filters"]);
+        for path in paths {
+            let place = path.under(git);
+            let Ok(metadata) = fs::symlink_metadata(&place) else {
+                continue;
+            };
+            let stamp = Some(Stamp::from(&metadata)).filter(Stamp::is_settled);
+            let mode = metadata.mode();
+            let known = self.files.get(path);
+            if let Some(known) = known.filter(|known| stamp.is_some() && known.stamp == stamp) {
+                files.insert(path.clone(), known.clone());
+            } else if metadata.is_symlink() {
+                let target = fs::read_link(&place).map_err(Error::io("read", &place))?;
+                let target = target.into_os_string().into_vec();
+                let blob = hash().arg("--stdin").stdin(target).line()?;
+                files.insert(path.clone(), File { blob, mode, stamp });
+            } else if metadata.is_file() {
+                unread.push((path, mode, stamp));
+            }
+        }
+        if !unread.is_empty() {
+            let names: String = unread.iter().map(|(path, ..)| path.quoted_line()).collect();
+            let blobs = hash().arg("--stdin-paths").stdin(names).text()?;
+            for ((path, mode, stamp), blob) in unread.into_iter().zip(blobs.lines()) {
+                let blob = blob.to_owned();
+                files.insert(path.clone(), File { blob, mode, stamp });
+            }
+        }
+        Ok(files)
+    }
+
+    /// Whether a difference is the task's to answer for.
+    pub(super) fn is_ours(&self, entry: &Entry) -> bool {
+        !self.files.contains_key(&entry.path)
+            && (entry.kind != Kind::Untracked || !self.leaves_alone(&entry.path))
+    }
+
+    pub(super) fn leaves_alone(&self, path: &RepoPath) -> bool {
+        let mut places = path.folders().chain([path.bytes()]);
+        places.any(|place| self.left_alone.contains(place))
+    }
+
+    /// Whether `path` is below one of the user's files, or stands where a folder of them did.
+    pub(super) fn collides(&self, path: &RepoPath) -> bool {
+        let inside = path.join("");
+        let inside = inside.bytes();
+        let from = (Bound::Included(inside), Bound::Unbounded);
+        let next = self.files.range::<[u8], _>(from).next();
+        next.is_some_and(|(file, _)| file.bytes().starts_with(inside))
+            || path.folders().any(|above| self.files.contains_key(above))
+    }
+}
+
+/// A map as a list of pairs, since a path is not always text and a JSON key is.
+mod pairs {
+    use serde::{Deserializer, Serializer};
+
+    use super::{BTreeMap, Deserialize, File, RepoPath};
+
+    type Files = BTreeMap<RepoPath, File>;
+
+    pub(super) fn serialize<S: Serializer>(files: &Files, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(files)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Files, D::Error> {
+        Vec::<(RepoPath, File)>::deserialize(from).map(Files::from_iter)
+    }
+}

@@ -1,0 +1,153 @@
+//! Reading task lists, and the order that they give.
+#![cfg(test)]
+
+use dr_tasks::{Plan, Task, TaskList};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+fn tasks(text: &str, origin: &str) -> Vec<Task> {
+    TaskList::parse(text, origin).unwrap().tasks().to_vec()
+}
+
+#[test]
+fn other_tools_words_mean_the_same() {
+    let ours = "tasks:\n- {name: A, description: B, scope: src, tests: t, priority: high}";
+    for theirs in [
+        "- {title: A, prompt: B, scope: [src], validation_cmd: t, priority: 100}",
+        "\u{FEFF}Tasks:\r\n- Task: A\r\n  Description: |\r\n    B\r\n  Scope: src\r\n  verify: [t]\r\n  priority: HIGH",
+        r#"[{"name": "A\nB", "scope": "src", "tests": "t", "priority": "100"}]"#,
+        "base: &base {scope: src, tests: t}\ntasks:\n- {<<: *base, name: A, prompt: B, priority: high}",
+    ] {
+        assert_eq!(tasks(theirs, "stdin"), tasks(ours, "a.yaml"), "{theirs}");
+    }
+}
+
+#[test]
+fn values_stay_as_they_were_typed() {
+    let read = tasks(
+        "- {id: 1.10, name: no, tests: true}\n- {id: 007, depends_on: [1.10]}",
+        "a.yml",
+    );
+    assert_eq!((&*read[0].id, &*read[0].name), ("1.10", "no"));
+    assert_eq!(read[0].tests.as_deref(), Some("true"));
+    assert_eq!((&*read[1].name, &*read[1].depends_on[0]), ("007", "1.10"));
+}
+
+#[test]
+fn lines_may_be_markdown() {
+    let text = "Todo\n====\n# Now\n> Fix it\n* [ ] test: cover the parser\n- [x] Done already\n\
+                <!-- - Hidden\n-->\n```yaml\ntasks: [Example]\n```\n2. Strip `<!--` <!-- aside -->\n#12 again";
+    let names: Vec<_> = tasks(text, "todo.md").into_iter().map(|t| t.name).collect();
+    assert_eq!(
+        names,
+        [
+            "Fix it",
+            "test: cover the parser",
+            "Strip `<!--`",
+            "#12 again"
+        ]
+    );
+}
+
+#[test]
+fn an_unknown_key_is_one_warning() {
+    let list = TaskList::parse(
+        "project: x\ntasks:\n- {name: a, notes: 1.5}\n- {name: b, notes: [], text: x}",
+        "t.yaml",
+    );
+    insta::assert_snapshot!(list.unwrap().warnings().join("\n"), @r"
+    t.yaml:1: ignoring the unknown key `project`
+    t.yaml:3: ignoring the unknown key `notes`
+    t.yaml:4: ignoring the unknown key `text`
+    ");
+}
+
+#[test]
+fn a_near_miss_of_a_guard_is_refused() {
+    for key in [
+        "test",
+        "tets",
+        "tsets",
+        "test_cmd",
+        "testCommand",
+        "scopes",
+        "scpoe",
+        "file-scope",
+    ] {
+        let error = TaskList::parse(&format!("- name: a\n  {key}: x"), "t.yaml").unwrap_err();
+        assert!(
+            error
+                .to_string()
+                .starts_with(&format!("t.yaml:2: `{key}` is not a key")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn mistakes_name_the_line_and_the_way_out() {
+    let errors = [
+        "tasks: []",
+        "- a\n- Fix this: it crashes",
+        "- a\n- a",
+        "- {name: a, priority: urgent}",
+        "- {name: a, title: b}",
+        "- {name: a, scope: /etc}",
+        "- {name: a, scope: []}",
+        "- {name: a, scope: 'src, lib'}",
+        "- {name: a, scope: 'src/['}",
+        "tests: make\ntasks: [a]",
+        "tasks: [a]\ndefaults: {scope: src}",
+        "- a\n- {id: b, depends_on: c}",
+        "- {id: a, depends_on: b}\n- {id: b, depends_on: a}",
+    ]
+    .map(|text| TaskList::parse(text, "t.yaml").unwrap_err().to_string());
+    insta::assert_snapshot!(errors.join("\n"), @r"
+    t.yaml holds no tasks; write one a line, or a YAML list under `tasks:`
+    t.yaml:2: this task has no `name`; if its text holds a colon, put the text in quotes
+    t.yaml:2: this task repeats the one at t.yaml:1; remove one, or give each an `id` of its own
+    t.yaml:1: the priority `urgent` is not high, medium, low or a whole number
+    t.yaml:1: `title` means the same as `name`; keep one
+    t.yaml:1: the scope `/etc` is not relative; write it from the project's folder
+    t.yaml:1: this scope allows nothing; name a path, or leave `scope` out
+    t.yaml:1: the scope `src, lib` holds several paths; write a list, such as [src, tests]
+    t.yaml:1: the scope `src/[` is not a glob: unclosed character class; missing ']'
+    t.yaml:1: `tests` would guard nothing here; give each task its own `tests`
+    t.yaml:2: `defaults` would guard nothing here; give each task its own `scope`
+    t.yaml:2: b depends on c, which is not a task; correct `depends_on`
+    t.yaml:1: dependency cycle: a -> b -> a; correct `depends_on`
+    ");
+    assert!(TaskList::parse("a\n```\nb", "t.md").is_err());
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_text_gives_an_error_or_one_line_names(
+        text in "(tasks:|name: |scope: |- |<!--|-->|```|[\\n\\r\\t \\[\\]{}&*#é1.a])*",
+        origin in "a\\.(yaml|txt)",
+    ) {
+        for task in TaskList::parse(&text, &origin).iter().flat_map(TaskList::tasks) {
+            prop_assert!(!task.name.is_empty() && !task.name.contains(char::is_control));
+        }
+    }
+
+    #[test]
+    fn the_next_task_is_the_most_urgent_whose_needs_are_met(
+        shape in prop::collection::vec((-2..3i64, any::<Option<prop::sample::Index>>()), 1..30),
+    ) {
+        let line = |(n, (priority, need)): (usize, &(i64, Option<prop::sample::Index>))| {
+            let need = need.filter(|_| n > 0).map(|need| format!("t{}", need.index(n)));
+            format!("- {{id: t{n}, priority: {priority}, depends_on: [{}]}}\n", need.unwrap_or_default())
+        };
+        let list = TaskList::parse(&shape.iter().enumerate().map(line).collect::<String>(), "a.yaml").unwrap();
+        let plan = Plan::new(&list).unwrap();
+        prop_assert_eq!(plan.tasks.len(), shape.len().min(20));
+        for (place, next) in plan.tasks.iter().enumerate() {
+            let is_done = |id: &String| plan.tasks[..place].iter().any(|task| task.id == *id);
+            let ready = list.tasks().iter().filter(|t| !is_done(&t.id) && t.depends_on.iter().all(is_done));
+            prop_assert_eq!(ready.min_by_key(|task| (-task.priority, task.number)), Some(next));
+        }
+    }
+}
