@@ -157,6 +157,10 @@ pub(crate) struct ImproveArgs {
     #[arg(long, value_name = "N", default_value = "5")]
     sample: NonZeroUsize,
 
+    /// Leave the claims of new entries pending
+    #[arg(long)]
+    no_adversary: bool,
+
     /// How long a researcher may take [default: 10m]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     task_timeout: Option<Duration>,
@@ -197,7 +201,7 @@ impl RunArgs {
 
 impl ImproveArgs {
     pub(crate) fn resolve(&self, defaults: &Defaults) -> Result<(RunOptions, Permission), Failure> {
-        let run = RunArgs { words: self.words.clone(), task_timeout: self.task_timeout, ..RunArgs::default() };
+        let run = RunArgs { words: self.words.clone(), no_adversary: self.no_adversary, task_timeout: self.task_timeout, ..RunArgs::default() };
         let (mut options, permission) = run.resolve(defaults)?;
         options.improve_cycles = self.cycles;
         options.improve_sample = self.sample;

@@ -111,7 +111,7 @@ impl Display {
                 console.result(format_args!("Improvement {decision}: {} (pass rate {old_pass_rate}%{new})", one_line(reason)));
             }
             Event::RateLimited { message, wait_seconds, .. } => tell_wait(console, message, Duration::from_secs(*wait_seconds)),
-            Event::Warning { message, .. } => console.warning(one_line(message)),
+            Event::Warning { message, .. } => console.warning(one_line(&truncate(message, 400))),
             _ => {}
         }
     }

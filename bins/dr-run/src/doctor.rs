@@ -37,7 +37,7 @@ impl Check {
 pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
     let diagnoses = app.flags.agents.diagnose().await.into_iter();
     let mut runtimes: Vec<_> = diagnoses.map(|it| Check { name: it.name, usable: it.usable, detail: it.detail }).collect();
-    runtimes.push(Check::new("reader", reader::diagnose(app)));
+    runtimes.push(Check::new("reader", reader::diagnose(app).await));
     let web = match team::search_backend() {
         None => Err("set SEARXNG_URL or TAVILY_API_KEY; claude and codex have a web search of their own".into()),
         Some(backend) if app.flags.offline => Err(format!("{backend} is not used with --offline")),

@@ -15,6 +15,6 @@ pub(crate) async fn team(_: &App, _: Arc<dyn Sources>) -> Result<Team, Failure> 
     Err(Failure::stopped(ABSENT))
 }
 
-pub(crate) fn diagnose(_: &App) -> Result<String, String> {
+pub(crate) async fn diagnose(_: &App) -> Result<String, String> {
     Err(ABSENT.into())
 }

@@ -89,13 +89,13 @@ fn show_next_steps(console: &Console, options: &RunOptions, summary: &Summary) {
     if !is_parallel {
         step("dr-run improve", "run self-improvement loop on the researcher");
     }
-    if summary.phases.iter().any(|phase| phase.failed > 0) {
-        step("dr-run --retry-failed", "run the failed tasks again");
-    }
-    let is_all_done = Project::load(".").is_ok_and(|project| matches!(project.roadmap().current(), Ok(None)));
-    if is_all_done {
+    let Ok(project) = Project::load(".") else { return };
+    if matches!(project.roadmap().current(), Ok(None)) {
         step("dr-run report", "write up the results");
     } else {
         step("dr-run", "continue to next phase");
+    }
+    if summary.phases.iter().any(|ended| project.counts(&ended.phase).failed > 0) {
+        console.result("\nTo run the failed tasks again: dr-run --retry-failed");
     }
 }

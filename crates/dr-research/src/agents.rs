@@ -52,7 +52,10 @@ impl Agents {
     /// Offers the tools of `sources` to the researcher and the adversary.
     #[must_use]
     pub fn with_sources(self, sources: Arc<dyn Sources>) -> Self {
-        Self { sources: Some(sources), ..self }
+        Self {
+            sources: Some(sources),
+            ..self
+        }
     }
 
     /// Whether those two may also use their runtime's own web search.
@@ -95,7 +98,11 @@ impl Agents {
 
     fn equip(&self, call: &mut Call, output: &Path) {
         call.access = Access::Output(output.to_owned());
-        call.tools = self.sources.iter().flat_map(|sources| sources.tools()).collect();
+        call.tools = self
+            .sources
+            .iter()
+            .flat_map(|sources| sources.tools())
+            .collect();
         call.online = self.online;
     }
 
@@ -119,7 +126,9 @@ impl Agents {
 
 impl std::fmt::Debug for Agents {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Agents").field("dispatcher", &self.dispatcher).finish_non_exhaustive()
+        f.debug_struct("Agents")
+            .field("dispatcher", &self.dispatcher)
+            .finish_non_exhaustive()
     }
 }
 

@@ -116,10 +116,11 @@ impl Books {
         let began = self.clock.elapsed();
         self.journal.flush()?;
         self.flushing += self.clock.elapsed().saturating_sub(began);
-        for file in self.leftovers.drain(..) {
-            // The next run clears away whatever stays.
-            let _ = self.disk.remove(&file);
-        }
+        // What stays keeps its receipt, by which the next run will find it.
+        let _ = self
+            .leftovers
+            .drain(..)
+            .try_for_each(|file| self.disk.remove(&file));
         Ok(())
     }
 

@@ -20,7 +20,7 @@ pub(crate) use self::criteria::DEFAULT_EVALS;
 pub use self::history::Cycle;
 use self::sample::Scored;
 use crate::books::Edit;
-use crate::run::{Session, Work};
+use crate::run::{Session, Unfinished, Work, review_pending};
 use crate::{DataFile, Ending, Event, Guidance, Project, ProjectError, RunError, layout};
 
 /// Why a change is not kept.
@@ -147,10 +147,15 @@ impl Session {
                 Err(Setback::Halted(halt)) => return Ok(Some(halt.into())),
                 Err(Setback::Store(error)) => return Err(error.into()),
             };
-            let was_tried = cycle.new_pass_rate.is_some();
+            let (was_tried, decision) = (cycle.new_pass_rate.is_some(), cycle.decision);
             self.conclude(cycle, edits)?;
             self.reload()?;
             self.index_data(&outputs)?;
+            if decision == Decision::Kept
+                && let Some(ending) = review_pending(self).await?
+            {
+                return Ok(Some(ending));
+            }
             if !was_tried {
                 break;
             }
@@ -281,9 +286,12 @@ impl Session {
                     let entries = work.map(Work::into_entries);
                     trials[index] = trials[index].again(entries, &baseline.criteria);
                 }
-                Some(Ok((_, Err(halt)))) => halted = halted.or(Some(halt)),
+                Some(Ok((_, Err(Unfinished::Halted(halt))))) => {
+                    halted = halted.or(Some(Setback::Halted(halt)))
+                }
+                Some(Ok((_, Err(Unfinished::Store(error))))) => halted = Some(error.into()),
                 Some(Err(error)) => crate::run::pass_on_panic(error),
-                None => return halted.map_or(Ok(trials), |halt| Err(Setback::Halted(halt))),
+                None => return halted.map_or(Ok(trials), Err),
             }
         }
     }
@@ -320,6 +328,7 @@ impl Session {
                 let summary = format!("redone by researcher v{version}");
                 edits.extend(self.ending_edits(&trial.task, Outcome::Done, &summary, None));
                 self.summary.done += 1;
+                self.failed.remove(&trial.task.id);
             }
             let file = trial.task.output.unwrap_or_default();
             files.insert(file.clone());

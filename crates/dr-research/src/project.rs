@@ -79,6 +79,8 @@ impl Project {
                 Architecture::default()
             }
         };
+        let unused = architecture.warnings().iter();
+        warnings.extend(unused.map(|warning| format!("{}: {warning}", layout::ARCHITECTURE)));
         let (mut rules, mut defaults) = (None, Defaults::default());
         for file in layout::RULES {
             if let Some(text) = read(file)? {

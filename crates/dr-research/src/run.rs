@@ -22,6 +22,8 @@ use dr_roadmap::PhaseId;
 use dr_store::{Disk, OsDisk};
 
 pub(crate) use self::assignment::Work;
+pub(crate) use self::exchange::Unfinished;
+pub(crate) use self::phase::review_pending;
 pub(crate) use self::session::Session;
 use crate::plan::{self, Saved};
 use crate::{Ending, Event, Plan, Project, ProjectError, RunError, RunOptions, Summary, Team};

@@ -42,10 +42,9 @@ pub(crate) fn render(role: dr_agent::Role, facts: &Value) -> Result<String, Halt
     rendered.map_err(|error| broken(&error))
 }
 
-/// As in "an 8-minute time budget".
 pub(super) fn budget(time: Duration) -> String {
     match time.as_secs() {
-        seconds @ ..120 => format!("{}-second", seconds.max(1)),
-        seconds => format!("{}-minute", seconds / 60),
+        seconds @ ..120 => format!("{} seconds", seconds.max(2)),
+        seconds => format!("{} minutes", seconds / 60),
     }
 }

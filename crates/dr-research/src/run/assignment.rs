@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use dr_agent::{CallContext, Halt};
+use dr_agent::CallContext;
 use dr_roadmap::TaskKind;
 use dr_scoring::{Accepted, EntryRules, Existing, Grounding, Kind, entry_name, name_key};
 use serde_json::Value;
 
-use super::exchange::{Delivery, Exchange};
+use super::exchange::{Delivery, Exchange, Unfinished};
 use super::grounding::Texts;
 use crate::{Brief, Format, Runner};
 
@@ -40,7 +40,7 @@ impl Assignment {
         &self,
         runner: &Runner,
         context: &CallContext,
-    ) -> Result<Result<Work, String>, Halt> {
+    ) -> Result<Result<Work, String>, Unfinished> {
         let ask = |correction| {
             let brief = Brief {
                 correction,

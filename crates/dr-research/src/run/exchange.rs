@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dr_agent::{Answer, Halt, Reply};
-use dr_store::{Disk, TEXT_LIMIT, Text};
+use dr_store::{Disk, StoreError, TEXT_LIMIT, Text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,6 +18,7 @@ const RECEIPT_VERSION: u32 = 1;
 /// How much of refused output is shown back to its author.
 const QUOTED_OUTPUT_CHARS: usize = 50_000;
 
+/// One line of a receipt file. The last one counts.
 #[derive(Debug, Serialize, Deserialize)]
 struct Receipt {
     version: u32,
@@ -81,6 +82,15 @@ pub(crate) struct Exchange {
     pub(crate) refused: Option<[PathBuf; 2]>,
 }
 
+/// Why an exchange has no result. What it has done so far is kept for the next run.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unfinished {
+    #[error(transparent)]
+    Halted(#[from] Halt),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
 pub(crate) struct Concluded<T> {
     pub(crate) result: Result<T, String>,
     pub(crate) asked_twice: bool,
@@ -91,11 +101,12 @@ impl Exchange {
         &self,
         ask: impl Fn(Option<Correction>) -> Asking,
         check: impl Fn(&Delivery) -> Result<T, String>,
-    ) -> Result<Concluded<T>, Halt>
+    ) -> Result<Concluded<T>, Unfinished>
     where
         Asking: Future<Output = Result<Answer, Halt>>,
     {
         let (mut correction, mut answer) = self.recall().unwrap_or_default();
+        let mut is_begun = false;
         loop {
             let answer = match answer.take() {
                 Some(answer) => answer,
@@ -104,7 +115,7 @@ impl Exchange {
                     let answer = ask(correction.clone())
                         .await
                         .inspect_err(|_| self.clear_output())?;
-                    self.note(correction.as_ref(), Some(&answer));
+                    self.note(&mut is_begun, correction.as_ref(), Some(&answer))?;
                     answer
                 }
             };
@@ -140,7 +151,7 @@ impl Exchange {
             }
             let output = dr_text::truncate(delivery.text(), QUOTED_OUTPUT_CHARS).into_owned();
             correction = Some(Correction { problem, output });
-            self.note(correction.as_ref(), None);
+            self.note(&mut is_begun, correction.as_ref(), None)?;
         }
     }
 
@@ -152,28 +163,42 @@ impl Exchange {
 
     fn recall(&self) -> Option<(Option<Correction>, Option<Answer>)> {
         let bytes = self.resumes.then(|| fs::read(&self.receipt))?.ok()?;
-        match serde_json::from_slice::<Receipt>(&bytes) {
-            Ok(receipt) => (receipt.version == RECEIPT_VERSION && receipt.subject == self.subject)
-                .then_some((receipt.correction, receipt.answer)),
-            // Cut short by a crash or a full disk, which still shows that the call had ended.
-            Err(_) => self
-                .output
-                .is_file()
-                .then(|| (None, Some(Answer::Reply(Reply::new(""))))),
+        let (mut correction, mut answer) = (None, None);
+        let mut is_torn = bytes.is_empty();
+        for line in serde_json::Deserializer::from_slice(&bytes).into_iter::<Receipt>() {
+            match line {
+                Ok(line) if line.version != RECEIPT_VERSION || line.subject != self.subject => {
+                    return None;
+                }
+                Ok(line) => (correction, answer) = (line.correction, line.answer),
+                Err(_) => is_torn = true,
+            }
         }
+        // A line that a crash or a full disk cut short still shows that the call had ended.
+        if is_torn && self.output.is_file() {
+            answer.get_or_insert_with(|| Answer::Reply(Reply::new("")));
+        }
+        Some((correction, answer))
     }
 
-    /// Losing a receipt costs at most one call, and a failing disk will stop the run soon enough.
-    fn note(&self, correction: Option<&Correction>, answer: Option<&Answer>) {
+    fn note(
+        &self,
+        is_begun: &mut bool,
+        correction: Option<&Correction>,
+        answer: Option<&Answer>,
+    ) -> Result<(), StoreError> {
         let receipt = Receipt {
             version: RECEIPT_VERSION,
             subject: self.subject.clone(),
             correction: correction.cloned(),
             answer: answer.cloned(),
         };
-        if let Ok(bytes) = serde_json::to_vec(&receipt) {
-            let _ = self.disk.create(&self.receipt, &bytes, None);
-        }
+        let line = serde_json::to_string(&receipt).unwrap_or_default() + "\n";
+        let written = match std::mem::replace(is_begun, true) {
+            true => self.disk.append(&self.receipt, line.as_bytes()),
+            false => self.disk.create(&self.receipt, line.as_bytes(), None),
+        };
+        written.map_err(StoreError::io("write", &self.receipt))
     }
 
     fn clear_output(&self) {

@@ -1,10 +1,10 @@
 //! One call to the adversary, from claims to checked verdicts.
 
-use dr_agent::{Answer, CallContext, Halt};
+use dr_agent::{Answer, CallContext};
 use dr_scoring::{AdversarySchema, Record, Verdicts};
 use serde_json::Value;
 
-use super::exchange::{Concluded, Delivery, Exchange};
+use super::exchange::{Concluded, Delivery, Exchange, Unfinished};
 use super::grounding::Texts;
 use crate::{Challenge, Runner};
 
@@ -19,7 +19,7 @@ impl Hearing {
         &self,
         runner: &Runner,
         context: &CallContext,
-    ) -> Result<Concluded<Vec<Record>>, Halt> {
+    ) -> Result<Concluded<Vec<Record>>, Unfinished> {
         let ask = |correction: Option<_>| {
             let attempt = self.challenge.attempt + u32::from(correction.is_some());
             let challenge = Challenge {

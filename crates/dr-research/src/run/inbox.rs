@@ -114,9 +114,9 @@ impl Inbox {
     }
 
     pub(super) fn discard(&self, files: impl IntoIterator<Item = PathBuf>) {
-        for file in files {
-            let _ = self.disk.remove(&file);
-        }
+        let _ = files
+            .into_iter()
+            .try_for_each(|file| self.disk.remove(&file));
     }
 
     fn exchange(&mut self, name: &str, output: PathBuf) -> Exchange {

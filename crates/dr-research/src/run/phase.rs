@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 
 use dr_agent::Halt;
 use dr_changelog::{Mode, Recommendation, Record};
-use dr_planner::{Outcome, Skipped};
+use dr_planner::{Graph, Outcome, Skipped};
 use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
 use tokio::task::JoinSet;
 
 use super::assignment::Work;
-use super::exchange::{Concluded, Exchange};
+use super::exchange::{Concluded, Exchange, Unfinished};
 use super::machine::{Batch, MOST_FAILURES, Machine, Step};
 use super::reviews::{Reviews, Sitting};
 use super::session::Session;
@@ -25,9 +25,12 @@ enum Finished {
     Task(
         Box<(Task, Exchange)>,
         Mode,
-        Result<Result<Work, String>, Halt>,
+        Result<Result<Work, String>, Unfinished>,
     ),
-    Review(Sitting, Result<Concluded<Vec<dr_scoring::Record>>, Halt>),
+    Review(
+        Sitting,
+        Result<Concluded<Vec<dr_scoring::Record>>, Unfinished>,
+    ),
 }
 
 struct Driver<'a> {
@@ -50,16 +53,22 @@ pub(super) async fn run(
     jobs: Option<NonZeroUsize>,
 ) -> Result<Option<Ending>, RunError> {
     let mut driver = Driver::begin(session, phase, jobs)?;
-    if let Err(error) = driver.drive().await {
-        // Calls under way are paid for, and their receipts will serve the next run.
-        while driver.calls.join_next().await.is_some() {}
-        return Err(error);
-    }
+    driver.drive().await?;
     let (ending, stats) = (driver.ending(), driver.stats);
     match ending {
         Some(ending) => Ok(Some(ending)),
         None => complete(session, phase, stats),
     }
+}
+
+/// Has the adversary judge every pending claim, and runs no task.
+pub(crate) async fn review_pending(session: &mut Session) -> Result<Option<Ending>, RunError> {
+    let no_tasks = Graph::builder()
+        .build()
+        .map_err(|error| RunError::Stalled(ProjectError::invalid(layout::TODO, error)))?;
+    let mut driver = Driver::new(session, Machine::new(no_tasks.schedule(), None))?;
+    driver.drive().await?;
+    Ok(driver.ending())
 }
 
 fn complete(
@@ -115,13 +124,9 @@ impl<'a> Driver<'a> {
             project.check_outputs(id, false)?;
             let briefing =
                 Briefing::new(project, phase, project.researcher_guidance()?.instructions);
-            let schema = match session.options.adversary {
-                true => project.adversary_schema()?,
-                false => Default::default(),
-            };
-            Ok((phase.name.clone(), briefing, project.graph(id)?, schema))
+            Ok((phase.name.clone(), briefing, project.graph(id)?))
         };
-        let (name, briefing, graph, schema) = prepare().map_err(RunError::Stalled)?;
+        let (name, briefing, graph) = prepare().map_err(RunError::Stalled)?;
         let open = || project.tasks_of(id).filter(|task| task.is_open());
         let outputs: HashSet<_> = open().filter_map(|task| task.output.clone()).collect();
         let tasks = open().map(|task| task.id.clone()).collect();
@@ -143,13 +148,29 @@ impl<'a> Driver<'a> {
             name,
             counts,
         });
+        let idle = Self::new(session, Machine::new(graph.schedule(), jobs))?;
         Ok(Self {
-            machine: Machine::new(graph.schedule(), jobs),
+            briefing,
+            counts,
+            ..idle
+        })
+    }
+
+    fn new(session: &'a mut Session, machine: Machine<TaskId>) -> Result<Self, RunError> {
+        let schema = match session.options.adversary {
+            true => session
+                .project
+                .adversary_schema()
+                .map_err(RunError::Stalled)?,
+            false => Default::default(),
+        };
+        Ok(Self {
+            machine,
             reviews: Reviews::new(session, schema),
             session,
-            briefing,
+            briefing: Briefing::default(),
             calls: JoinSet::new(),
-            counts,
+            counts: Counts::default(),
             stats: BatchStats::default(),
             halted: None,
             is_out_of_time: false,
@@ -157,6 +178,13 @@ impl<'a> Driver<'a> {
     }
 
     async fn drive(&mut self) -> Result<(), RunError> {
+        let result = self.drive_until_idle().await;
+        // Calls under way after an error are paid for, and their receipts will serve the next run.
+        while self.calls.join_next().await.is_some() {}
+        result
+    }
+
+    async fn drive_until_idle(&mut self) -> Result<(), RunError> {
         loop {
             self.session.books.flush_if_cheap()?;
             self.check_limits();
@@ -167,9 +195,8 @@ impl<'a> Driver<'a> {
                     self.task_ended(*call, mode, result)?
                 }
                 Some(Ok(Finished::Review(sitting, result))) => {
-                    let halt = result.as_ref().err().cloned();
-                    self.reviews.ended(self.session, sitting, result.ok())?;
-                    halt.into_iter().for_each(|halt| self.halt(halt));
+                    let concluded = self.unless_halted(result)?;
+                    self.reviews.ended(self.session, sitting, concluded)?;
                 }
                 Some(Err(error)) => super::pass_on_panic(error),
                 None => return Ok(()),
@@ -201,6 +228,15 @@ impl<'a> Driver<'a> {
             }
             None => {}
         }
+    }
+
+    fn unless_halted<T>(&mut self, result: Result<T, Unfinished>) -> Result<Option<T>, RunError> {
+        match result {
+            Ok(value) => return Ok(Some(value)),
+            Err(Unfinished::Halted(halt)) => self.halt(halt),
+            Err(Unfinished::Store(error)) => return Err(error.into()),
+        }
+        Ok(None)
     }
 
     fn halt(&mut self, halt: Halt) {
@@ -267,20 +303,19 @@ impl<'a> Driver<'a> {
         &mut self,
         (task, exchange): (Task, Exchange),
         mode: Mode,
-        result: Result<Result<Work, String>, Halt>,
+        result: Result<Result<Work, String>, Unfinished>,
     ) -> Result<(), RunError> {
-        let outcome = match result {
-            Ok(Ok(work)) => self
+        let outcome = match self.unless_halted(result)? {
+            Some(Ok(work)) => self
                 .session
                 .record_done(&task, work, mode)
                 .map(|()| Outcome::Done)?,
-            Ok(Err(reason)) => self
+            Some(Err(reason)) => self
                 .session
                 .record_failed(&task, &reason, mode)
                 .map(|()| Outcome::Failed)?,
-            Err(halt) => {
+            None => {
                 self.machine.abandoned(&task.id);
-                self.halt(halt);
                 self.session.emit(Event::TaskAbandoned { task: task.id });
                 return Ok(());
             }

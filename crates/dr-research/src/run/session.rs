@@ -31,6 +31,8 @@ pub(crate) struct Session {
     pub(crate) books: Books,
     pub(crate) context: CallContext,
     pub(crate) summary: Summary,
+    /// Tasks that failed in this run, and that no improvement has since redone.
+    pub(crate) failed: HashSet<TaskId>,
     pub(super) inbox: Inbox,
     pub(super) catalog: Catalog,
     pub(super) docket: Docket,
@@ -81,6 +83,7 @@ impl Session {
             inbox,
             catalog: Catalog::default(),
             docket: Docket::default(),
+            failed: HashSet::new(),
             reviews: 0,
             unreviewable: HashSet::new(),
             is_indexed: false,
@@ -127,6 +130,7 @@ impl Session {
         self.books.close()?;
         Ok(Summary {
             ending,
+            failed: self.failed.len(),
             trust: trust.into(),
             ..self.summary
         })

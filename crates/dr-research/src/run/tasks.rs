@@ -10,12 +10,13 @@ use dr_store::StoreError;
 use jiff::tz::TimeZone;
 
 use super::assignment::{Assignment, Work};
-use super::exchange::Exchange;
+use super::exchange::{Exchange, Unfinished};
 use super::session::Session;
 use crate::books::Edit;
 use crate::{Brief, Event, Format, Project, RunError, Task};
 
 /// What every brief of a phase shares.
+#[derive(Default)]
 pub(crate) struct Briefing {
     instructions: String,
     inputs: Vec<String>,
@@ -55,7 +56,7 @@ impl Session {
         task: &Task,
         phase: &Phase,
         instructions: &str,
-    ) -> impl Future<Output = Result<Result<Work, String>, dr_agent::Halt>> + use<> {
+    ) -> impl Future<Output = Result<Result<Work, String>, Unfinished>> + use<> {
         let mut briefing = Briefing::new(&self.project, phase, instructions.to_owned());
         let exchange = self.inbox.trial(&task.id);
         let mut assignment = self.assignment(task, &mut briefing, exchange);
@@ -209,7 +210,7 @@ impl Session {
     ) -> Result<(), StoreError> {
         self.books
             .record(self.ending_edits(task, Outcome::Fail, reason, Some(mode)))?;
-        self.summary.failed += 1;
+        self.failed.insert(task.id.clone());
         self.emit(Event::TaskFailed {
             task: task.id.clone(),
             output: task.output.clone().unwrap_or_default(),

@@ -90,6 +90,7 @@ fn take_part(
     let value = text[colon + 1..].trim_start_matches(|c| c != '\n' && is_padding(c));
 
     let rest = match kind {
+        Some(_) if task.kind.is_some() && !set_off => None,
         Some(_) => take_kind(value, set_off, task)?,
         None => take_dependencies(value, set_off || head[start..].contains('_'), task, budget)?,
     };

@@ -1,0 +1,10 @@
+//! The `dr-run` program, with shell scripts for agents.
+#![cfg(test)]
+
+mod bad_input;
+mod commands;
+#[cfg(feature = "reader")]
+mod demo;
+mod processes;
+mod runs;
+mod support;

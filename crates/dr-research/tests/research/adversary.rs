@@ -1,0 +1,209 @@
+use std::collections::HashMap;
+
+use dr_agent::{CallError, Role};
+use dr_research::{Ending, Event};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn claims_sent(runtime: &dr_agent::testing::ScriptedRuntime) -> Vec<Vec<Value>> {
+    let calls = calls_to(runtime, Role::Adversary).into_iter();
+    calls
+        .map(|call| call.input["claims"].as_array().unwrap().clone())
+        .collect()
+}
+
+#[tokio::test]
+async fn an_adversary_that_always_errs_refutes_nothing_and_sees_each_claim_twice_at_most() {
+    let answers: [fn() -> Said; 4] = [
+        crash,
+        || Err(CallError::TimedOut),
+        || say("They are all wrong."),
+        || say("[]"),
+    ];
+    for answer in answers {
+        let project = Fixture::with_tasks(7);
+        let runtime = agent(move |call| (call.role == Role::Adversary).then(answer));
+        let summary = project.run(&runtime).await;
+
+        assert_eq!(
+            (summary.ending, summary.trust.pending, summary.trust.score),
+            (Ending::Complete, 7, None)
+        );
+        assert!(!project.path(SIDECAR).exists());
+        let mut times = HashMap::<_, usize>::new();
+        for claim in claims_sent(&runtime).concat() {
+            *times.entry(claim["claim_text"].to_string()).or_default() += 1;
+        }
+        assert_eq!(times.into_values().collect::<Vec<_>>(), [2; 7]);
+        assert_eq!(
+            project.logged("adversary_batch | FAIL") > 0,
+            answer() != say("[]")
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_quote_counts_only_in_the_source_that_is_cited() {
+    let project = Fixture::with_tasks(1);
+    let mut boaster = citing("Boaster", MARSH, "held 13 breeding pairs");
+    boaster["provenance"]["pairs"]["grounding"] = "quoted".into();
+    let entries = json!([
+        citing("Right", MARSH, "The marsh held 12 breeding pairs"),
+        citing("Wrong page", COAST, "The marsh held 12 breeding pairs"),
+        citing("Gone", "file:sources/gone.md", "held 12 breeding pairs"),
+        citing("Silent", MARSH, ""),
+        citing("Offline", "https://birds.example", "held 12 breeding pairs"),
+        boaster,
+    ]);
+    project
+        .run(&agent(move |call| {
+            is_task(call, "P1.01").then(|| deliver(call, &entries))
+        }))
+        .await;
+
+    let fates = project.items(DATA).into_iter().map(|entry| {
+        let record = project
+            .items(SIDECAR)
+            .into_iter()
+            .find(|record| record["entity"] == entry["name"])
+            .unwrap();
+        format!(
+            "{} {}",
+            entry["provenance"]["pairs"]["grounding"], record["verdict"]
+        )
+        .replace('"', "")
+    });
+    assert_eq!(
+        fates.collect::<Vec<_>>(),
+        [
+            "quoted confirmed",
+            "quote_not_found unverifiable",
+            "source_missing unverifiable",
+            "no_quote unverifiable",
+            "unchecked confirmed",
+            "quote_not_found unverifiable",
+        ]
+    );
+}
+
+#[tokio::test]
+async fn an_objection_stands_only_on_a_real_quote() {
+    let objection = |verdict, evidence| json!({"verdict": verdict, "adversary_evidence": evidence});
+    let elsewhere = json!({"verdict": "refuted", "adversary_evidence": "held 40 breeding pairs", "evidence_url": COAST});
+    for (fields, verdict, score) in [
+        (
+            objection("refuted", "No herons have ever bred here"),
+            "unverifiable",
+            0.4,
+        ),
+        (objection("refuted", ""), "unverifiable", 0.4),
+        (
+            objection(
+                "refuted",
+                "The page says \"An older count gave 9 pairs\" instead",
+            ),
+            "refuted",
+            0.0,
+        ),
+        (
+            objection("weakened", "An older count gave 9 pairs"),
+            "weakened",
+            0.5,
+        ),
+        (elsewhere, "refuted", 0.0),
+    ] {
+        let project = Fixture::with_tasks(1);
+        project
+            .run(&agent(move |call| {
+                (call.role == Role::Adversary).then(|| verdicts(call, fields.clone()))
+            }))
+            .await;
+        let record = &project.items(SIDECAR)[0];
+        assert_eq!(
+            (&record["verdict"], &record["survival_score"]),
+            (&json!(verdict), &json!(score))
+        );
+    }
+}
+
+#[tokio::test]
+async fn claims_go_fifteen_a_call_by_source_and_older_ones_follow() {
+    let project = Fixture::with_tasks(1);
+    project.write(
+        "data/older.json",
+        Value::from_iter((0..20).map(|n| entry(&format!("Old {n}")))).to_string(),
+    );
+    let new = Value::from_iter((0..20).map(|n| {
+        citing(
+            &format!("New {n}"),
+            [MARSH, COAST][n % 2],
+            "breeding pairs in",
+        )
+    }));
+    let runtime = agent(move |call| is_task(call, "P1.01").then(|| deliver(call, &new)));
+    let summary = project.run(&runtime).await;
+
+    let sent = claims_sent(&runtime);
+    assert_eq!(sent.iter().map(Vec::len).collect::<Vec<_>>(), [15, 15, 10]);
+    assert!(
+        sent.iter()
+            .all(|call| call.is_sorted_by_key(|claim| claim["source_url"].to_string()))
+    );
+    assert!(sent[2].iter().all(|claim| claim["task_id"].is_null()));
+    assert_eq!(
+        (
+            summary.trust.confirmed,
+            project.items("data/older.adversary.json").len()
+        ),
+        (40, 20)
+    );
+    insta::assert_snapshot!(claims_sent(&runtime)[0][0].to_string(), @r#"{"task_id":"P1.01","entity":"New 1","field_name":"pairs","claim_text":"New 1 has 12 pairs","source_url":"file:sources/coast.md","source_quote":"breeding pairs in","confidence_score":0.8}"#);
+}
+
+#[tokio::test]
+async fn in_sequence_a_batch_is_reviewed_before_the_next_task() {
+    let (project, runtime) = (Fixture::with_tasks(6), good_agent());
+    project.run(&runtime).await;
+    let roles: String = runtime
+        .calls()
+        .iter()
+        .map(|call| &call.role.as_str()[..1])
+        .collect();
+    assert_eq!(roles, "rrrrrara");
+}
+
+#[tokio::test]
+async fn with_no_adversary_claims_stay_pending_and_no_sidecar_is_made() {
+    let (project, runtime) = (Fixture::with_tasks(6), good_agent());
+    let summary = project
+        .try_run(&runtime, &options(|it| it.adversary = false))
+        .await
+        .unwrap();
+    assert_eq!(
+        (
+            summary.trust.pending,
+            runtime.calls().len(),
+            project.path(SIDECAR).exists()
+        ),
+        (6, 6, false)
+    );
+}
+
+#[tokio::test]
+async fn a_damaged_sidecar_is_left_alone_and_the_run_goes_on() {
+    for is_damaged_at_first in [true, false] {
+        let project = Fixture::with_tasks(2);
+        if is_damaged_at_first {
+            project.write(SIDECAR, "[{");
+        }
+        let runtime = agent(|call| {
+            std::fs::write(call.folder.join(SIDECAR), "[{").unwrap();
+            None
+        });
+        assert_eq!(project.run(&runtime).await.ending, Ending::Complete);
+        assert_eq!(project.read(SIDECAR), "[{");
+        let warns = |event: &Event| matches!(event, Event::Warning { message, .. } if message.contains(SIDECAR));
+        assert!(project.events.events().iter().any(warns));
+    }
+}

@@ -1,0 +1,11 @@
+//! The research loop, with scripted agents.
+#![cfg(test)]
+
+mod adversary;
+mod draft;
+mod improve;
+mod parallel;
+mod recovery;
+mod stops;
+mod support;
+mod tasks;
