@@ -137,6 +137,12 @@ impl Client {
         let response = request.send().await.map_err(|error| self.lost(&error))?;
         let (status, headers) = (response.status(), response.headers().clone());
         let body = response.text().await.map_err(|error| self.lost(&error))?;
+        if matches!(status.as_u16(), 404 | 405 | 501) {
+            let server = &self.endpoint;
+            return Err(CallError::Crashed(format!(
+                "{server} has no list of models"
+            )));
+        }
         if !status.is_success() {
             self.refused(status.as_u16(), &body, &headers)?;
         }

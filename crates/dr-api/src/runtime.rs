@@ -107,7 +107,8 @@ impl ApiRuntime {
     ///
     /// # Errors
     ///
-    /// If the server cannot be reached, or refuses.
+    /// If the server cannot be reached or refuses, as for a call. [`CallError::Crashed`] means
+    /// that it keeps no such list.
     pub async fn models(&self) -> Result<Vec<String>, CallError> {
         self.client().await?.models().await
     }
@@ -139,7 +140,9 @@ impl ApiRuntime {
                 Err(CallError::Unusable(why) | CallError::Crashed(why)) => why,
                 Err(passing) => return Err(passing),
             };
-            Err(CallError::Unusable(format!("a model must be named, as {why}")))
+            Err(CallError::Unusable(format!(
+                "a model must be named, as {why}"
+            )))
         };
         Ok(self.only_model.get_or_try_init(find).await?)
     }

@@ -2,55 +2,50 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dr_agent::{AgentRuntime, Budget, CallLog, Clock, Dispatcher, Models, RateLimitPolicy, Role};
-use dr_runtimes::CommandRuntime;
+use dr_agent::{CallLog, Clock, Dispatcher, Role};
 
+use crate::api::FormatName;
 use crate::approver::TerminalApprover;
-use crate::{Console, Diagnosis, Failure, parse_duration};
-
-/// A value of `--runtime`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum RuntimeName {
-    /// The Claude Code program
-    Claude,
-    /// The Codex program
-    Codex,
-    /// The built-in agent, over the Anthropic API or an OpenAI-compatible one
-    Api,
-    /// Any program, given by --agent-command
-    Command,
-    /// The embedded model, which reads the documents in sources/ (dr-run only)
-    Reader,
-}
+use crate::settings::Settings;
+use crate::{Console, Diagnosis, Failure, RuntimeName, parse_duration};
 
 /// Flags that choose an agent runtime and govern its calls.
+///
+/// They beat variables, which beat the user's config file, `~/.config/dr/config.yaml`.
 #[derive(Debug, Clone, clap::Args)]
-#[command(next_help_heading = "Agents")]
+#[command(next_help_heading = "Agents", about = None, long_about = None)]
 pub struct AgentArgs {
-    /// What runs the agents [env: DR_RUNTIME]
+    /// What runs the agents; by default claude, else codex, else api if a key is set [env: DR_RUNTIME]
     #[arg(long, global = true, ignore_case = true)]
-    runtime: Option<RuntimeName>,
+    pub(crate) runtime: Option<RuntimeName>,
 
     /// Run CMD under `sh -c` for each call; implies --runtime command [env: DR_AGENT_COMMAND]
     #[arg(long, value_name = "CMD", global = true)]
-    agent_command: Option<String>,
+    pub(crate) agent_command: Option<String>,
+
+    /// An OpenAI-compatible server, such as Ollama, vLLM or llama.cpp; implies --runtime api
+    #[arg(long, value_name = "URL", global = true)]
+    pub(crate) base_url: Option<String>,
+
+    /// What the server speaks, which also decides the key that it gets; implies --runtime api
+    #[arg(long, value_name = "FORMAT", global = true, ignore_case = true)]
+    pub(crate) api_format: Option<FormatName>,
 
     /// The model for every role, or for one; may be repeated
     #[arg(long = "model", value_name = "[ROLE=]NAME", global = true, value_parser = parse_model)]
-    models: Vec<(Option<Role>, String)>,
+    pub(crate) models: Vec<(Option<Role>, String)>,
 
     /// Start no call once this much is spent
     #[arg(long, value_name = "USD", global = true, value_parser = parse_cost)]
-    max_cost: Option<f64>,
+    pub(crate) max_cost: Option<f64>,
 
     /// Start no call once this many tokens are used
     #[arg(long, value_name = "N", global = true)]
-    max_tokens: Option<u64>,
+    pub(crate) max_tokens: Option<u64>,
 
-    /// The first wait after a rate limit that states none; it then doubles
-    #[arg(long, value_name = "TIME", global = true, default_value = "60s", value_parser = parse_duration)]
-    rate_limit_wait: Duration,
+    /// The first wait after a rate limit that states none; it then doubles [default: 60s]
+    #[arg(long, value_name = "TIME", global = true, value_parser = parse_duration)]
+    pub(crate) rate_limit_wait: Option<Duration>,
 
     /// Wait up to 12 hours for a usage limit to reset, instead of stopping
     #[arg(long, global = true)]
@@ -58,40 +53,25 @@ pub struct AgentArgs {
 }
 
 impl AgentArgs {
-    /// The runtime that the flags or variables name, if they name one.
+    /// The runtime that the flags, the variables or the config file name, if they name one.
     ///
     /// # Errors
     ///
-    /// If they contradict each other, or a variable holds an unknown name.
+    /// If the flags contradict each other, or a variable or the file cannot be understood.
     pub fn named_runtime(&self) -> Result<Option<RuntimeName>, Failure> {
-        match (self.runtime, &self.agent_command) {
-            (None | Some(RuntimeName::Command), Some(_)) => return Ok(Some(RuntimeName::Command)),
-            (Some(_), Some(_)) => {
-                return Err(Failure::bad_input(
-                    "--agent-command goes only with --runtime command",
-                ));
-            }
-            (Some(name), None) => return Ok(Some(name)),
-            (None, None) => {}
-        }
-        match variable("DR_RUNTIME") {
-            Some(name) => clap::ValueEnum::from_str(&name, true)
-                .map(Some)
-                .map_err(|_| {
-                    Failure::bad_input(format!(
-                        "DR_RUNTIME is {name:?}, which is not a runtime; see --help"
-                    ))
-                }),
-            None => Ok(variable("DR_AGENT_COMMAND").map(|_| RuntimeName::Command)),
-        }
+        Settings::load(self)?.named_runtime()
     }
 
     /// These flags with `runtime` in place of whichever they, a variable or the config file name.
     #[must_use]
     pub fn with_runtime(mut self, runtime: RuntimeName) -> Self {
         self.runtime = Some(runtime);
-        self.agent_command
-            .take_if(|_| runtime != RuntimeName::Command);
+        if runtime != RuntimeName::Command {
+            self.agent_command = None;
+        }
+        if runtime != RuntimeName::Api {
+            (self.base_url, self.api_format) = (None, None);
+        }
         self
     }
 
@@ -102,18 +82,19 @@ impl AgentArgs {
         self
     }
 
-    /// Which runtimes are usable, and why the others are not. No model is called.
-    pub async fn diagnose(&self) -> Vec<Diagnosis> {
-        let found = self.runtime().map(|_| "a command is set".into());
-        vec![Diagnosis::new(
-            "command",
-            found.map_err(|failure| failure.message),
-        )]
-    }
-
-    /// Whether a cap on cost or tokens is set.
+    /// Whether a flag sets a cap on cost or tokens.
     pub fn has_budget(&self) -> bool {
         self.max_cost.is_some() || self.max_tokens.is_some()
+    }
+
+    /// One finding each for `claude`, `codex`, `api` and `command`. No model is called.
+    ///
+    /// If the settings themselves cannot be used, there is one finding, called `settings`.
+    pub async fn diagnose(&self) -> Vec<Diagnosis> {
+        match Settings::load(self).and_then(|settings| settings.named_runtime().map(|_| settings)) {
+            Ok(settings) => settings.diagnose().await,
+            Err(failure) => vec![Diagnosis::new("settings", Err(failure.message))],
+        }
     }
 
     /// A dispatcher over the chosen runtime, which logs its calls in a new folder under `logs`.
@@ -135,77 +116,53 @@ impl AgentArgs {
                 "the permission mode is `ask`, and there is no terminal to ask at; pass `auto` to run unattended",
             ));
         }
-        let mut policy = RateLimitPolicy::default();
-        policy.first_wait = self.rate_limit_wait;
-        policy.wait_for_reset = self.wait_for_reset;
-        let mut budget = Budget::default();
-        budget.max_cost_usd = self.max_cost;
-        budget.max_tokens = self.max_tokens;
-        let mut models = Models::default();
-        for (role, model) in &self.models {
-            models.set(*role, model);
-        }
+        let settings = Settings::load(self)?;
+        let (name, runtime) = settings.runtime(console).await?;
         let run = format!(
             "{}-{}",
             clock.now().strftime("%Y%m%dT%H%M%SZ"),
             std::process::id()
         );
-        let dispatcher = Dispatcher::new(self.runtime()?, clock)
-            .with_rate_limits(policy)
-            .with_models(models)
+        let dispatcher = Dispatcher::new(runtime, clock)
+            .with_rate_limits(settings.rate_limits())
+            .with_models(settings.models(name))
             .with_log(CallLog::new(logs.join(run)))
-            .with_budget(budget)
-            .map_err(Failure::bad_input)?;
+            .with_budget(settings.budget())
+            .map_err(|error| {
+                let config = &settings.config;
+                if config.max_cost.is_some() || config.max_tokens.is_some() {
+                    Failure::bad_input(format!("{error} ({} sets a cap)", settings.config_name()))
+                } else {
+                    Failure::bad_input(error)
+                }
+            })?;
         Ok(if ask {
             dispatcher.with_approver(Arc::new(TerminalApprover(console.clone())))
         } else {
             dispatcher
         })
     }
-
-    fn runtime(&self) -> Result<Arc<dyn AgentRuntime>, Failure> {
-        match self.named_runtime()? {
-            Some(RuntimeName::Command) => {
-                let command = self
-                    .agent_command
-                    .clone()
-                    .or_else(|| variable("DR_AGENT_COMMAND"));
-                match command.filter(|command| !command.trim().is_empty()) {
-                    Some(command) => Ok(Arc::new(CommandRuntime::new(command))),
-                    None => Err(Failure::bad_input(
-                        "the command runtime needs --agent-command CMD",
-                    )),
-                }
-            }
-            Some(RuntimeName::Reader) => Err(Failure::bad_input(
-                "this needs an agent, and the reader only reads documents; choose another --runtime",
-            )),
-            _ => Err(Failure::stopped(
-                "no agent is set: pass --agent-command CMD, or use `dr-run --runtime reader` on local documents",
-            )),
-        }
-    }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn parse_model(text: &str) -> Result<(Option<Role>, String), String> {
     let (role, model) = match text.split_once('=') {
         Some((role, model)) => (
-            Some(role.parse().map_err(|error| format!("{error}"))?),
+            Some(role.trim().parse().map_err(|error| format!("{error}"))?),
             model,
         ),
         None => (None, text),
     };
-    match model.trim() {
+    Ok((role, parse_model_name(model)?))
+}
+
+pub(crate) fn parse_model_name(text: &str) -> Result<String, String> {
+    match text.trim() {
         "" => Err("the model's name is empty".into()),
-        model => Ok((role, model.to_owned())),
+        model => Ok(model.to_owned()),
     }
 }
 
-fn parse_cost(text: &str) -> Result<f64, String> {
+pub(crate) fn parse_cost(text: &str) -> Result<f64, String> {
     let cost = text.trim_start_matches('$').parse::<f64>().ok();
     cost.filter(|cost| cost.is_finite() && *cost >= 0.0)
         .ok_or_else(|| "expected an amount of dollars, such as 2.50".into())

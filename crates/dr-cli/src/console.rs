@@ -7,6 +7,7 @@ use std::time::Duration;
 use console::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
+use tokio::task::JoinHandle;
 
 const TICK: Duration = Duration::from_millis(120);
 
@@ -58,6 +59,18 @@ pub struct Console {
     /// `None` when stderr is not a terminal.
     live: Option<MultiProgress>,
     lines: Arc<Mutex<LiveLines>>,
+    /// While a question is on the screen, the lines that wait for its answer.
+    held: Arc<Mutex<HeldLines>>,
+    /// A read that outlived its question. Left alone, it would swallow the next answer.
+    reading: Arc<tokio::sync::Mutex<Option<JoinHandle<Option<String>>>>>,
+}
+
+type HeldLines = Option<Vec<(Stream, String)>>;
+
+#[derive(Debug, Clone, Copy)]
+enum Stream {
+    Result,
+    Progress,
 }
 
 #[derive(Debug, Default)]
@@ -72,6 +85,8 @@ impl Console {
         Self {
             live: (!live.is_hidden()).then_some(live),
             lines: Arc::default(),
+            held: Arc::default(),
+            reading: Arc::default(),
         }
     }
 
@@ -82,7 +97,7 @@ impl Console {
 
     /// Prints a line of the result.
     pub fn result(&self, line: impl Display) {
-        self.print(io::stdout(), line);
+        self.print(Stream::Result, line);
     }
 
     /// Prints `value` as one line of JSON.
@@ -95,7 +110,7 @@ impl Console {
 
     /// Prints a line of progress.
     pub fn progress(&self, line: impl Display) {
-        self.print(io::stderr(), line);
+        self.print(Stream::Progress, line);
     }
 
     /// Prints a warning.
@@ -165,20 +180,49 @@ impl Console {
     }
 
     /// Asks `question` and waits for a line. `None` means that the input has ended.
+    ///
+    /// Questions are put one at a time, and other output waits until each is answered.
     pub async fn ask(&self, question: &str) -> Option<String> {
-        let _hidden = self.live.as_ref().map(Hidden::new);
-        let _ = write!(io::stderr(), "{question} ");
-        let read = tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok());
-        read.await.ok().flatten()
+        let mut reading = self.reading.lock().await;
+        // What was typed for an abandoned question is no answer to this one.
+        reading.take_if(|read| read.is_finished());
+        let mut open = OpenQuestion::show(self, question);
+        let read = reading.get_or_insert_with(|| {
+            tokio::task::spawn_blocking(|| io::stdin().lines().next()?.ok())
+        });
+        let answer = read.await.ok().flatten();
+        *reading = None;
+        open.is_answered = answer.is_some();
+        answer
     }
 
-    fn print(&self, mut stream: impl Write, line: impl Display) {
+    /// Prints what has waited for an answer, and holds back nothing more.
+    pub(crate) fn release(&self) {
+        let held = self.held().take();
+        for (stream, line) in held.into_iter().flatten() {
+            self.print(stream, line);
+        }
+    }
+
+    fn print(&self, stream: Stream, line: impl Display) {
+        let line = line.to_string();
+        if let Some(held) = &mut *self.held() {
+            return held.push((stream, line));
+        }
         // One write, so that lines from two threads cannot interleave.
-        let mut write = || drop(stream.write_all(format!("{line}\n").as_bytes()));
+        let line = line + "\n";
+        let write = || match stream {
+            Stream::Result => drop(io::stdout().write_all(line.as_bytes())),
+            Stream::Progress => drop(io::stderr().write_all(line.as_bytes())),
+        };
         match &self.live {
             Some(live) => live.suspend(write),
             None => write(),
         }
+    }
+
+    fn held(&self) -> MutexGuard<'_, HeldLines> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn lines(&self) -> MutexGuard<'_, LiveLines> {
@@ -186,20 +230,36 @@ impl Console {
     }
 }
 
-/// Keeps the live lines off the screen while it exists.
-struct Hidden<'a>(&'a MultiProgress);
+/// Keeps everything else off the screen while it exists.
+struct OpenQuestion<'a> {
+    console: &'a Console,
+    is_answered: bool,
+}
 
-impl<'a> Hidden<'a> {
-    fn new(live: &'a MultiProgress) -> Self {
-        let _ = live.clear();
-        live.set_draw_target(ProgressDrawTarget::hidden());
-        Self(live)
+impl<'a> OpenQuestion<'a> {
+    fn show(console: &'a Console, question: &str) -> Self {
+        console.held().get_or_insert_default();
+        if let Some(live) = &console.live {
+            let _ = live.clear();
+            live.set_draw_target(ProgressDrawTarget::hidden());
+        }
+        let _ = write!(io::stderr(), "{question} ");
+        Self {
+            console,
+            is_answered: false,
+        }
     }
 }
 
-impl Drop for Hidden<'_> {
+impl Drop for OpenQuestion<'_> {
     fn drop(&mut self) {
-        self.0.set_draw_target(ProgressDrawTarget::stderr());
+        if !self.is_answered {
+            let _ = writeln!(io::stderr());
+        }
+        if let Some(live) = &self.console.live {
+            live.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.console.release();
     }
 }
 

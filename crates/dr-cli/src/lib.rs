@@ -17,16 +17,21 @@
 //! ```
 
 mod agent_args;
+mod api;
 mod approver;
 mod common_args;
 mod completions;
+mod config;
 mod console;
 mod diagnosis;
 mod duration;
+mod environment;
 mod exit;
 mod program;
+mod runtime;
+mod settings;
 
-pub use agent_args::{AgentArgs, RuntimeName};
+pub use agent_args::AgentArgs;
 pub use clap_complete::Shell;
 pub use common_args::CommonArgs;
 pub use completions::print_completions;
@@ -35,3 +40,4 @@ pub use diagnosis::Diagnosis;
 pub use duration::{parse_duration, show_duration};
 pub use exit::{Exit, Failure};
 pub use program::main;
+pub use runtime::RuntimeName;

@@ -44,6 +44,7 @@ fn forward_signals(interrupt: Interrupt, console: Console) -> io::Result<()> {
                 _ = terminate.recv() => {}
             }
             if !interrupt.is_raised() {
+                console.release();
                 console.progress("Stopping. Press Ctrl+C again to kill the agents at once.");
             }
             interrupt.raise();
