@@ -1,12 +1,15 @@
 //! One request to the server, and its response or error in our own terms.
 
+use std::collections::HashSet;
 use std::error::Error;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use dr_agent::CallError;
 use genai::adapter::AdapterKind;
 use genai::chat::{
-    CacheControl, ChatOptions, ChatRequest, ChatRole, MessageContent, ReasoningEffort,
+    CacheControl, ChatOptions, ChatRequest, ChatResponse, ChatRole, ContentPart, MessageContent,
+    ReasoningEffort,
 };
 use genai::resolver::AuthData;
 use genai::{ModelIden, ServiceTarget, webc};
@@ -14,7 +17,7 @@ use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
 use crate::refusal::{Refusal, retry_after};
-use crate::turn::{Outcome, Turn};
+use crate::turn::{Outcome, Turn, Wire};
 use crate::{ApiFormat, Endpoint};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -27,6 +30,8 @@ pub(crate) struct Client {
     endpoint: Endpoint,
     http: reqwest::Client,
     chat: genai::Client,
+    /// The models for which the server has asked us to use the Responses API.
+    moved: Mutex<HashSet<String>>,
 }
 
 impl Client {
@@ -58,58 +63,52 @@ impl Client {
         Ok(Self {
             endpoint: endpoint.clone(),
             http,
+            moved: Mutex::default(),
             chat: chat.map_err(|error| unusable(&error))?,
         })
     }
 
+    /// OpenAI's newer models take tools only through the Responses API, which local servers may lack.
     pub(crate) async fn complete(
         &self,
         model: &str,
-        mut request: ChatRequest,
+        request: &ChatRequest,
         max_output_tokens: Option<u32>,
     ) -> Result<Turn, CallError> {
-        // genai reads options out of a name such as `mistral-medium`, so the real name goes in the body.
-        let mut options = ChatOptions::default()
-            .with_capture_raw_body(true)
-            .with_extra_body(json!({"model": model}));
-        let plain_name = match ReasoningEffort::from_model_name(model) {
-            (Some(_), _) => format!("{model}-"),
-            (None, _) => model.to_owned(),
-        };
-        options.max_tokens = max_output_tokens;
-        let adapter = match self.endpoint.format() {
-            ApiFormat::Anthropic => {
-                options.max_tokens.get_or_insert(ANTHROPIC_OUTPUT_TOKENS);
-                mark_for_caching(&mut request);
-                AdapterKind::Anthropic
+        let mut wire = match self.endpoint.format() {
+            ApiFormat::Anthropic => Wire::Messages,
+            ApiFormat::OpenAi if self.endpoint.is_default() || self.moved().contains(model) => {
+                Wire::Responses
             }
-            ApiFormat::OpenAi => {
-                // Sends nothing, and keeps genai from turning off the server's automatic caching.
-                options = options.with_cache_control(CacheControl::Ephemeral5m);
-                AdapterKind::OpenAI
-            }
+            ApiFormat::OpenAi => Wire::Chat,
         };
-        let target = ServiceTarget {
-            endpoint: genai::resolver::Endpoint::from_owned(self.endpoint.url().as_str()),
-            auth: AuthData::from_single(self.endpoint.key()),
-            model: ModelIden::new(adapter, plain_name),
-        };
-        match self.chat.exec_chat(target, request, Some(&options)).await {
+        let mut response = self
+            .send(wire, model, request.clone(), max_output_tokens)
+            .await;
+        if wire == Wire::Chat && response.as_ref().is_err_and(asks_for_responses) {
+            wire = Wire::Responses;
+            self.moved().insert(model.to_owned());
+            response = self
+                .send(wire, model, request.clone(), max_output_tokens)
+                .await;
+        }
+        match response {
             Ok(response) => {
                 let mut content = response.content;
-                if adapter == AdapterKind::OpenAI
+                if wire == Wire::Chat
                     && let Some(reasoning) = response.reasoning_content
                 {
                     // Reasoning models expect it back beside their tool calls.
-                    content.prepend(genai::chat::ContentPart::ReasoningContent(reasoning));
+                    content.prepend(ContentPart::ReasoningContent(reasoning));
                 }
                 self.read(
+                    wire,
                     &response.captured_raw_body.unwrap_or_default(),
                     Some(content),
                 )
             }
             Err(genai::Error::ChatResponseGeneration { response_body, .. }) => {
-                self.read(&response_body, None)
+                self.read(wire, &response_body, None)
             }
             Err(genai::Error::WebModelCall { webc_error, .. }) => {
                 let outcome = self.failure(webc_error)?;
@@ -122,6 +121,51 @@ impl Client {
                 self.endpoint.redact(dr_text::one_line(&other.to_string())),
             )),
         }
+    }
+
+    async fn send(
+        &self,
+        wire: Wire,
+        model: &str,
+        mut request: ChatRequest,
+        max_output_tokens: Option<u32>,
+    ) -> genai::Result<ChatResponse> {
+        // genai reads options out of a name such as `qwen-max`, so the real name goes in the body.
+        let mut options = ChatOptions::default()
+            .with_capture_raw_body(true)
+            .with_extra_body(json!({"model": model}));
+        let plain_name = match ReasoningEffort::from_model_name(model) {
+            (Some(_), _) => format!("{model}-"),
+            (None, _) => model.to_owned(),
+        };
+        options.max_tokens = max_output_tokens;
+        // Adds nothing to the request, and keeps genai from turning off OpenAI's automatic caching.
+        options.cache_control = (wire != Wire::Messages).then_some(CacheControl::Ephemeral5m);
+        let adapter = match wire {
+            Wire::Messages => {
+                options.max_tokens.get_or_insert(ANTHROPIC_OUTPUT_TOKENS);
+                mark_for_caching(&mut request);
+                AdapterKind::Anthropic
+            }
+            Wire::Chat => AdapterKind::OpenAI,
+            Wire::Responses => {
+                // Strict, the default there, makes every optional argument required.
+                for tool in request.tools.iter_mut().flatten() {
+                    tool.strict = Some(false);
+                }
+                AdapterKind::OpenAIResp
+            }
+        };
+        let target = ServiceTarget {
+            endpoint: genai::resolver::Endpoint::from_owned(self.endpoint.url().as_str()),
+            auth: AuthData::from_single(self.endpoint.key()),
+            model: ModelIden::new(adapter, plain_name),
+        };
+        self.chat.exec_chat(target, request, Some(&options)).await
+    }
+
+    fn moved(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.moved.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) async fn models(&self) -> Result<Vec<String>, CallError> {
@@ -155,8 +199,12 @@ impl Client {
             .collect())
     }
 
-    fn read(&self, body: &Value, content: Option<MessageContent>) -> Result<Turn, CallError> {
-        let format = self.endpoint.format();
+    fn read(
+        &self,
+        wire: Wire,
+        body: &Value,
+        content: Option<MessageContent>,
+    ) -> Result<Turn, CallError> {
         // A gateway that has already sent its status can report an error only in the body.
         if !body["error"].is_null() {
             let status = body["error"]["code"]
@@ -169,14 +217,7 @@ impl Client {
                 tokens: None,
             });
         }
-        let field = match format {
-            ApiFormat::Anthropic => "content",
-            ApiFormat::OpenAi => "choices",
-        };
-        match body.get(field) {
-            Some(_) => Ok(Turn::read(format, body, content)),
-            None => Err(self.not_an_api()),
-        }
+        Turn::read(wire, body, content).ok_or_else(|| self.not_an_api())
     }
 
     fn failure(&self, error: webc::Error) -> Result<Outcome, CallError> {
@@ -225,6 +266,12 @@ impl Client {
             self.endpoint
         ))
     }
+}
+
+fn asks_for_responses(error: &genai::Error) -> bool {
+    matches!(error, genai::Error::WebModelCall {
+        webc_error: webc::Error::ResponseFailedStatus { status, body, .. }, ..
+    } if matches!(status.as_u16(), 400 | 404) && body.contains("v1/responses"))
 }
 
 /// Marks where this request ends and where the last one did. The server looks only a few blocks

@@ -12,7 +12,8 @@ const SHORTEST_KEY: usize = 8;
 pub enum ApiFormat {
     /// Anthropic's Messages API.
     Anthropic,
-    /// OpenAI's Chat Completions API, which Ollama, vLLM and llama.cpp also serve.
+    /// OpenAI's: Chat Completions, as Ollama, vLLM and llama.cpp serve it, or the Responses API
+    /// at OpenAI itself and at any server that asks for it.
     OpenAi,
 }
 

@@ -134,9 +134,9 @@ impl Session<'_> {
     ) -> Result<Outcome, CallError> {
         let mut waits = RETRY_WAITS.into_iter().filter(|_| is_under_way);
         loop {
-            let response =
-                self.client
-                    .complete(self.model, request.clone(), self.limits.output_tokens);
+            let response = self
+                .client
+                .complete(self.model, &request, self.limits.output_tokens);
             let (message, retry_after) = match self.time.limit(response).await? {
                 Ok(turn) => {
                     self.account(turn.tokens, matches!(turn.outcome, Outcome::Said(_)))?;

@@ -4,7 +4,44 @@ use dr_agent::Usage;
 use genai::chat::{ContentPart, MessageContent};
 use serde_json::Value;
 
-use crate::ApiFormat;
+/// The route that a request takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wire {
+    Messages,
+    Chat,
+    Responses,
+}
+
+impl Wire {
+    /// Why the response ended, if `body` is a response at all. Some servers leave the reason empty.
+    fn ending(self, body: &Value) -> Option<&str> {
+        let reason = match self {
+            Self::Messages => body.get("content").map(|_| &body["stop_reason"])?,
+            Self::Chat => {
+                let choice = &body.get("choices")?[0];
+                if choice["message"]["refusal"]
+                    .as_str()
+                    .is_some_and(|words| !words.is_empty())
+                {
+                    return Some("refusal");
+                }
+                &choice["finish_reason"]
+            }
+            Self::Responses => {
+                let items = body["output"].as_array()?.iter();
+                let mut parts = items
+                    .filter_map(|item| item["content"].as_array())
+                    .flatten();
+                if parts.any(|part| part["type"] == "refusal") {
+                    return Some("refusal");
+                }
+                let why = body.pointer("/incomplete_details/reason");
+                why.filter(|why| why.is_string()).unwrap_or(&body["status"])
+            }
+        };
+        Some(reason.as_str().unwrap_or_default())
+    }
+}
 
 /// One response, and what it was billed as, if the server said.
 #[derive(Debug)]
@@ -52,31 +89,23 @@ impl Flaw {
 
 impl Turn {
     /// Reads a response's `body`. `content` is absent if the client could not parse it.
-    pub(crate) fn read(format: ApiFormat, body: &Value, content: Option<MessageContent>) -> Self {
-        let choice = &body["choices"][0];
-        let reason = match format {
-            ApiFormat::Anthropic => body["stop_reason"].as_str(),
-            ApiFormat::OpenAi => match choice["message"]["refusal"].as_str() {
-                None | Some("") => choice["finish_reason"].as_str(),
-                Some(_) => Some("refusal"),
-            },
-        };
-        // Only endings known to be natural count as whole. Some servers name none.
-        let outcome = match reason.unwrap_or_default() {
-            "" | "end_turn" | "stop" | "stop_sequence" | "eos" | "eos_token" | "tool_use"
-            | "tool_calls" | "function_call" => {
+    pub(crate) fn read(wire: Wire, body: &Value, content: Option<MessageContent>) -> Option<Self> {
+        // Only endings known to be natural count as whole.
+        let outcome = match wire.ending(body)? {
+            "" | "end_turn" | "stop" | "stop_sequence" | "eos" | "eos_token" | "completed"
+            | "tool_use" | "tool_calls" | "function_call" => {
                 content.map_or(Outcome::Spoiled(Flaw::Malformed), said)
             }
-            "max_tokens" | "length" => Outcome::Spoiled(Flaw::CutOff),
+            "max_tokens" | "max_output_tokens" | "length" => Outcome::Spoiled(Flaw::CutOff),
             full @ ("model_context_window_exceeded" | "model_length") => {
                 Outcome::ContextFull(full.into())
             }
             other => Outcome::Stopped(dr_text::one_line(&dr_text::truncate(other, 100))),
         };
-        Self {
+        Some(Self {
             outcome,
-            tokens: Tokens::read(format, &body["usage"]),
-        }
+            tokens: Tokens::read(wire, &body["usage"]),
+        })
     }
 }
 
@@ -103,28 +132,36 @@ pub(crate) struct Tokens {
 
 impl Tokens {
     /// Anthropic's input count leaves out cached tokens, and OpenAI's includes them.
-    fn read(format: ApiFormat, usage: &Value) -> Option<Self> {
-        let count = |pointer| usage.pointer(pointer).and_then(Value::as_u64);
-        Some(match format {
-            ApiFormat::Anthropic => Self {
-                fresh: count("/input_tokens")?,
-                cache_read: count("/cache_read_input_tokens").unwrap_or(0),
-                cache_write: count("/cache_creation_input_tokens").unwrap_or(0),
-                output: count("/output_tokens")?,
-            },
-            ApiFormat::OpenAi => {
-                let cache_read = count("/prompt_tokens_details/cached_tokens").unwrap_or(0);
-                let cache_write = count("/prompt_tokens_details/cache_write_tokens").unwrap_or(0);
-                let input = count("/prompt_tokens")?;
-                // Some servers count reasoning in the total alone.
-                let rest = count("/total_tokens").unwrap_or(0).saturating_sub(input);
-                Self {
-                    fresh: input.saturating_sub(cache_read).saturating_sub(cache_write),
-                    cache_read,
-                    cache_write,
-                    output: count("/completion_tokens")?.max(rest),
-                }
+    fn read(wire: Wire, usage: &Value) -> Option<Self> {
+        let (input, details, output) = match wire {
+            Wire::Messages => {
+                return Some(Self {
+                    fresh: usage["input_tokens"].as_u64()?,
+                    cache_read: usage["cache_read_input_tokens"].as_u64().unwrap_or(0),
+                    cache_write: usage["cache_creation_input_tokens"].as_u64().unwrap_or(0),
+                    output: usage["output_tokens"].as_u64()?,
+                });
             }
+            Wire::Chat => (
+                "prompt_tokens",
+                "prompt_tokens_details",
+                "completion_tokens",
+            ),
+            Wire::Responses => ("input_tokens", "input_tokens_details", "output_tokens"),
+        };
+        let input = usage[input].as_u64()?;
+        let cache_read = usage[details]["cached_tokens"].as_u64().unwrap_or(0);
+        let cache_write = usage[details]["cache_write_tokens"].as_u64().unwrap_or(0);
+        // Some servers count reasoning in the total alone.
+        let rest = usage["total_tokens"]
+            .as_u64()
+            .unwrap_or(0)
+            .saturating_sub(input);
+        Some(Self {
+            fresh: input.saturating_sub(cache_read).saturating_sub(cache_write),
+            cache_read,
+            cache_write,
+            output: usage[output].as_u64()?.max(rest),
         })
     }
 
@@ -146,7 +183,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_formats_count_the_same_tokens() {
+    fn all_formats_count_the_same_tokens() {
         let expected = Some(Tokens {
             fresh: 10,
             cache_read: 700,
@@ -155,11 +192,13 @@ mod tests {
         });
         let anthropic = json!({"input_tokens": 10, "cache_read_input_tokens": 700, "cache_creation_input_tokens": 90, "output_tokens": 5});
         let openai = json!({"prompt_tokens": 800, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 700, "cache_write_tokens": 90}});
-        assert_eq!(Tokens::read(ApiFormat::Anthropic, &anthropic), expected);
-        assert_eq!(Tokens::read(ApiFormat::OpenAi, &openai), expected);
+        assert_eq!(Tokens::read(Wire::Messages, &anthropic), expected);
+        assert_eq!(Tokens::read(Wire::Chat, &openai), expected);
+        let responses = json!({"input_tokens": 800, "output_tokens": 5, "input_tokens_details": {"cached_tokens": 700, "cache_write_tokens": 90}});
+        assert_eq!(Tokens::read(Wire::Responses, &responses), expected);
         assert_eq!(expected.unwrap().usage().input_tokens, 800);
         assert_eq!(
-            Tokens::read(ApiFormat::OpenAi, &json!({"prompt_tokens": -1})),
+            Tokens::read(Wire::Chat, &json!({"prompt_tokens": -1})),
             None
         );
     }
@@ -168,8 +207,15 @@ mod tests {
     fn an_unknown_ending_is_not_taken_for_a_whole_answer() {
         for reason in ["abort", "error", "content_filter"] {
             let body = json!({"choices": [{"finish_reason": reason}]});
-            let turn = Turn::read(ApiFormat::OpenAi, &body, Some("half an ans".into()));
+            let turn = Turn::read(Wire::Chat, &body, Some("half an ans".into())).unwrap();
             assert!(matches!(turn.outcome, Outcome::Stopped(said) if said == reason));
         }
+    }
+
+    #[test]
+    fn an_incomplete_response_is_cut_off() {
+        let body = json!({"output": [], "status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}});
+        let turn = Turn::read(Wire::Responses, &body, Some("half an ans".into())).unwrap();
+        assert!(matches!(turn.outcome, Outcome::Spoiled(Flaw::CutOff)));
     }
 }
