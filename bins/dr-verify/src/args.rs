@@ -1,22 +1,23 @@
 //! The command line.
 
+use std::env;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
-use dr_cli::{AgentArgs, CommonArgs, Shell, parse_duration};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use dr_cli::{AgentArgs, CommonArgs, RuntimeName, Shell, parse_duration};
 use dr_findings::{Fingerprint, Severity};
 use dr_verifier::{Check, Provider, Stage, TaskId, TaskOutcome};
 use jiff::civil::Date;
 
 const EXAMPLES: &str = "\
 Examples:
-  dr-verify                                 Review this branch's change
-  dr-verify --floor-only --base origin/main Gate a merge, with no model
-  dr-verify AUTH-12 --stage do --test-command 'cargo test'
-  dr-verify --prd docs/prd.md --plan docs/plan.md --format sarif
+  dr-verify                                          Review this branch's change
+  dr-verify --floor-only --base origin/main          Gate a merge, with no model
+  dr-verify AUTH-12 --test-command 'cargo test'      Verify a task, and run its tests
+  dr-verify --prd prd.md --plan plan.md --stage plan Review a plan before it is built
   dr-verify waive 3f9c2a71d04be856 --reason 'The word splitting is intended'
 
 Exit codes:
@@ -106,6 +107,23 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     pub(crate) agents: AgentArgs,
+}
+
+impl Args {
+    /// The command line. `CODEX_RUNTIME=1` selects codex, unless a flag or one of our own
+    /// variables names a runtime.
+    pub(crate) fn from_environment() -> Self {
+        let matches = Self::command().get_matches();
+        let mut args = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let flags = ["runtime", "agent_command", "base_url", "api_format"];
+        let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+        let is_named = flags.into_iter().any(|flag| matches.contains_id(flag))
+            || ["DR_RUNTIME", "DR_AGENT_COMMAND"].into_iter().any(is_set);
+        if !is_named && env::var_os("CODEX_RUNTIME").is_some_and(|value| value == "1") {
+            args.agents = args.agents.with_runtime(RuntimeName::Codex);
+        }
+        args
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

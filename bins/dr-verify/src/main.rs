@@ -7,7 +7,7 @@ mod verify;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use dr_agent::Interrupt;
 use dr_cli::{Console, Exit, Failure};
 use dr_verifier::{Archive, VerifyError};
@@ -15,7 +15,7 @@ use dr_verifier::{Archive, VerifyError};
 use crate::args::{Args, Command};
 
 fn main() -> ExitCode {
-    let args = Args::parse();
+    let args = Args::from_environment();
     dr_cli::main(async |console, interrupt| run(args, &console, interrupt).await)
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dr_agent::{Clock, Interrupt, SystemClock};
-use dr_cli::{Console, Exit, Failure, RuntimeName};
+use dr_cli::{Console, Exit, Failure};
 use dr_findings::{Severity, Verdict};
 use dr_verifier::{Options, Project, Report, Reviewers, Verifier};
 use serde_json::json;
@@ -72,14 +72,8 @@ async fn reviewers(
     if args.floor_only {
         return Ok(Reviewers::None);
     }
-    let mut agents = args.agents.clone();
-    if env::var_os("CODEX_RUNTIME").is_some_and(|value| value == "1")
-        && agents.named_runtime()?.is_none()
-    {
-        agents = agents.with_runtime(RuntimeName::Codex);
-    }
     let logs = project.log_folder().map_err(failure)?;
-    match agents.dispatcher(&logs, false, clock, console).await {
+    match args.agents.dispatcher(&logs, false, clock, console).await {
         Ok(dispatcher) => Ok(Reviewers::Agents(Arc::new(dispatcher))),
         // The floor's findings are still worth having.
         Err(failure) if failure.exit == Exit::Stopped => {

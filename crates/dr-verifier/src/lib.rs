@@ -52,6 +52,7 @@ mod render;
 mod report;
 mod requirements;
 mod review;
+mod secrets;
 mod verifier;
 mod waivers;
 mod work;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dr_agent::{CallLog, Role, Spend};
+use dr_agent::{Role, Spend};
 use dr_findings::{Assessment, Layer, PeerMode, Verdict};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -107,15 +107,9 @@ pub struct ReviewReport {
     pub problem: Option<String>,
 }
 
-/// Hides what the call log hides: text shaped like a key, and the keys in the environment.
-pub(crate) fn redactor() -> impl Fn(&str) -> String {
-    let log = CallLog::new("");
-    move |text| log.redact(text)
-}
-
 impl Report {
     /// Fills in what follows from the findings, and hides secrets.
-    pub(crate) fn conclude(&mut self) {
+    pub(crate) fn conclude(&mut self, redact: impl Fn(&str) -> String) {
         let unread = self
             .assessment
             .discarded
@@ -141,7 +135,6 @@ impl Report {
             }
         }
 
-        let redact = redactor();
         self.assessment.rewrite_text(&redact);
         let details = self
             .checks

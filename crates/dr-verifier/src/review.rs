@@ -12,7 +12,7 @@ use futures_util::future::join_all;
 use self::briefing::Briefing;
 use self::exchange::Exchange;
 use crate::floor::TestRun;
-use crate::report::redactor;
+use crate::secrets::redact;
 use crate::work::Work;
 use crate::{Event, PeerReview, Report, ReviewReport};
 
@@ -155,8 +155,7 @@ impl Panel<'_> {
             iteration,
             findings: supported.len(),
             discarded: discarded.len(),
-            problem: problem
-                .map(|problem| dr_text::truncate(&redactor()(&problem), 1000).into_owned()),
+            problem: problem.map(|problem| dr_text::truncate(&redact(&problem), 1000).into_owned()),
         };
         self.events.emit(&Event::ReviewFinished(review.clone()));
         (

@@ -14,7 +14,7 @@ use crate::review::Panel;
 use crate::work::Work;
 use crate::{
     Check, CheckReport, Event, Options, Outcome, PeerReview, Project, Report, Stage, VerifyError,
-    audit, floor, report, waivers,
+    audit, floor, report, secrets, waivers,
 };
 
 /// Who carries out layers 2 and 3.
@@ -125,7 +125,7 @@ impl Verifier {
         if self.interrupt.is_raised() {
             return Err(VerifyError::Interrupted);
         }
-        report.conclude();
+        report.conclude(secrets::redactor(&work, &report.assessment));
         if options.audit {
             audit::write(project, &mut report);
         }

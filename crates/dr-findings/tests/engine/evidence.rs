@@ -104,7 +104,8 @@ fn absent_evidence_is_discarded_in_every_layer() {
 fn a_fingerprint_survives_moves_and_rewording_but_not_a_new_fault() {
     let print = |finding, text: &str| supported(finding, text).fingerprint;
     let first = print(claim("a:1", "rm -rf $dir"), "rm -rf $dir\n");
-    insta::assert_snapshot!(first, @"");
+    // Waiver files hold this value, so it must never change.
+    assert_eq!(first.to_string(), "8004a06d6226efe0");
 
     let mut reworded = claim("a:11", "-rf $dir");
     reworded.message = "other words".into();

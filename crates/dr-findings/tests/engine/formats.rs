@@ -38,7 +38,7 @@ fn the_schema_describes_every_field() {
 
 #[test]
 fn an_annotation_stays_one_command() {
-    insta::assert_snapshot!(to_github_annotation(&awkward(), "app/"), @"");
+    insta::assert_snapshot!(to_github_annotation(&awkward(), "app/"), @"::warning file=app/my dir/a%2Cb.sh,line=1,title=shellcheck/SC2164 (safety)::100%25 wrong%0A::error::forged%0AFingerprint: ee1990e32c7c2bec");
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn stated_intent(line: &Line, prose: &[&str]) -> Option<Intent> {
         return Some(Intent::Refer);
     }
     let text = line.text.to_lowercase();
-    let parts = text.split(['|', '(', ')', '[', ']', '—', '–', ':', ',', '`']);
+    let parts = text.split(['|', '(', ')', '[', ']', '—', '–', ':', ',']);
     let mut labels = parts.map(|part| part.trim_matches(|c: char| !c.is_alphabetic()));
     let label =
         labels.find_map(
@@ -159,7 +159,11 @@ fn stated_intent(line: &Line, prose: &[&str]) -> Option<Intent> {
             },
         );
     let is_change = prose.iter().any(|word| CHANGE.contains(word));
-    label.or(is_change.then_some(Intent::Change))
+    let is_creation = prose
+        .iter()
+        .any(|&word| word != "new" && CREATE.contains(&word));
+    let stated = label.or(is_creation.then_some(Intent::Create));
+    stated.or(is_change.then_some(Intent::Change))
 }
 
 fn list_intent(title: &[&str]) -> Option<Intent> {
@@ -299,6 +303,7 @@ mod tests {
                 "Create the `a.rs` and `b.rs` files",
                 "Create a.rs, Create b.rs",
             ),
+            ("Create a parser in `a.rs`", "Create a.rs"),
             ("Add a retry to `a.rs`", "Change a.rs"),
             (
                 "Delete `a.rs`, then update `b.rs`",

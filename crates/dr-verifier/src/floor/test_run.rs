@@ -8,7 +8,7 @@ use dr_process::{Command, Ending};
 
 use super::{Checked, Rule};
 use crate::Stage;
-use crate::report::redactor;
+use crate::secrets::redact;
 use crate::work::Work;
 
 const FAILING: Rule = Rule("tests_fail", High, Correctness);
@@ -43,7 +43,7 @@ pub(super) async fn check(
     };
     let ending = output.ending;
     // Before it is cut, since half a key is no longer known for one.
-    let output = redactor()(&format!("{}{}", output.stdout.text(), output.stderr.text()));
+    let output = redact(&format!("{}{}", output.stdout.text(), output.stderr.text()));
     let lines: Vec<_> = output
         .lines()
         .filter(|line| !line.trim().is_empty())
