@@ -94,7 +94,11 @@ impl Download<'_> {
                 });
             }
         }
-        let file = File::options().create(true).append(true).open(partial).await;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(partial)
+            .await;
         let mut file = file.map_err(at(partial))?;
         file.set_len(start).await.map_err(at(partial))?;
         let result = self.copy(response, &mut file, partial, start, report).await;

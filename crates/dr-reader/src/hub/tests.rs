@@ -107,7 +107,8 @@ fn response(reply: Reply, from: usize) -> Vec<u8> {
         Reply::NotFound => ("404 Not Found", &[][..], 0),
     };
     let length = body.len();
-    let head = format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n");
+    let head =
+        format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n");
     [head.as_bytes(), &body[..sent]].concat()
 }
 
@@ -213,7 +214,10 @@ async fn a_second_fetch_waits_and_takes_over_when_the_first_is_dropped() {
         server.hub.fetch_snapshot(&SNAPSHOT, &mut report).await
     };
     let ((), files) = tokio::join!(first, second);
-    assert_eq!(fs::read(files.unwrap().dir.join("weights.bin")).unwrap(), BODY);
+    assert_eq!(
+        fs::read(files.unwrap().dir.join("weights.bin")).unwrap(),
+        BODY
+    );
 }
 
 #[test]

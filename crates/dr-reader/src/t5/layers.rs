@@ -79,11 +79,14 @@ impl Attention {
             scores = (scores + bias)?;
         }
         let mixed = softmax_last_dim(&scores)?.matmul(&memory.values)?;
-        self.output.forward(&mixed.transpose(0, 1)?.flatten_from(1)?)
+        self.output
+            .forward(&mixed.transpose(0, 1)?.flatten_from(1)?)
     }
 
     fn by_head(&self, projection: &Linear, x: &Tensor) -> Result<Tensor> {
-        let split = projection.forward(x)?.reshape((x.dim(0)?, self.heads, ()))?;
+        let split = projection
+            .forward(x)?
+            .reshape((x.dim(0)?, self.heads, ()))?;
         split.transpose(0, 1)?.contiguous()
     }
 }

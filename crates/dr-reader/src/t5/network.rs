@@ -155,7 +155,8 @@ impl Network {
     }
 
     fn embed(&self, tokens: &[u32]) -> Result<Tensor> {
-        self.embedding.embedding(&Tensor::new(tokens, &Device::Cpu)?)
+        self.embedding
+            .embedding(&Tensor::new(tokens, &Device::Cpu)?)
     }
 }
 

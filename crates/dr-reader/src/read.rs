@@ -1,0 +1,128 @@
+//! Finding one field's value in one document.
+
+use serde_json::Value;
+
+use crate::ask::Ask;
+use crate::document::Passage;
+use crate::field::Shape;
+use crate::locate::locate;
+use crate::{Completion, Document, Field, LanguageModel, ModelError, Stop};
+
+/// How many passages the model reads together.
+const PASSAGES: usize = 4;
+/// An answer less likely than this may come of a distracting passage, so the best are read alone.
+const UNSURE: f64 = 0.5;
+const PASSAGES_READ_ALONE: usize = 2;
+/// How likely an answer from a lone passage must be to compete.
+const SURE: f64 = 0.8;
+/// How many sentences are considered as a value's quote.
+const QUOTES: usize = 3;
+/// A value is dropped if the model all but rules out that any of them answers the question.
+const MIN_SUPPORT: f64 = 0.1;
+/// A yes or no stands nowhere in the text, so its sentence alone must carry it.
+const MIN_BOOLEAN_SUPPORT: f64 = 0.5;
+
+/// A value, and the words that it rests on.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Of the field's type, and in the document's spelling.
+    pub value: Value,
+    /// The sentence that holds it, cut from the document.
+    pub quote: String,
+    /// From 0 to 1. It ranks findings, and is not a calibrated probability.
+    pub confidence: f64,
+}
+
+impl Field {
+    /// What `document` says of this field, or `None` if it seems not to say.
+    ///
+    /// # Errors
+    ///
+    /// If the model fails, or `stop` says so.
+    pub fn read(
+        &self,
+        document: &Document,
+        model: &dyn LanguageModel,
+        stop: Stop<'_>,
+    ) -> Result<Option<Finding>, ModelError> {
+        let ask = Ask { model, stop };
+        let ranked = document.ranked(&self.question).into_iter();
+        let mut best: Vec<_> = ranked
+            .filter(|(_, passage)| self.shape.may_be_in(&passage.text))
+            .take(PASSAGES)
+            .collect();
+        let passages: Vec<_> = best.iter().map(|(_, passage)| *passage).collect();
+        if passages.is_empty() {
+            return Ok(None);
+        }
+
+        best.sort_by_key(|(position, _)| *position);
+        let texts: Vec<_> = best.iter().map(|(_, passage)| &*passage.text).collect();
+        let Some(answer) = ask.answer(&texts.join("\n"), &self.question)? else {
+            return Ok(None);
+        };
+        let mut found = self.ground(ask, document, &passages, &answer)?;
+        if answer.probability >= UNSURE || passages.len() == 1 {
+            return Ok(found);
+        }
+        for passage in passages.into_iter().take(PASSAGES_READ_ALONE) {
+            let answer = ask.answer(&passage.text, &self.question)?;
+            if let Some(answer) = answer.filter(|answer| answer.probability >= SURE) {
+                found = better(found, self.ground(ask, document, &[passage], &answer)?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Turns an answer into a finding, if it stands in `passages`, fits, and is to the point.
+    fn ground(
+        &self,
+        ask: Ask<'_>,
+        document: &Document,
+        passages: &[&Passage],
+        answer: &Completion,
+    ) -> Result<Option<Finding>, ModelError> {
+        let is_boolean = matches!(self.shape, Shape::Boolean);
+        let places = passages.iter().flat_map(|passage| {
+            let ranges = match is_boolean {
+                true => passage.sentences().collect(),
+                false => locate(&passage.text, &answer.text),
+            };
+            ranges.into_iter().map(move |range| (passage, range))
+        });
+        let mut candidates: Vec<_> = places
+            .filter_map(|(passage, range)| {
+                let words = match is_boolean {
+                    true => &answer.text,
+                    false => &passage.text[range.clone()],
+                };
+                Some((self.shape.fit(words)?, document.excerpt(passage, range)?))
+            })
+            .collect();
+        candidates.dedup_by(|a, b| a.1.quote == b.1.quote);
+        let (most, least) = match is_boolean {
+            true => (2 * QUOTES, MIN_BOOLEAN_SUPPORT),
+            false => (QUOTES, MIN_SUPPORT),
+        };
+
+        let mut found = None;
+        for (value, excerpt) in candidates.into_iter().take(most) {
+            let support = ask.addresses(&excerpt.text, &self.question)?;
+            let finding = Finding {
+                value,
+                quote: excerpt.quote,
+                confidence: (answer.probability * support).sqrt(),
+            };
+            found = better(found, (support >= least).then_some(finding));
+        }
+        Ok(found)
+    }
+}
+
+fn better(first: Option<Finding>, second: Option<Finding>) -> Option<Finding> {
+    match (first, second) {
+        (Some(first), Some(second)) if second.confidence > first.confidence => Some(second),
+        (first, second) => first.or(second),
+    }
+}
