@@ -9,7 +9,7 @@ use dr_cli::{AgentArgs, CommonArgs, Failure, Shell, parse_duration};
 use dr_research::RunOptions;
 use dr_roadmap::{Defaults, Mode, Permission};
 
-use crate::{demo, new, plan};
+use crate::{demo, new, plan, report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,6 +41,12 @@ pub(crate) enum Command {
     New(new::NewArgs),
     /// Work out what can run in parallel, and write .research/parallel-plan.md
     Plan(plan::PlanArgs),
+    /// Show how far the research has come, how far to trust it, and what to do next
+    Status,
+    /// List the faults and gaps in the data; exit 1 if one is critical
+    Review,
+    /// Write output/final-report.md and output/report.html
+    Report(report::ReportArgs),
     /// Try changes to the researcher's instructions, and keep those that measure better
     Improve(ImproveArgs),
     /// Say which runtimes and search services are usable, and what is wrong with the project

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::display::Display;
 use crate::run::{self, Job};
-use crate::{App, new, reader, summary};
+use crate::{App, new, reader, report, summary};
 
 const GOAL: &str = include_str!("../demo/research/PROJECT.md");
 const FILES: [(&str, &str); 10] = [
@@ -54,6 +54,9 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
                 data.entries.iter().for_each(|entry| show_entry(&app.console, &project, &data, entry));
             }
             app.console.result(format_args!("\n{}", Tone::Strong.result(summary.trust)));
+        }
+        if summary.ending == Ending::Complete {
+            report::write_page(app, &args.folder).await?;
         }
         Ok(summary)
     };

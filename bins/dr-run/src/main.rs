@@ -8,7 +8,10 @@ mod new;
 mod plan;
 #[cfg_attr(not(feature = "reader"), path = "no_reader.rs")]
 mod reader;
+mod report;
+mod review;
 mod run;
+mod status;
 mod summary;
 mod team;
 
@@ -73,6 +76,9 @@ fn main() -> ExitCode {
             Some(Command::Demo(args)) => demo::run(&app, &args).await,
             Some(Command::New(args)) => new::run(&app, args).await,
             Some(Command::Plan(args)) => plan::run(&app, &args).await,
+            Some(Command::Status) => status::run(&app),
+            Some(Command::Review) => review::run(&app),
+            Some(Command::Report(args)) => report::run(&app, &args).await,
             Some(Command::Improve(args)) => run::improve(&app, &args).await,
             Some(Command::Doctor) => doctor::run(&app).await,
             Some(Command::PdfToText) => team::pdf_to_text(&app),

@@ -1,0 +1,93 @@
+//! `dr-run review`.
+
+use dr_cli::{Console, Exit, Failure, Tone};
+use dr_report::{Check, Issue, Review, Severity};
+use dr_text::{one_line, truncate};
+
+use crate::App;
+
+const SHOWN_OF_A_KIND: usize = 10;
+
+pub(crate) fn run(app: &App) -> Result<Exit, Failure> {
+    let review = Review::of(&app.project()?);
+    if app.flags.json {
+        app.console.json(&review);
+    } else {
+        show(&app.console, &review);
+    }
+    Ok(if review.critical() == 0 {
+        Exit::Done
+    } else {
+        Exit::FellShort
+    })
+}
+
+fn show(console: &Console, review: &Review) {
+    console.result(format_args!(
+        "Data files: {} | entries: {}\n{}",
+        review.files, review.entries, review.trust
+    ));
+    for issues in review
+        .issues
+        .chunk_by(|a, b| (a.severity, a.check) == (b.severity, b.check))
+    {
+        let [
+            Issue {
+                severity, check, ..
+            },
+            ..,
+        ] = issues
+        else {
+            continue;
+        };
+        let level = match severity {
+            Severity::Critical => Tone::Bad.result("Critical"),
+            _ => Tone::Doubtful.result("Warning"),
+        };
+        console.result(format_args!("\n{level}: {}", title(*check)));
+        list(console, issues, |issue| match &issue.file {
+            Some(file) => format!("{file}: {}", issue.message),
+            None => issue.message.clone(),
+        });
+    }
+    if !review.not_found.is_empty() {
+        console.result(format_args!("\n{}", Tone::Strong.result("NOT_FOUND rates")));
+        list(console, &review.not_found, |gap| {
+            let percent = gap.missing * 100 / gap.entries.max(1);
+            format!(
+                "{}: `{}` {percent}% ({} of {})",
+                gap.file, gap.field, gap.missing, gap.entries
+            )
+        });
+    }
+    let critical = review.critical();
+    let tone = if critical == 0 { Tone::Good } else { Tone::Bad };
+    let warnings = review.issues.len() - critical;
+    console.result(format_args!(
+        "\n{}",
+        tone.result(format_args!("Critical: {critical} | warnings: {warnings}"))
+    ));
+}
+
+fn list<T>(console: &Console, items: &[T], line: impl Fn(&T) -> String) {
+    for item in items.iter().take(SHOWN_OF_A_KIND) {
+        console.result(format_args!("  {}", truncate(&one_line(&line(item)), 400)));
+    }
+    if let Some(rest @ 1..) = items.len().checked_sub(SHOWN_OF_A_KIND) {
+        console
+            .result(Tone::Faint.result(format_args!("  and {rest} more; --json lists them all")));
+    }
+}
+
+fn title(check: Check) -> &'static str {
+    match check {
+        Check::Unreadable => "cannot be read",
+        Check::Schema => "schema faults",
+        Check::Quote => "quotes",
+        Check::Refuted => "refuted values",
+        Check::Conflict => "conflicts",
+        Check::Duplicate => "duplicates",
+        Check::NotFound => "fields that are mostly NOT_FOUND",
+        _ => "the project",
+    }
+}

@@ -1,0 +1,58 @@
+//! The status, quality review and reports of a research project.
+//!
+//! [`Status`] says how far a [`Project`](dr_research::Project) has come, and [`Review`] what is
+//! wrong with its data. A [`Report`] merges its entries into tables and ties each value to its
+//! quote and verdict. None of them takes the project's lock or needs a model, and only
+//! [`Report::save`] writes.
+//!
+//! ```
+//! use dr_report::{Format, Report, Review, Status};
+//! use dr_research::{Draft, Field, Project};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let fields = [Field::new("opened", "When did the bridge open?")?];
+//! Draft::for_documents("Old bridges", &["mill.md".into()], &fields).write(folder.path())?;
+//! std::fs::create_dir_all(folder.path().join("data"))?;
+//! std::fs::write(
+//!     folder.path().join("data/bridges.json"),
+//!     r#"[{"name": "Mill Bridge", "opened": "1932", "status": "COMPLETE",
+//!          "sources": ["file:sources/mill.md"], "last_updated": "2030-01-01",
+//!          "provenance": {"opened": {"source_url": "file:sources/mill.md",
+//!                                    "source_quote": "opened in 1932"}}}]"#,
+//! )?;
+//! let project = Project::load(&folder)?;
+//!
+//! assert_eq!(Status::of(&project)?.trust.pending, 1);
+//! assert_eq!(Review::of(&project).critical(), 0);
+//!
+//! let report = Report::of(&project, "2030-01-02T00:00:00Z".parse()?)?;
+//! assert!(report.render(Format::Markdown)?.contains("| Mill Bridge | 1932 (pending, C1) |"));
+//! # Ok(())
+//! # }
+//! ```
+
+mod corpus;
+mod entity;
+mod error;
+mod evidence;
+mod field;
+mod render;
+mod report;
+mod review;
+mod save;
+mod site;
+mod status;
+mod summary;
+mod table;
+mod writer;
+
+pub use error::{ReportError, SummaryError};
+pub use render::Format;
+pub use report::Report;
+pub use review::{Check, FieldGap, Issue, Review, Severity};
+pub use save::Saved;
+pub use status::{
+    Activity, Completeness, Contested, ModeCounts, NextStep, PhaseProgress, Spending, Status,
+    TaskCounts,
+};

@@ -1,0 +1,103 @@
+//! The HTML page. Its top is static, and a script draws the tables from the embedded JSON.
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use dr_scoring::Grounding;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::{Report, ReportError};
+
+const STYLE: &str = concat!(
+    include_str!("../../assets/page.css"),
+    include_str!("../../assets/findings.css")
+);
+const SCRIPT: &str = concat!(
+    include_str!("../../assets/data.js"),
+    include_str!("../../assets/panel.js"),
+    include_str!("../../assets/tables.js"),
+);
+
+pub(super) fn render(report: &Report) -> Result<String, ReportError> {
+    let trust = report.trust;
+    let grounded = |grounding| {
+        report
+            .claims
+            .iter()
+            .filter(|it| it.claim.grounding == grounding)
+            .count()
+    };
+    let cited = report
+        .claims
+        .iter()
+        .map(|it| &it.claim.source_url)
+        .filter(|url| !url.is_empty());
+    let sources: HashSet<_> = report
+        .rows()
+        .flat_map(|row| &row.sources)
+        .chain(cited)
+        .collect();
+    // With no `<` in it, the JSON can neither end its element nor open a comment.
+    let data = serde_json::to_string(report)
+        .map_err(ReportError::render)?
+        .replace('<', "\\u003c");
+    // A browser hashes an element's text after turning CRLF into LF.
+    let (style, script) = (STYLE.replace('\r', ""), SCRIPT.replace('\r', ""));
+    let facts = json!({
+        "title": report.title,
+        "mission": report.mission,
+        "date": report.generated_at.strftime("%-d %B %Y").to_string(),
+        "tasks": report.tasks,
+        "entities": report.entities(),
+        "sources": sources.len(),
+        "conflicts": report.rows().flat_map(|row| row.conflicts()).count(),
+        "headline": super::headline(report),
+        "trust": trust,
+        "score": trust.score.map(|score| format!("{score:.2}")),
+        "survival": trust.survival_rate.map(|rate| format!("{:.0}%", rate * 100.0)),
+        "verdicts": chart(&[
+            ("confirmed", "confirmed", trust.confirmed),
+            ("weakened", "weakened", trust.weakened),
+            ("refuted", "refuted", trust.refuted),
+            ("unverifiable", "unverifiable", trust.unverifiable),
+            ("pending", "pending", trust.pending),
+        ]),
+        "quotes": chart(&[
+            ("quoted", "found", trust.quotes_found),
+            ("unfound", "not found", grounded(Grounding::QuoteNotFound) + grounded(Grounding::SourceMissing)),
+            ("unchecked", "not checked", grounded(Grounding::Unchecked)),
+            ("unquoted", "none given", grounded(Grounding::NoQuote)),
+        ]),
+        "summary": report.summary,
+        "notes": report.notes,
+        "warnings": report.warnings,
+        "style_hash": BASE64_STANDARD.encode(Sha256::digest(&style)),
+        "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
+        "style": style,
+        "script": script,
+        "data": data,
+    });
+    super::template("page.html", include_str!("../../assets/page.html"), &facts)
+}
+
+/// The segments of a stacked bar, in percent. One claim in thousands still gets a visible sliver.
+fn chart(parts: &[(&str, &str, usize)]) -> Vec<Value> {
+    let total: usize = parts.iter().map(|(.., count)| count).sum();
+    let weight = |count: usize| {
+        if count == 0 {
+            0.0
+        } else {
+            (count as f64 / total as f64).max(0.01)
+        }
+    };
+    let whole: f64 = parts.iter().map(|&(.., count)| weight(count)).sum();
+    let mut end = 0.0;
+    let segment = |&(key, label, count): &(&str, &str, usize)| {
+        let (start, width) = (end, 100.0 * weight(count) / whole.max(1.0));
+        end += width;
+        json!({"key": key, "label": label, "count": count, "x": format!("{start:.2}"), "width": format!("{width:.2}")})
+    };
+    parts.iter().map(segment).collect()
+}

@@ -1,0 +1,171 @@
+//! Everything that a report says, in no particular format.
+
+use std::collections::BTreeSet;
+
+use dr_agent::Sources;
+use dr_research::{Project, TrustSummary, layout};
+use dr_text::truncate;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::corpus::{self, Corpus};
+use crate::evidence::{self, Evidence, Standing};
+use crate::summary::{self, Block, BlockKind};
+use crate::table::{self, Reading, Row, Table};
+use crate::{ReportError, TaskCounts};
+
+const MOST_MISSION_CHARS: usize = 400;
+const MOST_NOTE_CHARS: usize = 200_000;
+
+/// A project's findings: one row for each entity, and the evidence for each claim.
+///
+/// It serialises as [`Format::Provenance`](crate::Format::Provenance).
+#[derive(Debug, Serialize)]
+pub struct Report {
+    version: u32,
+    pub(crate) title: String,
+    pub(crate) mission: Option<String>,
+    pub(crate) generated_at: Timestamp,
+    pub(crate) tasks: TaskCounts,
+    pub(crate) trust: TrustSummary,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) claims: Vec<Evidence>,
+    #[serde(skip)]
+    pub(crate) goal: String,
+    #[serde(skip)]
+    pub(crate) notes: Vec<Note>,
+    #[serde(skip)]
+    pub(crate) summary: Vec<Block>,
+}
+
+/// The output of tasks that write Markdown.
+#[derive(Debug, Serialize)]
+pub(crate) struct Note {
+    pub(crate) file: String,
+    pub(crate) text: String,
+}
+
+impl Report {
+    /// Reads the project's data, for a report dated `now`.
+    ///
+    /// # Errors
+    ///
+    /// If the goal, a task's output or a sidecar cannot be read. Without its sidecar, a refuted
+    /// value would pass for one that is only pending.
+    pub fn of(project: &Project, now: Timestamp) -> Result<Self, ReportError> {
+        let mut corpus = Corpus::read(project);
+        let mut warnings = project.warnings();
+        for unreadable in corpus.unreadable.drain(..) {
+            if !unreadable.is_stray {
+                return Err(unreadable.error.into());
+            }
+            warnings.push(format!(
+                "{} is left out: it holds no readable list of entries",
+                unreadable.file
+            ));
+        }
+        let entries = corpus.entries(project);
+        let left_out = corpus
+            .files
+            .iter()
+            .map(|data| data.entries.len())
+            .sum::<usize>()
+            - entries.len();
+        if left_out > 0 {
+            warnings.push(format!(
+                "items that are not entries are left out: {left_out}"
+            ));
+        }
+        let (tables, claims) = table::build(&entries, project.architecture().provenance_fields());
+        for Table { file, columns, .. } in tables.iter().filter(|table| table.lacks_columns()) {
+            warnings.push(format!(
+                "the table of {file} shows only its first {} fields",
+                columns.len()
+            ));
+        }
+
+        let goal = project.text(layout::GOAL)?.unwrap_or_default();
+        let blocks = summary::blocks(&goal);
+        let first = |kind| {
+            blocks
+                .iter()
+                .find(|(is, _)| *is == kind)
+                .map(|(_, text)| text.as_str())
+        };
+        let title = first(BlockKind::Heading).unwrap_or("Research report");
+        Ok(Self {
+            version: 1,
+            title: title
+                .strip_prefix("Research Project: ")
+                .unwrap_or(title)
+                .to_owned(),
+            mission: first(BlockKind::Paragraph)
+                .filter(|mission| *mission != title)
+                .map(|mission| truncate(mission, MOST_MISSION_CHARS).into_owned()),
+            generated_at: now,
+            tasks: TaskCounts::of(project.tasks()),
+            trust: corpus::trust(&entries).into(),
+            warnings,
+            tables,
+            claims,
+            notes: notes(project)?,
+            summary: Vec::new(),
+            goal,
+        })
+    }
+
+    /// Adds the words around each quote that `sources` still hold. It changes no verdict or count.
+    pub async fn add_context(&mut self, sources: &dyn Sources) {
+        evidence::add_context(&mut self.claims, sources).await;
+    }
+
+    /// The tally of its claims.
+    pub fn trust(&self) -> TrustSummary {
+        self.trust
+    }
+
+    /// How many rows its tables have.
+    pub fn entities(&self) -> usize {
+        self.rows().count()
+    }
+
+    /// What a reader is told is missing or odd.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.tables.iter().flat_map(|table| &table.rows)
+    }
+
+    pub(crate) fn claim(&self, id: usize) -> Option<&Evidence> {
+        self.claims.get(id.checked_sub(1)?)
+    }
+
+    pub(crate) fn claims_on(&self, value: &Reading) -> impl Iterator<Item = &Evidence> {
+        value.claims.iter().filter_map(|&id| self.claim(id))
+    }
+
+    /// The worst verdict on the value, if anything claims it.
+    pub(crate) fn standing(&self, value: &Reading) -> Option<Standing> {
+        self.claims_on(value).map(|claim| claim.verdict).min()
+    }
+}
+
+fn notes(project: &Project) -> Result<Vec<Note>, ReportError> {
+    let outputs = project
+        .tasks()
+        .iter()
+        .filter_map(|task| task.output.as_deref());
+    let is_prose =
+        |file: &&str| dr_research::Format::of(file) == Some(dr_research::Format::Markdown);
+    let mut notes = Vec::new();
+    for file in outputs.filter(is_prose).collect::<BTreeSet<_>>() {
+        notes.extend(project.text(file)?.map(|text| Note {
+            file: file.to_owned(),
+            text: truncate(text.trim(), MOST_NOTE_CHARS).into_owned(),
+        }));
+    }
+    Ok(notes)
+}

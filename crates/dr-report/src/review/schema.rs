@@ -1,0 +1,94 @@
+//! Putting stored entries through the checks that a task's output must pass.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt::Display;
+
+use dr_research::{Project, layout};
+use dr_roadmap::PhaseId;
+use dr_scoring::{EntryRules, Failure, Kind, Warning, entry_name, name_key};
+use serde_json::Value;
+
+use super::{Check, Review, Severity};
+use crate::corpus::Corpus;
+
+pub(super) fn check(project: &Project, corpus: &Corpus, review: &mut Review) {
+    let items = corpus.files.iter().flat_map(|data| &data.entries);
+    let names: HashSet<_> = items.filter_map(entry_name).map(name_key).collect();
+    let exists = |name: &str| names.contains(&name_key(name));
+    let phases: HashMap<_, _> = project
+        .tasks()
+        .iter()
+        .map(|task| (task.id.to_string(), task.id.phase()))
+        .collect();
+
+    let mut unusable = BTreeSet::new();
+    for data in &corpus.files {
+        let file = &data.path;
+        let writer = project
+            .tasks()
+            .iter()
+            .find(|task| task.output.as_ref() == Some(file));
+        let usual_phase = writer.map(|task| task.id.phase());
+        let mut rules = HashMap::new();
+        for (index, entry) in data.entries.iter().enumerate() {
+            let own_phase = entry["task_id"].as_str().and_then(|task| phases.get(task));
+            let phase = own_phase.or(usual_phase.as_ref());
+            let rules = rules
+                .entry(phase)
+                .or_insert_with(|| rules_for(project, phase, file));
+            let mut add = |severity, fault: &dyn Display| {
+                // Entries are checked one at a time, so that one's failure hides no other's warning.
+                let message =
+                    fault
+                        .to_string()
+                        .replacen("entry 1", &format!("entry {}", index + 1), 1);
+                review.add(severity, Check::Schema, file, message);
+            };
+            match rules.check(Value::Array(vec![entry.clone()]), Kind::Derive, exists) {
+                Ok(accepted) => {
+                    for warning in accepted.warnings {
+                        match warning {
+                            Warning::UnusableSchema { message } => drop(unusable.insert(message)),
+                            other => add(Severity::Warning, &other),
+                        }
+                    }
+                }
+                Err(rejected) => {
+                    for failure in rejected.failures {
+                        // A later revision may rightly have removed what a conclusion names.
+                        let is_stale = matches!(failure, Failure::UnknownBasis { .. });
+                        add(
+                            if is_stale {
+                                Severity::Warning
+                            } else {
+                                Severity::Critical
+                            },
+                            &failure,
+                        );
+                    }
+                }
+            }
+        }
+    }
+    for message in unusable {
+        review.add(
+            Severity::Critical,
+            Check::Schema,
+            layout::ARCHITECTURE,
+            message,
+        );
+    }
+}
+
+/// An entry that belongs to no phase may match any schema.
+fn rules_for(project: &Project, phase: Option<&PhaseId>, file: &str) -> EntryRules {
+    let architecture = project.architecture();
+    let any = || {
+        let schemas = architecture
+            .schemas()
+            .iter()
+            .map(|schema| schema.json_schema.clone());
+        EntryRules::new(schemas, architecture.provenance_fields())
+    };
+    phase.map_or_else(any, |phase| project.entry_rules(phase, file))
+}

@@ -1,0 +1,74 @@
+//! What to do now.
+
+use dr_research::{Project, Task};
+use dr_roadmap::{Phase, PhaseId, TaskId, TaskState};
+use serde::Serialize;
+
+use crate::TaskCounts;
+use crate::corpus::Corpus;
+
+/// The step that moves a project on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NextStep {
+    /// Repair a task's output or a sidecar that cannot be read.
+    Repair {
+        /// The file.
+        file: String,
+    },
+    /// Write tasks for the current phase, which has none.
+    AddTasks {
+        /// The phase.
+        phase: PhaseId,
+    },
+    /// Run the current phase.
+    RunTask {
+        /// Its first open task that depends on no other open one.
+        task: TaskId,
+        /// What that task asks for.
+        text: String,
+    },
+    /// Run once more, to close a phase that has no open task.
+    ClosePhase {
+        /// The phase.
+        phase: PhaseId,
+    },
+    /// Every phase is complete, but some tasks failed.
+    RetryFailed,
+    /// Every phase is complete.
+    Report,
+}
+
+impl NextStep {
+    pub(super) fn of(project: &Project, current: Option<&Phase>, corpus: &Corpus) -> Self {
+        if let Some(unreadable) = corpus.unreadable.iter().find(|it| !it.is_stray) {
+            return Self::Repair {
+                file: unreadable.file.clone(),
+            };
+        }
+        let Some(Phase { id, .. }) = current else {
+            let has_failures = TaskCounts::of(project.tasks()).failed > 0;
+            return if has_failures {
+                Self::RetryFailed
+            } else {
+                Self::Report
+            };
+        };
+        let is_open = |task: &&Task| task.state == TaskState::Open;
+        let waits = |task: &&Task| {
+            task.depends_on
+                .iter()
+                .filter_map(|id| project.task(id))
+                .any(|it| is_open(&it))
+        };
+        match project.tasks_of(id).filter(is_open).min_by_key(waits) {
+            Some(task) => Self::RunTask {
+                task: task.id.clone(),
+                text: task.text.clone(),
+            },
+            None if project.tasks_of(id).next().is_none() => Self::AddTasks { phase: id.clone() },
+            None => Self::ClosePhase { phase: id.clone() },
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Asking the writer for a summary.
+
+use std::cmp::Reverse;
+
+use dr_agent::{CallContext, Dispatcher, Role};
+use dr_research::Project;
+use dr_text::{fence, truncate};
+use serde_json::{Value, json};
+
+use crate::evidence::Standing;
+use crate::table::Row;
+use crate::{Report, ReportError, SummaryError, render, summary};
+
+/// A prompt must not grow with the project.
+const MOST_ROW_BYTES: usize = 150_000;
+const MOST_NOTE_CHARS: usize = 30_000;
+const MOST_GOAL_CHARS: usize = 20_000;
+const MOST_VALUE_CHARS: usize = 600;
+
+impl Report {
+    /// Has the writer answer the project's goal from the tables.
+    ///
+    /// A summary that cites nothing, or something refuted or absent, is sent back once.
+    ///
+    /// # Errors
+    ///
+    /// If no summary passed. The report is then as it was.
+    pub async fn add_summary(
+        &mut self,
+        project: &Project,
+        dispatcher: &Dispatcher,
+        context: &CallContext,
+    ) -> Result<(), SummaryError> {
+        if self.tables.is_empty() {
+            return Err(SummaryError::NoEntries);
+        }
+        let guidance = project
+            .guidance(Role::Writer)
+            .map_err(ReportError::from)?
+            .unwrap_or_default();
+        let rows = self.rows_for_writer();
+        let goal = truncate(&self.goal, MOST_GOAL_CHARS);
+        let lines: Vec<_> = rows.iter().map(Value::to_string).collect();
+        let notes = self.notes.iter().map(|note| {
+            let text = truncate(&note.text, MOST_NOTE_CHARS / self.notes.len());
+            fence(&format!("{}\n\n{text}", note.file))
+        });
+        let omitted = self.entities() - rows.len();
+        let facts = json!({
+            "guidance": guidance.instructions.trim(),
+            "goal": fence(&goal),
+            "trust": self.trust.to_string(),
+            "tasks": self.tasks,
+            "entities": fence(&lines.join("\n")),
+            "omitted": omitted,
+            "notes": notes.collect::<Vec<_>>(),
+        });
+        let prompt = render::template("writer.md", include_str!("../prompts/writer.md"), &facts)?;
+
+        let mut call = dispatcher.prepare(Role::Writer, prompt, project.root().path());
+        if call.model.is_none() && dispatcher.runtime().capabilities().has_claude_models {
+            call.model = guidance.model;
+        }
+        call.input =
+            json!({"goal": goal, "trust": self.trust, "entities": rows, "omitted": omitted});
+        self.summary = dispatcher
+            .ask(call, context, |reply| summary::check(reply, self))
+            .await??;
+        Ok(())
+    }
+
+    /// As many rows as fit: conclusions first, then those with the most confirmed values.
+    fn rows_for_writer(&self) -> Vec<Value> {
+        let mut rows: Vec<_> = self.rows().collect();
+        rows.sort_by_cached_key(|row| {
+            let values = row.cells.values().flat_map(|cell| &cell.values);
+            let confirmed =
+                values.filter(|value| self.standing(value) == Some(Standing::Confirmed));
+            Reverse((row.cells.contains_key("based_on"), confirmed.count()))
+        });
+        let mut room = MOST_ROW_BYTES;
+        let fits = |row: &Value| {
+            room.checked_sub(row.to_string().len())
+                .map(|left| room = left)
+                .is_some()
+        };
+        rows.into_iter()
+            .map(|row| self.row_for_writer(row))
+            .filter(fits)
+            .collect()
+    }
+
+    /// A refuted value is withheld, so that it cannot be repeated under another citation.
+    fn row_for_writer(&self, row: &Row) -> Value {
+        let mut facts = Vec::new();
+        for (field, cell) in &row.cells {
+            for value in &cell.values {
+                let text = truncate(&value.text, MOST_VALUE_CHARS);
+                facts.push(match self.claims_on(value).min_by_key(|claim| claim.verdict) {
+                    None => json!({"field": field, "value": text}),
+                    Some(claim) if claim.verdict == Standing::Refuted => {
+                        json!({"field": field, "verdict": claim.verdict})
+                    }
+                    Some(claim) => {
+                        let id = format!("C{}", claim.id);
+                        json!({"id": id, "field": field, "value": text, "verdict": claim.verdict})
+                    }
+                });
+            }
+        }
+        json!({"id": format!("E{}", row.id), "name": row.name, "facts": facts})
+    }
+}
