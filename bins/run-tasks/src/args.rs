@@ -57,8 +57,8 @@ pub(crate) struct RunArgs {
     #[arg(value_name = "FILE")]
     pub(crate) file: Option<PathBuf>,
 
-    /// A task to run, in place of a file; may be repeated
-    #[arg(long = "task", value_name = "TEXT", conflicts_with = "file")]
+    /// A task to run, after any in FILE; may be repeated
+    #[arg(long = "task", value_name = "TEXT")]
     pub(crate) tasks: Vec<String>,
 
     /// Run each task in a git worktree, and leave your edits and index alone

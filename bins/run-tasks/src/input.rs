@@ -45,6 +45,10 @@ pub(crate) async fn tasks(
             ));
         }
     };
+    let list = list.and_then(|list| match (&args.file, args.tasks.as_slice()) {
+        (Some(_), more @ [_, ..]) => list.followed_by(TaskList::from_texts(more)?),
+        _ => Ok(list),
+    });
     list.map_err(Failure::bad_input)
 }
 

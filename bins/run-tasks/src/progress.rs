@@ -20,6 +20,7 @@ pub(crate) struct Progress {
 #[derive(Default)]
 struct Tally {
     names: HashMap<usize, String>,
+    planned: usize,
     committed: usize,
     spent: Usage,
 }
@@ -48,6 +49,14 @@ impl EventSink<Event> for Progress {
         let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Event::Recovered(saved) => console.warning(summary::saved(saved)),
+            Event::RunStarted { run, tasks } => {
+                let count = summary::counted(tasks.len(), "task", "tasks");
+                console.progress(format_args!("Run {run}: {count} to do"));
+                tasks
+                    .iter()
+                    .for_each(|task| console.progress(summary::listed(task)));
+                tally.planned = tasks.len();
+            }
             Event::TaskStarted { task, name } => {
                 self.say(*task, Tone::Strong.progress(name));
                 tally.names.insert(*task, name.clone());
@@ -91,13 +100,10 @@ impl EventSink<Event> for Progress {
             Event::Warning { message } => console.warning(message),
             _ => {}
         }
-        let Tally {
-            committed, spent, ..
-        } = &*tally;
-        if spent.is_empty() {
-            console.set_status(format_args!("{committed} committed"));
-        } else {
-            console.set_status(format_args!("{committed} committed, {spent}"));
+        let mut status = format!("{} of {} committed", tally.committed, tally.planned);
+        if !tally.spent.is_empty() {
+            status += &format!(", {}", tally.spent);
         }
+        console.set_status(status);
     }
 }

@@ -61,6 +61,12 @@ async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
     }
     let project = project.map_err(Failure::bad_input)?;
     let knowledge = knowledge::open(cli)?;
+    if let Some(folder) = cli.knowledge.as_deref().filter(|folder| !folder.exists()) {
+        console.warning(format!(
+            "there is no {}, so no lessons are known",
+            folder.display()
+        ));
+    }
     let clock = Arc::new(SystemClock::new());
     let logs = project.logs();
     let dispatcher = cli.agents.dispatcher(&logs, false, clock.clone(), console);
@@ -69,8 +75,8 @@ async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
     let was_unrecovered = project.needs_recovery();
     let progress = Arc::new(Progress::new(console.clone(), cli.json));
     let run = Run::begin(&project, &*clock, progress).map_err(Failure::bad_input)?;
-    if was_unrecovered && let Some(file) = file.filter(|file| file.is_file()) {
-        list = TaskList::read(file).map_err(Failure::bad_input);
+    if was_unrecovered && file.is_some_and(|file| file.is_file()) {
+        list = input::tasks(&cli.run, console, interrupt).await;
     }
     let (list, options) = (list?, options(&cli.run));
     warn(&list, &options, console);

@@ -203,7 +203,7 @@ fn stop(report: &Report) -> Vec<String> {
     lines
 }
 
-fn listed(task: &Task) -> String {
+pub(crate) fn listed(task: &Task) -> String {
     format!("  {}. {}", task.number, task.name)
 }
 

@@ -3,7 +3,7 @@ use std::fmt;
 use dr_agent::Spend;
 use serde::Serialize;
 
-use crate::{Attempt, Saved, TaskReport};
+use crate::{Attempt, Saved, Task, TaskReport};
 
 /// Something that happened during a run. `task` is a task's [number](crate::Task::number).
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -13,6 +13,8 @@ use crate::{Attempt, Saved, TaskReport};
 pub enum Event {
     /// A run that died had left work in the tree. It is saved, and the tree is restored.
     Recovered(Saved),
+    /// The run began. These tasks are its plan, in order.
+    RunStarted { run: String, tasks: Vec<Task> },
     /// A task began.
     TaskStarted { task: usize, name: String },
     /// A task entered a step. The final run of the tests has no task.

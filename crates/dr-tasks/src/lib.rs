@@ -34,7 +34,10 @@
 //! let list = TaskList::from_texts(["Add a greeting"])?;
 //! let run = Run::begin(&Project::open(&folder)?, &*clock, Arc::new(|_: &Event| {}))?;
 //! let (knowledge, options) = (Knowledge::default(), Options::default());
-//! let report = run.execute(&list, &knowledge, &dispatcher, &options, &Interrupt::new()).await?;
+//! let work = async move {
+//!     run.execute(&list, &knowledge, &dispatcher, &options, &Interrupt::new()).await
+//! };
+//! let report = tokio::spawn(work).await??;
 //!
 //! assert_eq!(report.commits(), 0);
 //! assert_eq!(report.tasks[0].attempts[1].problems, [Problem::NoChange]);

@@ -17,7 +17,7 @@ pub(crate) struct History {
     pub(crate) failures: HashMap<String, Option<String>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Queue<'a> {
     /// By priority, then by place. The sets below hold positions in this list.
     ranked: Vec<(&'a Task, Scope)>,

@@ -18,7 +18,7 @@ use self::driver::Driver;
 use crate::error::Result;
 use crate::queue::Queue;
 use crate::tree::{Keeper, Status};
-use crate::{Event, Knowledge, Options, Project, Report, Saved, TaskList};
+use crate::{Event, Knowledge, Options, Plan, Project, Report, Saved, TaskList};
 
 /// The right to change a project, which one run holds at a time.
 ///
@@ -50,7 +50,7 @@ impl Run {
         let who = format!("run-tasks, since {now:.0}");
         let holder = Holder::new(who, dr_process::owner_id());
         // Outside the state folder, so that it holds even if an agent deletes that.
-        let lock = Lock::acquire(&project.git.git_dir().join("run-tasks.lock"), &holder)?;
+        let lock = Lock::acquire(&project.git.common_dir().join("run-tasks.lock"), &holder)?;
         if let Some(dead) = lock.abandoned_by() {
             dr_process::end_survivors(&dead.token);
         }
@@ -87,13 +87,15 @@ impl Run {
         let status = Status::of(&self.project.git)?;
         let past = self.project.past(list, status.head.as_deref(), options)?;
         let queue = Queue::new(list, &past.history, &self.project.folder)?;
-        if queue.has_ready() {
-            preflight::check_tree(&self.project.git, &status, list, options)?;
-        }
+        preflight::check_tree(&self.project.git, &status, list, options)?;
         preflight::check_branch(past.branch.as_deref(), options)?;
         for warning in past.renamed {
             self.events.emit(&Event::warning(warning));
         }
+        self.events.emit(&Event::RunStarted {
+            run: self.name.clone(),
+            tasks: Plan::of(queue.clone()).tasks,
+        });
         let agents = agents::Agents::new(dispatcher, options, interrupt, self.events.clone());
         let driver = Driver::new(&self, list, knowledge, agents, options, status, past.branch)?;
         Ok(driver.drive(queue, self.project.state.failures()?).await)

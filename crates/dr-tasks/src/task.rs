@@ -1,5 +1,5 @@
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use dr_planner::{BuildError, Graph, State};
@@ -84,6 +84,28 @@ impl TaskList {
             ..Parsed::default()
         };
         Self::check(parsed, "task")
+    }
+
+    /// This list, followed by the tasks of `other`.
+    ///
+    /// # Errors
+    ///
+    /// If a task is in both.
+    pub fn followed_by(mut self, other: Self) -> Result<Self> {
+        let ids: HashSet<_> = self.tasks.iter().map(|task| &task.id).collect();
+        if let Some(Task { name, .. }) = other.tasks.iter().find(|task| ids.contains(&task.id)) {
+            return Err(Error::Input(format!(
+                "the task `{name}` is given twice; remove one"
+            )));
+        }
+        for task in other.tasks {
+            let number = self.tasks.len() + 1;
+            self.tasks.push(Task { number, ..task });
+        }
+        self.allow.extend(other.allow);
+        self.warnings.extend(other.warnings);
+        self.setup = self.setup.or(other.setup);
+        Ok(self)
     }
 
     /// The tasks, in the order they were written.

@@ -11,6 +11,7 @@ mod snapshot;
 mod status;
 mod sweep;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -91,6 +92,25 @@ impl Tree {
         self.sweep_where(kind, status, |_, _| true)
     }
 
+    /// As [`discard`](Self::discard), after a crash, when the user may have worked here since.
+    pub(crate) fn recover(&mut self) -> Result<()> {
+        let status = Status::of(&self.git)?;
+        self.snapshot.left_alone.extend(status.nested);
+        let staged: BTreeSet<_> = status.staged.iter().collect();
+        let is_in_between = |entry: &&status::Entry| staged.contains(&entry.path);
+        let in_between = status.unstaged.iter().filter(is_in_between);
+        let files: Vec<_> = in_between.map(|entry| entry.path.to_string()).collect();
+        if !files.is_empty() {
+            // These versions exist only in the index.
+            let tree = patiently(|| self.git.command(["write-tree"]))?;
+            let head = self.snapshot.head.as_deref();
+            let commit = sweep::commit_tree(&self.git, &tree, head, &self.keeper.subject)?;
+            let reference = format!("{}-staged", self.keeper.reference);
+            self.record(&reference, &commit, SavedKind::Recovered, files)?;
+        }
+        self.discard(SavedKind::Recovered).map(drop)
+    }
+
     /// Saves and removes whatever is neither in the index nor in the snapshot.
     pub(crate) fn sweep(&mut self, kind: SavedKind) -> Result<Status> {
         let status = self.look()?;
@@ -103,7 +123,7 @@ impl Tree {
         let gone: Vec<_> = self.snapshot.left_alone.iter().filter(is_gone).collect();
         if !gone.is_empty() {
             self.warn(format!(
-                "ignored files were deleted, and no snapshot holds them: {}",
+                "ignored files or nested repositories were deleted, and no snapshot holds them: {}",
                 some_of(gone)
             ));
         }

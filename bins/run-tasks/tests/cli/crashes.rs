@@ -98,9 +98,11 @@ fn interrupted_at_each_step() {
 fn what_changed_since_a_crash_is_saved_and_named() {
     let s = rigged("generator-1", "KILL");
     first_run(&s, &["../tasks.yaml"]);
-    s.sh("echo later > draft");
+    s.sh("echo staged > draft; git add draft; echo later > draft; git clone -q . clone");
     s.run(&[]).exits(0).says(&s.saved("task-1-recovered"));
     assert_eq!(s.saved_file("task-1-recovered", "draft"), "later");
+    assert_eq!(s.saved_file("task-1-staged", "draft"), "staged");
+    assert_eq!(s.status(), "?? clone/\n?? notes");
     assert_eq!(s.saved_file("task-1-recovered", "src/1.txt"), "1");
 }
 
@@ -146,4 +148,59 @@ fn a_second_run_is_refused_while_reading_still_works() {
     s.run(&["--dry-run"]).exits(0);
     s.put("go", "");
     Ran::from(first.wait_with_output().unwrap()).exits(0);
+}
+
+/// A `git` that kills the run just before the run's call number `$T/nth`.
+const DEADLY_GIT: &str = r#"#!/bin/sh
+PATH=${PATH#*:}
+echo >> $T/count
+if [ $(wc -l < $T/count) -eq $(cat $T/nth) ]; then kill -KILL $PPID; exit 1; fi
+exec git "$@"
+"#;
+
+fn survives_a_kill_before_every_git_call(flag: &str) {
+    let seed = Scratch::new();
+    seed.put("script", DEADLY_GIT);
+    seed.sh("echo mine > notes; mkdir $T/bin; cp $T/script $T/bin/git; chmod +x $T/bin/git");
+    seed.tasks("[Bad, {name: Good, tests: touch junk}]");
+    let work = "echo $DR_TASK_ID | tee -a src/$DR_TASK_ID.txt >> README.md; echo theirs > notes";
+    seed.agent(
+        "generator",
+        &format!("{work}; [ $DR_TASK_ID = 1 ] || rm notes"),
+    );
+    seed.agent("evaluator", "echo WORK_EVAL_SCORE=$((DR_TASK_ID * 35))");
+    for nth in 1.. {
+        let s = seed.copy();
+        s.put("nth", &nth.to_string());
+        let path = format!("{}/bin:{}", s.top.display(), std::env::var("PATH").unwrap());
+        let mut program = s.program();
+        let first = program
+            .args(["../tasks.yaml", flag])
+            .env("PATH", path)
+            .output();
+        let was_killed = first.unwrap().status.code().is_none();
+
+        s.run(&[flag]).exits(1).says("1/2 tasks completed");
+        let state = s.sh(
+            "git log --format=%s; git show HEAD:src/2.txt HEAD:README.md; cat notes
+                          git status -s; git worktree list | sed 1d",
+        );
+        assert_eq!(
+            state, "[run-tasks] Good\nstart\n2\nreadme\n2\nmine\n?? notes",
+            "call {nth}"
+        );
+        if !was_killed {
+            return assert!(nth > 30);
+        }
+    }
+}
+
+#[test]
+fn killed_before_every_git_call() {
+    survives_a_kill_before_every_git_call("--jobs=1");
+}
+
+#[test]
+fn killed_before_every_git_call_in_a_worktree() {
+    survives_a_kill_before_every_git_call("--worktree");
 }

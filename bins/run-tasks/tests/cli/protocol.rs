@@ -115,6 +115,17 @@ fn the_final_tests_catch_what_a_later_task_broke() {
         .exits(1)
         .says("Final tests: `test ! -f src/2.txt` exited with code 1");
     assert_eq!(s.committed(), ["One", "Two"]);
+    s.run(&[]).exits(1).says("0 commits made");
+}
+
+#[test]
+fn inline_tasks_stand_alone_or_follow_a_file() {
+    let s = Scratch::new();
+    s.run(&["--task", "One"]).exits(2).says("given twice");
+    s.run(&["--task", "Two"]).exits(0);
+    s.call(&["--task", "Two", "--task", "One", "--task", "Three"])
+        .exits(0);
+    assert_eq!(s.committed(), ["One", "Two", "Three"]);
 }
 
 #[test]
@@ -189,7 +200,7 @@ fn json_and_notify_carry_the_report() {
     let last = lines.last().unwrap();
     assert_eq!(
         (&lines[0]["event"], &last["event"]),
-        (&"task_started".into(), &"finished".into())
+        (&"run_started".into(), &"finished".into())
     );
     assert_eq!(last["tasks"][0]["commit"], s.sh("git rev-parse HEAD"));
     assert_eq!(&s.get("notified").parse::<Value>().unwrap(), last);

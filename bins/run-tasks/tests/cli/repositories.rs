@@ -61,7 +61,7 @@ fn other_states_are_refused_before_any_call() {
 
 #[test]
 fn scopes_and_tests_are_taken_from_the_folder_it_runs_in() {
-    for flag in ["--retry-failed", "--worktree"] {
+    for flag in ["--jobs=1", "--worktree"] {
         let s = Scratch::new();
         s.tasks("- {name: One, scope: a, tests: test -f lib.txt}");
         s.agent("generator", "touch a");

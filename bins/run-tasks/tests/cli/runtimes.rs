@@ -33,7 +33,7 @@ fn model(request: &Request, scratch: &std::path::Path) -> Answer {
 }
 
 fn one_task(flags: &[&str]) {
-    for place in ["--retry-failed", "--worktree"] {
+    for place in ["--jobs=1", "--worktree"] {
         let s = Scratch::unborn();
         s.sh(&format!(
             "cp '{PROJECT}'/*.* .; git add -A; git commit -qm start; ! python3 -B -m unittest

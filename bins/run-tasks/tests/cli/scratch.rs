@@ -38,16 +38,26 @@ impl Scratch {
         scratch
     }
 
-    pub(crate) fn unborn() -> Self {
+    pub(crate) fn copy(&self) -> Self {
+        let copy = Self::empty();
+        copy.sh(&format!("cp -pR '{}'/. $T", self.top.display()));
+        copy
+    }
+
+    fn empty() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
         let repo = top.join("repo");
         fs::create_dir(&repo).unwrap();
-        let scratch = Self {
+        Self {
             _folder: folder,
             top,
             repo,
-        };
+        }
+    }
+
+    pub(crate) fn unborn() -> Self {
+        let scratch = Self::empty();
         scratch.put(
             ".gitconfig",
             "[user]\nname = test\nemail = test@localhost\nuseConfigOnly = true\n",

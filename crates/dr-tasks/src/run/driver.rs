@@ -141,7 +141,9 @@ impl<'a> Driver<'a> {
     async fn conclude(&self, tasks: Vec<TaskReport>, mut stop: Option<Stop>) -> Report {
         let project = &self.run.project;
         let mut final_tests = Vec::new();
-        if stop != Some(Stop::Interrupted)
+        // Even with no new commit, as the run that made them may have died before its own.
+        let has_commits = tasks.iter().any(|task| task.status == Status::Committed);
+        if (stop.is_none() || has_commits && stop != Some(Stop::Interrupted))
             && let Err(failed) = self.final_tests(&tasks, &mut final_tests).await
         {
             stop = match (stop, failed) {
@@ -177,9 +179,6 @@ impl<'a> Driver<'a> {
 
     /// A later task can break what an earlier one's tests had proved.
     async fn final_tests(&self, tasks: &[TaskReport], runs: &mut Vec<TestRun>) -> Result<(), Stop> {
-        if !tasks.iter().any(|task| task.status == Status::Committed) {
-            return Ok(());
-        }
         let mut scripts = Vec::new();
         let committed = tasks.iter().filter(|task| task.commit.is_some());
         for script in committed.filter_map(|report| report.task.tests.as_deref()) {

@@ -7,7 +7,7 @@ use super::workplace::remove_worktree;
 use crate::error::{Error, Result};
 use crate::state::Journal;
 use crate::tree::{RUN_TRAILER, Snapshot, Status, Tree, operation_in_progress};
-use crate::{Event, Saved, SavedKind};
+use crate::{Event, Saved};
 
 impl Run {
     pub(super) fn recover(&self) -> Result<Vec<Saved>> {
@@ -28,7 +28,7 @@ impl Run {
             if let (Some(git), Some(snapshot)) = (git, journal.snapshot.clone()) {
                 let keeper = self.keeper(&journal.label, &journal.subject);
                 let mut tree = Tree::new(git, snapshot, keeper);
-                tree.discard(SavedKind::Recovered)?;
+                tree.recover()?;
                 for saved in tree.saved {
                     self.events.emit(&Event::Recovered(saved.clone()));
                     recovered.push(saved);

@@ -149,7 +149,9 @@ impl Tree {
             SavedKind::Recovered => "-recovered",
         };
         let reference = format!("{}{suffix}", self.keeper.reference);
-        match self.saved.iter().filter(|s| s.kind == kind).count() {
+        let is_alike =
+            |saved: &&Saved| saved.kind == kind && saved.reference.starts_with(&reference);
+        match self.saved.iter().filter(is_alike).count() {
             0 => reference,
             earlier => format!("{reference}-{}", earlier + 1),
         }
