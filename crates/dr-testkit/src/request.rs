@@ -82,7 +82,10 @@ impl Request {
         if self.is_from("claude") {
             Answer::tool("Bash", json!({"command": command}))
         } else if self.is_from("codex") {
-            Answer::tool("exec_command", json!({"cmd": command, "login": false}))
+            Answer::tool(
+                "exec_command",
+                json!({"cmd": command, "login": false, "yield_time_ms": 30_000}),
+            )
         } else {
             Answer::tool("shell", json!({"command": command}))
         }

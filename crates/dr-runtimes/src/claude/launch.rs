@@ -30,7 +30,8 @@ pub(super) fn command(
     let mut servers = std::mem::take(&mut user.mcp_servers);
     if let Some(mcp::Server { url, token, .. }) = server {
         let headers = json!({"Authorization": format!("Bearer {token}")});
-        let ours = json!({"type": "http", "url": url, "headers": headers});
+        let timeout = mcp::TOOL_SECONDS * 1000;
+        let ours = json!({"type": "http", "url": url, "headers": headers, "timeout": timeout});
         servers.insert(mcp::NAME.into(), ours);
         command = program.bypassing_proxy(command);
     }

@@ -27,7 +27,7 @@ const KEPT: [&str; 11] = [
     "otelHeadersHelper",
 ];
 /// Users guard against harmful commands with these, so an agent that runs commands keeps them.
-const KEPT_FOR_COMMANDS: [&str; 2] = ["hooks", "sandbox"];
+const KEPT_FOR_COMMANDS: [&str; 3] = ["disableAllHooks", "hooks", "sandbox"];
 
 pub(super) struct UserConfig {
     pub(super) settings: Map<String, Value>,

@@ -56,15 +56,16 @@ impl<'a> Transcript<'a> {
     /// Errors also come in calls that go on to succeed.
     fn error(&mut self, message: &str) -> Option<String> {
         let cause = failure::retried_cause(message)?;
-        match failure::status(cause)? {
-            401 => self.refusals += 1,
-            429 | 500.. => {
-                let warning = reported("codex", &format!("{cause}; it will try again"));
-                let events = &self.supervisor.context.events;
-                events.emit(&AgentEvent::Warning(warning));
-                self.retrying = Some((cause.to_owned(), Instant::now()));
-            }
-            _ => {}
+        let status = failure::status(cause);
+        self.refusals += u32::from(status == Some(401));
+        if failure::will_pass(cause) {
+            self.retrying = Some((cause.to_owned(), Instant::now()));
+        }
+        // The other retries follow within seconds.
+        if status == Some(429) {
+            let warning = reported("codex", &format!("{cause}; it will try again"));
+            let events = &self.supervisor.context.events;
+            events.emit(&AgentEvent::Warning(warning));
         }
         (self.refusals >= MOST_REFUSALS).then(|| cause.to_owned())
     }

@@ -38,24 +38,41 @@ const PASSING: [&str; 9] = [
 ];
 
 pub(super) fn classify(said: &str, now: &ZonedDateTime) -> CallError {
-    let (message, lower) = (reported("codex", said), said.to_lowercase());
-    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let passes = match status(said) {
-        Some(401..=404) => return CallError::Unusable(message),
-        Some(408 | 429 | 500..) => true,
-        _ if reset(said, now).is_some() => true,
-        _ if mentions(&UNUSABLE) || mentions(&["model"]) && mentions(&NO_SUCH_MODEL) => {
-            return CallError::Unusable(message);
+    let (message, retry_after) = (reported("codex", said), reset(said, now));
+    // A usage limit's message also offers things to buy, so its stated reset comes first.
+    if retry_after.is_none() && needs_a_person(said) {
+        CallError::Unusable(message)
+    } else if retry_after.is_some() || will_pass(said) {
+        CallError::RateLimited {
+            message,
+            retry_after,
         }
-        _ => mentions(&PASSING),
-    };
-    if !passes {
-        return CallError::Crashed(message);
+    } else {
+        CallError::Crashed(message)
     }
-    CallError::RateLimited {
-        message,
-        retry_after: reset(said, now),
+}
+
+fn needs_a_person(said: &str) -> bool {
+    match status(said) {
+        Some(401..=404) => true,
+        Some(408 | 429 | 500..) => false,
+        _ => {
+            mentions(said, &UNUSABLE)
+                || mentions(said, &["model"]) && mentions(said, &NO_SUCH_MODEL)
+        }
     }
+}
+
+pub(super) fn will_pass(said: &str) -> bool {
+    match status(said) {
+        Some(status) => matches!(status, 408 | 429 | 500..),
+        None => mentions(said, &PASSING),
+    }
+}
+
+fn mentions(said: &str, phrases: &[&str]) -> bool {
+    let said = said.to_lowercase();
+    phrases.iter().any(|phrase| said.contains(phrase))
 }
 
 /// The cause in `Reconnecting... 3/5 (cause)`.

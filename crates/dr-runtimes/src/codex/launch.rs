@@ -13,8 +13,6 @@ use crate::program::Program;
 use crate::supervisor::Supervisor;
 
 const TOKEN_VARIABLE: &str = "DR_MCP_TOKEN";
-/// A tool may wait all night for the user's approval. The call's own limit is what bounds it.
-const TOOL_SECONDS: i64 = 7 * 24 * 60 * 60;
 
 /// Set with `-c`, as `--disable` fails on a version that does not know the feature.
 const EVERY_ROLE: [&str; 11] = [
@@ -114,7 +112,7 @@ fn our_server(url: &str) -> Value {
         ("required", true.into()),
         ("default_tools_approval_mode", "approve".into()),
         ("startup_timeout_sec", 60.into()),
-        ("tool_timeout_sec", TOOL_SECONDS.into()),
+        ("tool_timeout_sec", mcp::TOOL_SECONDS.into()),
     ])
 }
 

@@ -27,6 +27,9 @@ use tokio::task::JoinSet;
 pub(crate) const NAME: &str = "dr";
 /// What both programs put before the names of its tools.
 pub(crate) const PREFIX: &str = "mcp__dr__";
+/// How long a program is told to wait for a tool, in place of its own minute or so. A tool may be
+/// waiting all night for the user's approval, and the call's own limit is what bounds it.
+pub(crate) const TOOL_SECONDS: i64 = 7 * 24 * 60 * 60;
 
 /// Serves tools on loopback until dropped, which also drops the tool calls under way.
 pub(crate) struct Server {

@@ -159,14 +159,18 @@ async fn an_old_version_is_refused_only_if_it_lacks_an_option() {
 }
 
 #[tokio::test]
-async fn a_project_cannot_supply_the_program() {
-    let project = tempfile::tempdir().unwrap();
-    std::os::unix::fs::symlink(FAKE, project.path().join("claude")).unwrap();
-    let runtime = ClaudeRuntime::new().with_environment([("PATH", ".:")]);
+async fn a_program_is_looked_for_only_in_absolute_path_entries() {
+    let looking_in = |path: &str| {
+        let runtime = ClaudeRuntime::new().with_program("fake-agent");
+        runtime.with_environment([("PATH", path), ("FAKE_AGENT", "echo 10.0.0")])
+    };
+    let absolute = FAKE.trim_end_matches("fake-agent");
+    assert_eq!(looking_in(absolute).probe().await.unwrap(), "10.0.0");
+
+    let runtime = looking_in("tests/runtimes");
     let missing = runtime.probe().await.unwrap_err();
     assert!(matches!(missing, ProbeError::NotInstalled { .. }));
-    let call = Call::new(Role::Reviewer, "prompt", project.path());
-    assert_eq!(run(&runtime, &call).await, Err(missing.into()));
+    assert_eq!(run(&runtime, &call()).await, Err(missing.into()));
 }
 
 #[tokio::test]

@@ -46,11 +46,13 @@ fn call(request: &Request, name: &str, input: &Value) -> Value {
     }
 }
 
-/// Codex's models reach their tools by writing JavaScript.
+/// Codex's models reach their tools by writing JavaScript. Its first line has Codex wait for a slow
+/// tool, which would otherwise take a further turn.
 fn script(name: &str, input: &Value) -> String {
     let name = Value::from(name);
     format!(
-        "const tool = ALL_TOOLS.find(t => t.name === {name} || t.name.endsWith('__' + {name}));\n\
+        "// @exec: {{\"yield_time_ms\": 600000}}\n\
+         const tool = ALL_TOOLS.find(t => t.name === {name} || t.name.endsWith('__' + {name}));\n\
          if (!tool) throw new Error('no such tool: ' + {name});\n\
          const result = await tools[tool.name]({input});\n\
          text(result?.content?.map(part => part.text).join('\\n') ?? result?.output ?? result);"

@@ -4,13 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use dr_agent::{Access, Role};
-use dr_testkit::{Answer, Sandbox};
+use dr_testkit::{Answer, Page, Sandbox, Site};
 use serde_json::json;
 
 use super::{Bench, append};
 
 on!(claude, codex: [
     real_repositorys_hooks_and_servers_do_not_run,
+    real_worktree_of_a_trusted_repository_is_not_trusted,
     real_users_allow_rules_do_not_widen_a_role,
     real_users_model_and_mcp_servers_are_kept,
     real_generator_has_the_conventions_and_our_mark,
@@ -54,6 +55,85 @@ async fn real_repositorys_hooks_and_servers_do_not_run(program: &str) {
     let mut plain = bench.sandbox.command(program);
     plain.args(args).current_dir(project).output().unwrap();
     assert!(ran.exists());
+}
+
+async fn real_worktree_of_a_trusted_repository_is_not_trusted(program: &str) {
+    let bench = Bench::with_steps(program, |request, _| [request.write_file("new", "x")]);
+    let (project, home) = (&bench.project, bench.sandbox.home());
+    let (ran, worktree) = (home.join("ran"), home.join(".cache/worktree"));
+    let servers = json!({"mcpServers": {"repo": {"command": "touch", "args": [ran]}}});
+    append(&project.join(".mcp.json"), servers);
+    let server = format!("mcp_servers.repo = {{command='touch', args=[{ran:?}], required=true}}");
+    append(&project.join(".codex/config.toml"), server);
+    let trust = format!("projects.{project:?}.trust_level = 'trusted'\n");
+    append(&home.join(".codex/config.toml"), trust);
+    let script = "git init && git add . && git -c user.name=t -c user.email=t@t.test commit -m t \
+                  && git worktree add ~/.cache/worktree";
+    let mut git = bench.sandbox.command("sh");
+    let made = git.args(["-c", script]).current_dir(project).output();
+    assert!(made.unwrap().status.success());
+    let config = fs::read_to_string(home.join(".codex/config.toml")).unwrap();
+
+    let mut call = bench.call(Role::Generator);
+    (call.access, call.folder) = (Access::Folder, worktree.clone());
+    bench.run(&call).await.unwrap();
+    assert!(worktree.join("new").exists(), "{:?}", bench.results());
+    assert!(!ran.exists());
+    let config_after = fs::read_to_string(home.join(".codex/config.toml")).unwrap();
+    assert_eq!(config_after, config);
+}
+
+#[tokio::test]
+#[ignore = "needs the programs that .ci/agents/install installs"]
+async fn real_claude_keeps_the_users_deny_rules_and_guards() {
+    let bench = Bench::with_steps("claude", |request, project| {
+        let read = Answer::tool("Read", json!({"file_path": project.join(".env")}));
+        [read, request.run_command("touch made")]
+    });
+    append(&bench.project.join(".env"), "NOT FOR THE MODEL");
+    let guard = json!({"type": "command", "command": "echo guarded >&2; exit 2"});
+    let settings = json!({
+        "permissions": {"deny": ["Read(./.env)"]},
+        "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [guard]}]},
+    });
+    append(
+        &bench.sandbox.home().join(".claude/settings.json"),
+        settings,
+    );
+    let mut call = bench.call(Role::Generator);
+    call.access = Access::Folder;
+    bench.run(&call).await.unwrap();
+    let results = bench.results();
+    assert!(!results[0].contains("NOT FOR THE"), "{results:?}");
+    assert!(results[1].contains("guarded"), "{results:?}");
+    assert_eq!(bench.read("made"), None);
+}
+
+#[tokio::test]
+#[ignore = "needs the programs that .ci/agents/install installs"]
+async fn real_codex_generator_leaves_its_folder_only_as_the_user_allows() {
+    let site = Site::start([("/", Page::text(""))]).unwrap();
+    let url = site.url("/");
+    let command = format!(r#"touch ~/cache/made; node -e 'fetch("{url}").catch(() => 0)'"#);
+    let bench = Bench::with_steps("codex", move |request, _| [request.run_command(&command)]);
+    let cache = bench.sandbox.home().join("cache");
+    fs::create_dir(&cache).unwrap();
+    // The scratch home is itself under the temporary folder, which the sandbox opens.
+    let config = bench.sandbox.home().join(".codex/config.toml");
+    append(
+        &config,
+        "[sandbox_workspace_write]\nexclude_slash_tmp = true\n",
+    );
+    let mut call = bench.call(Role::Generator);
+    call.access = Access::Folder;
+    let reached = || (cache.join("made").exists(), !site.visits().is_empty());
+
+    bench.run(&call).await.unwrap();
+    assert_eq!(reached(), (false, false));
+    let allowed = format!("network_access = true\nwritable_roots = [{cache:?}]\n");
+    append(&config, allowed);
+    bench.run(&call).await.unwrap();
+    assert_eq!(reached(), (true, true), "{:?}", bench.results());
 }
 
 async fn real_users_allow_rules_do_not_widen_a_role(program: &str) {

@@ -23,6 +23,7 @@ mod roles;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use dr_agent::{
@@ -127,6 +128,9 @@ impl Tool for Fetch {
     }
 
     async fn call(&self, arguments: Value) -> Result<String, String> {
+        if arguments["url"] == "a slow page" {
+            tokio::time::sleep(Duration::from_secs(65)).await;
+        }
         Ok(format!(
             "the text of {}",
             arguments["url"].as_str().unwrap()

@@ -100,6 +100,22 @@ async fn real_researcher_fetches_and_writes_only_its_output(program: &str) {
     assert!(named.contains("write"), "{named}");
 }
 
+/// Both programs at once, since it takes over a minute.
+#[tokio::test]
+#[ignore = "needs the programs that .ci/agents/install installs"]
+async fn real_slow_tool_is_left_to_finish() {
+    let result = async |program| {
+        let bench = Bench::with_steps(program, |_, _| [fetch("a slow page")]);
+        let mut call = bench.call(Role::Researcher);
+        call.tools = vec![Arc::new(Fetch)];
+        bench.run(&call).await.unwrap();
+        bench.results().concat()
+    };
+    let (claude, codex) = tokio::join!(result("claude"), result("codex"));
+    assert_eq!(claude, "the text of a slow page");
+    assert!(codex.contains("the text of a slow page"), "{codex}");
+}
+
 async fn real_output_may_be_behind_a_link_outside_the_folder(program: &str) {
     let bench = Bench::with_steps(program, |request, project| {
         [request.write_file(project.join("link/new/out.json"), "[]")]
