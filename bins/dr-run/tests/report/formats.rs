@@ -1,0 +1,233 @@
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn names(provenance: &Value) -> Vec<String> {
+    let tables = provenance["tables"].as_array().unwrap();
+    let rows = tables
+        .iter()
+        .flat_map(|table| table["rows"].as_array().unwrap());
+    rows.map(|row| format!("{} {}", row["name"].as_str().unwrap(), row["entries"]))
+        .collect()
+}
+
+#[test]
+fn with_no_agent_it_writes_all_but_the_summary_and_says_so() {
+    let project = Project::new();
+    let said = project.run(&["report", "--csv"], 0).stdout;
+    assert!(said.contains("No summary: no agent was found"), "{said}");
+    assert!(said.ends_with(
+        "Wrote output/final-report.md\nWrote output/report.html\nWrote output/report.csv\n"
+    ));
+    insta::with_settings!({filters => vec![(r"\d{4}-\d\d-\d\d", "[date]")]}, {
+        insta::assert_snapshot!("markdown", project.read("output/final-report.md"));
+    });
+    insta::assert_snapshot!(
+        "csv",
+        project
+            .read("output/report.csv")
+            .strip_prefix('\u{feff}')
+            .unwrap()
+    );
+}
+
+#[test]
+fn a_quote_comes_with_the_words_around_it() {
+    let project = Project::new();
+    let url = "https://register.example/south";
+    let cached = format!(".research/source-cache/{}.txt", dr_store::digest(url));
+    project.write(
+        &cached,
+        format!("# Cached: {url} | 2030-01-01T00:00:00Z\nIt has seven berths now."),
+    );
+    let mut south = port("Southwick", &[("berths", json!(7), "seven berths")]);
+    south["provenance"]["berths"]["source_url"] = url.into();
+    project.push(DATA, south);
+
+    let provenance = project.provenance();
+    let claims = &provenance["claims"];
+    assert_eq!(provenance["version"], 1);
+    assert_eq!(
+        claims[0]["context"]["before"],
+        "# Harbour register\nNorthhaven was dredged last winter. "
+    );
+    assert_eq!(
+        claims[0]["context"]["quote"],
+        "It has **12 berths** on two quays"
+    );
+    assert_eq!(
+        claims[3]["adversary"]["context"]["quote"],
+        "Only 9 berths remain in use"
+    );
+    assert_eq!(claims[5].get("context"), None);
+    assert_eq!(
+        claims[6]["context"],
+        json!({"before": "It has ", "quote": "seven berths", "after": " now."})
+    );
+}
+
+#[test]
+fn entries_merge_by_site_or_else_by_name() {
+    let project = Project::new();
+    let entry = |name, site| with(port(name, &[]), "website", site);
+    project.write(
+        DATA,
+        json!([
+            entry("Acme", "https://acme.example"),
+            entry("Acme Ltd", "http://www.acme.example/"),
+            entry("ACME LTD", "NOT_FOUND"),
+            entry("Drill", "https://github.com/a/drill"),
+            entry("Drill", "https://github.com/b/drill"),
+            entry("Saw", "https://github.com"),
+            entry("Axe", "https://github.com"),
+            entry("Nail", "file:sources/register.md"),
+            entry("Bolt", "file:sources/register.md"),
+            {"sources": []},
+            {"sources": []},
+        ]),
+    );
+    project.write(
+        "data/ranking.json",
+        json!([
+            entry("saw", "NOT_FOUND"),
+            {"name": "Acme", "summary": "It leads.", "based_on": ["Acme"]},
+        ]),
+    );
+    let expected = [
+        "Acme 3",
+        "Drill 1",
+        "Drill 1",
+        "Saw 2",
+        "Axe 1",
+        "Nail 1",
+        "Bolt 1",
+        "entry 10 of data/ports.json 1",
+        "entry 11 of data/ports.json 1",
+        "Acme 1",
+    ];
+    assert_eq!(names(&project.provenance()), expected);
+}
+
+#[test]
+fn only_facts_that_differ_are_a_conflict() {
+    let project = Project::new();
+    project.write(DATA, json!([
+        {"name": "A", "year": 1932, "town": "Hull", "tags": ["x"], "about": "A long way to say one thing", "size": {"quays": 2}},
+        {"name": "A", "year": "UNVERIFIED: 1932", "town": "NOT_FOUND", "tags": ["y"], "about": "Some other way to say that", "size": {"quays": 3}},
+    ]));
+    let provenance = project.provenance();
+    let cells = provenance["tables"][0]["rows"][0]["cells"]
+        .as_object()
+        .unwrap();
+    let shape = |(field, cell): (&String, &Value)| {
+        format!(
+            "{field} {} {}",
+            cell["values"].as_array().unwrap().len(),
+            cell["conflict"]
+        )
+    };
+    let shapes: Vec<_> = cells.iter().map(shape).collect();
+    assert_eq!(
+        shapes,
+        [
+            "about 2 null",
+            "size.quays 2 true",
+            "tags 2 null",
+            "town 1 null",
+            "year 1 null"
+        ]
+    );
+}
+
+#[test]
+fn markup_links_and_formulas_stay_text() {
+    let project = Project::new();
+    project.add_markup();
+    project.run(&["report", "--csv"], 0);
+
+    let page = project.read("output/report.html");
+    assert!(!page.contains("<img") && !page.contains("<!--"));
+    assert_eq!(
+        (
+            page.matches("</script>").count(),
+            page.matches("</title>").count()
+        ),
+        (2, 1)
+    );
+
+    let markdown = project.read("output/final-report.md");
+    let live = markdown
+        .replace("\\<", "")
+        .replace("\\]", "")
+        .replace("<https://a.example/%22%3E%3Cb%3E%7Cx>", "");
+    assert!(!live.contains('<') && !live.contains("]("), "{markdown}");
+    let widths = live
+        .lines()
+        .skip_while(|line| !line.starts_with("| Name"))
+        .take_while(|line| !line.is_empty());
+    let widths: Vec<_> = widths
+        .map(|line| line.replace("\\|", "").matches('|').count())
+        .collect();
+    assert_eq!(widths, [11; 6]);
+
+    let csv = project.read("output/report.csv");
+    assert!(csv.contains("\"'=1+1\"") && csv.contains("\"'=2+2\"") && !csv.contains("\"="));
+}
+
+#[test]
+fn a_report_replaces_only_an_untouched_report() {
+    let project = Project::new();
+    let markdown = || project.json(&["report"], 0)["files"][0]["path"].clone();
+    assert_eq!([markdown(), markdown()], ["output/final-report.md"; 2]);
+
+    let edited = project.read("output/final-report.md") + "My own conclusion.\n";
+    project.write("output/final-report.md", &edited);
+    assert_eq!(
+        [markdown(), markdown()],
+        ["output/final-report.generated.md"; 2]
+    );
+    project.write("output/final-report.generated.md", "Mine too.");
+    assert!(
+        project
+            .run(&["report"], 0)
+            .stderr
+            .contains("output/final-report.generated-2.md")
+    );
+    assert_eq!(project.read("output/final-report.md"), edited);
+    assert_eq!(
+        project.read("output/final-report.generated.md"),
+        "Mine too."
+    );
+}
+
+#[test]
+fn a_tasks_output_is_left_alone_even_before_it_exists() {
+    let project = Project::new();
+    project.write(
+        "todo.md",
+        "- [ ] P1.01 | Write it up. Output: ./output/final-report.md\n",
+    );
+    project.run(&["report"], 0);
+    assert!(!project.path("output/final-report.md").exists());
+
+    project.write("output/final-report.md", "The task's own words.");
+    project.run(&["report"], 0);
+    assert_eq!(
+        project.read("output/final-report.md"),
+        "The task's own words."
+    );
+    assert!(project.read("output/report.html").contains("own words."));
+}
+
+#[test]
+fn an_empty_project_has_an_empty_report_that_mentions_a_stray_file() {
+    let project = Project::new();
+    project.write(DATA, "[]");
+    project.write("data/settings.json", "{}");
+    assert_eq!(project.json(&["report"], 0)["entities"], 0);
+    let markdown = project.read("output/final-report.md");
+    assert!(
+        markdown.contains("There are no entries yet.")
+            && markdown.contains("data/settings.json is left out")
+    );
+}

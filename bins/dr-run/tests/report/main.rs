@@ -1,0 +1,9 @@
+//! `dr-run status`, `review` and `report`, through the built program.
+#![cfg(test)]
+
+mod browser;
+mod formats;
+mod review;
+mod status;
+mod support;
+mod writer;

@@ -1,0 +1,87 @@
+use crate::support::*;
+
+#[test]
+fn a_summary_marks_what_is_not_confirmed() {
+    let project = Project::new();
+    let reply = "**Northhaven** has 12 berths [C1] and a <b>busy</b> quay [C2, E1].\n\n- Eastmere is seasonal [C5].\n- Buy now.";
+    assert_eq!(project.report_with(&[reply])["summary"], true);
+
+    let markdown = project.read("output/final-report.md");
+    let summary = markdown
+        .split("\n## ")
+        .find(|part| part.starts_with("Summary"));
+    insta::assert_snapshot!("summary", summary.unwrap());
+    insta::assert_snapshot!("prompt", project.read("../prompt-1"));
+    assert_eq!(project.read("../call"), "writer 1\n");
+    assert!(!project.read("output/report.html").contains("<b>busy"));
+}
+
+#[test]
+fn a_bad_citation_is_sent_back_once() {
+    for (reply, complaint) in [
+        ("Eastmere has 30 berths [C4].", "C4 is refuted"),
+        ("It is so [C1, C99].", "C99 does not exist"),
+        ("It is so [E4].", "E4 does not exist"),
+        ("It is so [C1-C5].", "C1-C5 does not exist"),
+        (
+            "It is so [C1], see https://made-up.example/a.",
+            "https://made-up.example/a is not among the sources",
+        ),
+        ("It is so.", "the summary cites nothing"),
+    ] {
+        let project = Project::new();
+        assert_eq!(
+            project.report_with(&[reply, "See https://northhaven.example [C1]."])["summary"],
+            true
+        );
+        assert!(
+            project.read("../prompt-2").contains(complaint),
+            "{complaint}"
+        );
+
+        let outcome = project.report_with(&[reply, reply]);
+        assert!(
+            outcome["why_no_summary"]
+                .as_str()
+                .unwrap()
+                .contains(complaint)
+        );
+        assert!(
+            !project
+                .read("output/final-report.md")
+                .contains("## Summary")
+        );
+    }
+}
+
+#[test]
+fn a_failed_writer_costs_only_the_summary() {
+    for command in ["exit 1", "exit 69"] {
+        let project = Project::new();
+        assert_eq!(
+            project.json(&["report", "--agent-command", command], 0)["summary"],
+            false
+        );
+        assert!(
+            project
+                .read("output/final-report.md")
+                .contains("| Eastmere |")
+        );
+    }
+}
+
+#[test]
+fn no_agent_is_called_with_the_reader_or_no_summary() {
+    let project = Project::new();
+    project.run(
+        &["report", "--no-summary", "--agent-command", "echo > called"],
+        0,
+    );
+    assert!(!project.path("called").exists());
+    assert!(
+        project
+            .run(&["report", "--runtime", "reader"], 0)
+            .stdout
+            .contains("No summary: the reader")
+    );
+}
