@@ -5,6 +5,8 @@
 
 mod inline;
 
+use std::collections::HashMap;
+
 use dr_findings::{Evidence, Location};
 
 pub(crate) use self::inline::{cells, spans};
@@ -55,6 +57,8 @@ pub(crate) struct Document {
     pub(crate) path: String,
     pub(crate) text: String,
     pub(crate) lines: Vec<Line>,
+    /// The column titles of each table that has a header.
+    titles: HashMap<usize, Vec<String>>,
 }
 
 impl Document {
@@ -72,8 +76,13 @@ impl Document {
                 line + 1
             )));
         }
-        let lines = scanner.lines;
-        Ok(Self { path, text, lines })
+        let Scanner { lines, titles, .. } = scanner;
+        Ok(Self {
+            path,
+            text,
+            lines,
+            titles,
+        })
     }
 
     pub(crate) fn location(&self, index: usize) -> Location {
@@ -87,18 +96,18 @@ impl Document {
     }
 
     /// The cells of a table's row, each with its column's title in lower case.
-    pub(crate) fn columns<'a>(&'a self, line: &'a Line) -> Vec<(String, &'a str)> {
+    pub(crate) fn columns<'a>(&'a self, line: &'a Line) -> Vec<(&'a str, &'a str)> {
         let Kind::Row { table } = line.kind else {
             return Vec::new();
         };
-        let header = self
-            .lines
-            .get(table)
-            .filter(|l| l.kind == Kind::TableHeader);
-        let titles = header.map(|line| cells(&line.text)).unwrap_or_default();
-        let titles = titles.into_iter().chain(std::iter::repeat(""));
+        let titles = self
+            .titles
+            .get(&table)
+            .into_iter()
+            .flatten()
+            .map(String::as_str);
         titles
-            .map(str::to_lowercase)
+            .chain(std::iter::repeat(""))
             .zip(cells(&line.text))
             .collect()
     }
@@ -130,6 +139,7 @@ struct Scanner {
     /// The line on which an open comment began.
     comment: Option<usize>,
     table: Option<usize>,
+    titles: HashMap<usize, Vec<String>>,
 }
 
 impl Scanner {
@@ -184,6 +194,8 @@ impl Scanner {
         let underlines = body.contains('-') && body.chars().all(|c| "|-: \t".contains(c));
         if underlines && let Some(header) = self.lines.last_mut() {
             header.kind = Kind::TableHeader;
+            let titles = cells(&header.text).into_iter().map(str::to_lowercase);
+            self.titles.insert(index - 1, titles.collect());
             self.table = Some(index - 1);
             return Some(Kind::Blank);
         }

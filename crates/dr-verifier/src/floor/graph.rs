@@ -38,7 +38,7 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
             };
             let message = format!(
                 "`{key}` names {}, which nothing declares",
-                labels.join(", ")
+                dr_text::truncate(&labels.join(", "), 200)
             );
             let criteria = unknown.filter(|(id, _)| id.is_criterion());
             let finding = checked.raise(UNDECLARED, message, link.document.quote(link.line));

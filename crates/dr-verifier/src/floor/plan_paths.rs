@@ -2,6 +2,7 @@
 
 use crate::markdown::{Document, Kind, Line, spans};
 
+const LONGEST_PATH: usize = 512;
 /// With no folder, `name.ext` is as likely a field or a method, unless it ends in one of these.
 const FILE_EXTENSIONS: &[&str] = &[
     "bats", "c", "cc", "cfg", "conf", "cpp", "cs", "css", "csv", "ex", "go", "gradle", "h", "hpp",
@@ -241,7 +242,10 @@ fn as_path(word: &str, is_code: bool) -> Option<(&str, bool)> {
     if word.contains("://") || path.starts_with(['/', '-', '@']) || path.contains("..") {
         return None;
     }
-    if !path.contains(char::is_alphabetic) || !path.chars().all(is_plain) {
+    if path.len() > LONGEST_PATH
+        || !path.contains(char::is_alphabetic)
+        || !path.chars().all(is_plain)
+    {
         return None;
     }
     let name = path.rsplit('/').next()?;

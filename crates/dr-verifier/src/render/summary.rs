@@ -78,9 +78,15 @@ impl Report {
                 severity.0
             ));
         }
-        lines.push(match groups.keys().any(|key| key.0.0 == Severity::High) {
-            true => "  → high severity, stop".into(),
-            false => "  → no high-severity, proceed".into(),
+        let is_blocked = groups.keys().any(|key| key.0.0 == Severity::High);
+        let is_whole = self
+            .checks
+            .iter()
+            .all(|check| check.outcome != Outcome::Incomplete);
+        lines.push(match (is_blocked, is_whole) {
+            (true, _) => "  → exit 1 (high severity, stop)".into(),
+            (false, false) => "  → exit 3 (a check could not run)".into(),
+            (false, true) => "  → exit 0 (no high-severity, proceed)".into(),
         });
         lines
     }

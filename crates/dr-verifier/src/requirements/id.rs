@@ -5,8 +5,8 @@ const REQUIREMENTS: [&str; 2] = ["D-REQ", "FR"];
 /// Word processors swap a hyphen for any of these.
 const HYPHENS: [char; 4] = ['-', '\u{2010}', '\u{2011}', '–'];
 const RANGE_MARKS: [&str; 8] = ["...", "..", "…", "through", "to", "–", "—", "-"];
-/// A longer range is read as its two ends.
-const LONGEST_RANGE: u32 = 1000;
+/// How many ids a document's ranges may stand for. Past that, a range is read as its two ends.
+pub(super) const RANGE_ALLOWANCE: u32 = 100_000;
 
 /// An id without its spelling: `D-REQ-1` and `d-req-01` are the same.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -68,8 +68,8 @@ fn split_digits(text: &str) -> (&str, &str) {
     )
 }
 
-/// Every id in `text` with its label, ranges spelled out.
-pub(super) fn all_in(text: &str) -> Vec<(Id, String)> {
+/// Every id in `text` with its label, ranges spelled out while `allowance` lasts.
+pub(super) fn all_in(text: &str, allowance: &mut u32) -> Vec<(Id, String)> {
     let (mut found, mut rest, mut previous) = (Vec::new(), text, ' ');
     while let Some(first) = rest.chars().next() {
         let is_inside_word = previous.is_ascii_alphanumeric() || previous == '-';
@@ -83,11 +83,9 @@ pub(super) fn all_in(text: &str) -> Vec<(Id, String)> {
         let (family, from) = (named.id.family, named.id.number);
         found.push((named.id, named.label));
         if let Some((to, after)) = range_end(rest, family).filter(|(to, _)| *to > from) {
-            let from = if to - from > LONGEST_RANGE {
-                to
-            } else {
-                from + 1
-            };
+            let left = allowance.checked_sub(to - from);
+            *allowance = left.unwrap_or(*allowance);
+            let from = left.map_or(to, |_| from + 1);
             found.extend((from..=to).map(|number| {
                 let suffix = String::new();
                 (

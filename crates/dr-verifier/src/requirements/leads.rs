@@ -80,7 +80,7 @@ pub(super) fn find(document: &Document) -> Vec<Lead> {
 
 fn repeats(document: &Document, (line, section): (usize, Option<usize>), lead: &Lead) -> bool {
     let is_recap = |heading: usize| {
-        let title = document.lines[heading].text.to_lowercase();
+        let title = dr_text::truncate(&document.lines[heading].text, 200).to_lowercase();
         heading != lead.line && RECAP_TITLES.iter().any(|word| title.contains(word))
     };
     match lead.form {
@@ -93,6 +93,7 @@ fn repeats(document: &Document, (line, section): (usize, Option<usize>), lead: &
 
 fn candidates(document: &Document) -> Vec<Lead> {
     let (mut leads, mut section) = (Vec::new(), None);
+    let mut allowance = id::RANGE_ALLOWANCE;
     for (index, line) in document.lines.iter().enumerate() {
         if let Kind::Heading(_) = line.kind {
             section = Some(index);
@@ -106,7 +107,7 @@ fn candidates(document: &Document) -> Vec<Lead> {
             Kind::Heading(_) | Kind::Bullet | Kind::Checkbox | Kind::Text => &line.text,
             _ => continue,
         };
-        let Some((form, ids)) = read_lead(line.kind, text) else {
+        let Some((form, ids)) = read_lead(line.kind, text, &mut allowance) else {
             continue;
         };
         leads.extend(ids.into_iter().map(|(id, label)| Lead {
@@ -121,7 +122,7 @@ fn candidates(document: &Document) -> Vec<Lead> {
     leads
 }
 
-fn read_lead(kind: Kind, text: &str) -> Option<(Form, Vec<(Id, String)>)> {
+fn read_lead(kind: Kind, text: &str, allowance: &mut u32) -> Option<(Form, Vec<(Id, String)>)> {
     let is_heading = matches!(kind, Kind::Heading(_));
     // Markup, a status emoji, or a heading's number.
     let is_dressing = |c: char| !c.is_alphabetic() && (is_heading || !c.is_numeric());
@@ -138,7 +139,7 @@ fn read_lead(kind: Kind, text: &str) -> Option<(Form, Vec<(Id, String)>)> {
         .unwrap_or(next);
     if after.starts_with("..") || id::at_start(next).is_some_and(|n| n.id.family == named.id.family)
     {
-        return (kind != Kind::Text).then(|| (Form::List, id::all_in(head)));
+        return (kind != Kind::Text).then(|| (Form::List, id::all_in(head, allowance)));
     }
 
     let is_set_apart = !after.starts_with(|c: char| c.is_lowercase() || "',’".contains(c));

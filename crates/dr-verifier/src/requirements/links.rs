@@ -24,12 +24,12 @@ pub(crate) struct Link<'a> {
 }
 
 pub(super) fn find(document: &Document) -> Vec<Link<'_>> {
-    let mut links = Vec::new();
+    let (mut links, mut allowance) = (Vec::new(), id::RANGE_ALLOWANCE);
     // A list that a line left unfinished.
     let mut open = None;
     for (index, line) in document.lines.iter().enumerate() {
         let mut add = |relation, list: &str| {
-            let targets = id::all_in(list);
+            let targets = id::all_in(list, &mut allowance);
             if !targets.is_empty() {
                 links.push(Link {
                     relation,

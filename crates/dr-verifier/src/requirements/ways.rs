@@ -94,7 +94,7 @@ pub(super) fn verifiable(document: &Document, leads: &[Lead]) -> Vec<Id> {
         let next = groups.peek().and_then(|group| group.first());
         let end = next.map_or(document.lines.len(), |lead| lead.line);
         let lines = document.lines.get(first.line..end).unwrap_or_default();
-        let in_column = |(title, cell): &(String, &str)| {
+        let in_column = |(title, cell): &(&str, &str)| {
             let mut words = title.split(|c: char| !c.is_alphabetic());
             words.any(|word| COLUMNS.iter().any(|stem| word.starts_with(stem)))
                 && says_something(cell)

@@ -67,6 +67,10 @@ pub(super) fn find(work: &Work<'_>) -> (Vec<Script>, Option<String>) {
 
     let mut scripts = Vec::new();
     for path in paths {
+        let is_misread = path.contains(char::REPLACEMENT_CHARACTER) && !root.join(&path).exists();
+        if is_misread && path.ends_with("sh") {
+            problem = Some(format!("the name of {path} is not UTF-8; rename it"));
+        }
         let Some(real) = work
             .project
             .root
