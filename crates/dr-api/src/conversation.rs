@@ -1,7 +1,7 @@
 //! The messages of one call, and how they are made to fit again when the context is full.
 
 use dr_text::{fence, one_line, truncate};
-use genai::chat::{ChatMessage, ContentPart, MessageContent, ToolResponse};
+use genai::chat::{ChatMessage, ChatRole, ContentPart, MessageContent, ToolResponse};
 
 /// The most bytes of one tool result that the model is shown, until its context has been full.
 const RESULT_BYTES: usize = 100_000;
@@ -67,10 +67,13 @@ impl<'a> Conversation<'a> {
         self.push(ChatMessage::tool(MessageContent::from_parts(responses)));
     }
 
-    /// Answers a turn that was thrown away. Some chat templates insist that the two sides alternate.
+    /// Answers a turn that was thrown away. Nothing stands in for that turn, as small models copy
+    /// whatever does. Some chat templates refuse two user messages in a row.
     pub(crate) fn add_correction(&mut self, correction: &str) {
-        self.push(ChatMessage::assistant("[discarded]"));
-        self.push(ChatMessage::user(correction));
+        match self.messages.last_mut() {
+            Some(last) if last.role == ChatRole::User => last.content.push(correction.to_owned()),
+            _ => self.push(ChatMessage::user(correction)),
+        }
     }
 
     /// Starts afresh from the prompt and a record of the work, in at most half the space.

@@ -196,7 +196,10 @@ mod tests {
         assert_eq!(Tokens::read(Wire::Chat, &openai), expected);
         let responses = json!({"input_tokens": 800, "output_tokens": 5, "input_tokens_details": {"cached_tokens": 700, "cache_write_tokens": 90}});
         assert_eq!(Tokens::read(Wire::Responses, &responses), expected);
-        assert_eq!(expected.unwrap().usage().input_tokens, 800);
+        assert_eq!(
+            expected.map(|tokens| tokens.usage().input_tokens),
+            Some(800)
+        );
         assert_eq!(
             Tokens::read(Wire::Chat, &json!({"prompt_tokens": -1})),
             None

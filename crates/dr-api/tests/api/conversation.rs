@@ -156,6 +156,8 @@ async fn a_cut_off_reply_is_never_used() {
         assert_eq!(scene.run().await, Ok(Reply::new("whole")));
         assert_eq!(scene.file("cut.txt"), None);
         assert_says(&scene.server.requests()[1].user, "reached the length limit");
+        let again = scene.server.requests()[1].body.to_string();
+        assert!(!again.contains("assistant"), "{again}");
 
         let scene = Scene::new(format, [ended_by(format, reason)]);
         assert_says(
