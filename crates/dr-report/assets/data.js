@@ -27,6 +27,9 @@ function el(tag, attributes, ...children) {
 const mark = () => el("span", { class: "mark" });
 const remark = (tone, text) => el("span", { class: `remark ${tone}` }, text);
 
+const shownText = (content, { length }) =>
+  el("span", { class: `text${length > 20 ? " phrase" : ""}${length > 50 ? " prose" : ""}`, dir: "auto" }, content);
+
 function sourceLink(address) {
   if (!/^https?:\/\/\S+$/i.test(address)) return address.replace(/^file:/, "");
   return el("a", { href: address, target: "_blank", rel: "noopener noreferrer" }, address);
@@ -43,7 +46,7 @@ function valueButton(row, column, value) {
   return el("button", { type: "button", class: `value ${verdict ?? ""}`, "aria-haspopup": "dialog", title: verdict && capital(verdict), click: open },
     verdict && mark(),
     el("span", { class: "words" },
-      el("span", { class: "text", dir: "auto" }, valueText(value)),
+      shownText(valueText(value), value.text.replace(MARKER, "")),
       verdict && el("span", { class: "unseen" }, `, ${verdict}`),
       value.text.startsWith("UNVERIFIED:") && remark("aside", "marked unverified"),
       claimsOn(value).some(isUnfound) && remark("unfound", "quote not found")));

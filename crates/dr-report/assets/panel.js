@@ -49,7 +49,7 @@ function quotation(context, words, grounding, address) {
       : words && el("blockquote", { class: "bare", dir: "auto" }, words),
     el("p", { class: `check ${tone}` }, mark(), check),
     !context && grounding === "quoted" && el("p", { class: "quiet" }, "It was found during the research. No saved copy of the source shows it now."),
-    context && grounding !== "quoted" && el("p", { class: "quiet" }, "That was so during the research. The copy of the source saved now has it."),
+    context && grounding !== "quoted" && el("p", { class: "quiet" }, "That was so when the research ran. The copy of the source that is saved now has these words."),
     address && el("p", { class: "source" }, sourceLink(address)),
   ];
 }
@@ -58,13 +58,16 @@ function claimArticle(claim) {
   const { adversary, verdict } = claim;
   const meaning = byId("meanings").querySelector(`.${verdict} dd`).textContent;
   const evidenceCheck = { true: "quoted", false: "quote_not_found" }[adversary?.evidence_verified] ?? "unchecked";
+  // Evidence can be a quote wrapped in an explanation, which the excerpt alone would lose.
+  const isWrapped = adversary?.context && adversary.evidence.length > adversary.context.quote.length + 30;
+  const reasoning = adversary?.reasoning ?? (isWrapped && adversary.evidence);
   return el("article", {},
     el("p", { class: `verdict ${verdict}` },
       el("b", { class: verdict }, mark(), capital(verdict)),
       adversary?.downgrade ? `The adversary’s verdict was set aside, as ${adversary.downgrade}.` : meaning),
     part("The source’s words", quotation(claim.context, claim.source_quote, claim.grounding, claim.source_url)),
     (adversary?.reasoning || adversary?.evidence) && part("The adversary’s evidence",
-      adversary.reasoning && el("p", { dir: "auto" }, adversary.reasoning),
+      reasoning && el("p", { dir: "auto" }, reasoning),
       adversary.evidence && quotation(adversary.context, adversary.evidence, evidenceCheck, adversary.evidence_url)),
     part(`Claim C${claim.id}`, facts([
       ["Statement", claim.claim_text],

@@ -55,7 +55,7 @@ function printedClaim(claim) {
 function drawRow(table, row) {
   const name = el("button", { type: "button", class: "value", "aria-haspopup": "dialog", click: () => showRow(table, row, name) },
     el("span", { class: "words" },
-      el("span", { class: "text", dir: "auto" }, row.name),
+      shownText(row.name, row.name),
       row.entries > 1 && remark("aside", `${row.entries} entries`)));
   const cells = table.columns.map((column) => {
     const cell = cellOf(row, column.field);

@@ -15,7 +15,7 @@ pub(crate) struct Corpus {
 pub(crate) struct Unreadable {
     pub(crate) file: String,
     pub(crate) error: ProjectError,
-    /// Neither a task's output nor a sidecar, so perhaps never meant to hold entries.
+    /// No task writes it and no verdicts go with it, so it may never have held entries.
     pub(crate) is_stray: bool,
 }
 
@@ -50,13 +50,44 @@ impl Corpus {
                     files.push(data);
                 }
                 Err(error) => unreadable.push(Unreadable {
-                    is_stray: !first_writer.contains_key(&path),
+                    is_stray: !first_writer.contains_key(&path)
+                        && !project.root().path().join(layout::sidecar(&path)).exists(),
                     file: path,
                     error,
                 }),
             }
         }
         Self { files, unreadable }
+    }
+
+    /// What the files that were read hold, and the figures leave out.
+    pub(crate) fn omissions(&self) -> Vec<String> {
+        let mut omissions = Vec::new();
+        for data in &self.files {
+            let sidecar = layout::sidecar(&data.path);
+            let orphans = if data.entries.is_empty() {
+                data.sidecar.records().count()
+            } else {
+                0
+            };
+            let counts = [
+                (
+                    &data.path,
+                    "items that are not entries",
+                    data.entries.iter().filter(|item| !item.is_object()).count(),
+                ),
+                (
+                    &sidecar,
+                    "items that are not verdicts",
+                    data.sidecar.unreadable().count(),
+                ),
+                (&sidecar, "verdicts on a file with no entries", orphans),
+            ];
+            for (file, what, count) in counts.into_iter().filter(|(.., count)| *count > 0) {
+                omissions.push(format!("{file}: {what} are left out: {count}"));
+            }
+        }
+        omissions
     }
 
     /// The items that are objects. Any other is for a review to point out.

@@ -9,7 +9,7 @@ use dr_text::{QuoteIndex, quotations, truncate};
 use serde::Serialize;
 use serde_json::Value;
 
-const CONTEXT_BYTES: usize = 280;
+const CONTEXT_BYTES: usize = 200;
 /// An ellipsis in a quote can skip most of a document.
 const MOST_MATCHED_CHARS: usize = 2000;
 
@@ -231,6 +231,6 @@ mod tests {
 
         let unspaced = "橋".repeat(500);
         let excerpt = Excerpt::around(&unspaced, 600..630).unwrap();
-        assert_eq!(excerpt.before, format!("…{}", "橋".repeat(93)));
+        assert_eq!(excerpt.before, format!("…{}", "橋".repeat(66)));
     }
 }

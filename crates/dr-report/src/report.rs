@@ -12,8 +12,9 @@ use crate::corpus::{self, Corpus};
 use crate::evidence::{self, Evidence, Standing};
 use crate::summary::{self, Block, BlockKind};
 use crate::table::{self, Reading, Row, Table};
-use crate::{ReportError, TaskCounts};
+use crate::{ReportError, TaskCounts, field};
 
+const STOCK_HEADINGS: [&str; 4] = ["project", "research project", "mission", "goal"];
 const MOST_MISSION_CHARS: usize = 400;
 const MOST_NOTE_CHARS: usize = 200_000;
 
@@ -61,22 +62,12 @@ impl Report {
                 return Err(unreadable.error.into());
             }
             warnings.push(format!(
-                "{} is left out: it holds no readable list of entries",
+                "{} is left out: it is not a JSON array of entries",
                 unreadable.file
             ));
         }
         let entries = corpus.entries(project);
-        let left_out = corpus
-            .files
-            .iter()
-            .map(|data| data.entries.len())
-            .sum::<usize>()
-            - entries.len();
-        if left_out > 0 {
-            warnings.push(format!(
-                "items that are not entries are left out: {left_out}"
-            ));
-        }
+        warnings.extend(corpus.omissions());
         let (tables, claims) = table::build(&entries, project.architecture().provenance_fields());
         for Table { file, columns, .. } in tables.iter().filter(|table| table.lacks_columns()) {
             warnings.push(format!(
@@ -86,23 +77,11 @@ impl Report {
         }
 
         let goal = project.text(layout::GOAL)?.unwrap_or_default();
-        let blocks = summary::blocks(&goal);
-        let first = |kind| {
-            blocks
-                .iter()
-                .find(|(is, _)| *is == kind)
-                .map(|(_, text)| text.as_str())
-        };
-        let title = first(BlockKind::Heading).unwrap_or("Research report");
+        let (title, mission) = title_and_mission(project, &goal);
         Ok(Self {
             version: 1,
-            title: title
-                .strip_prefix("Research Project: ")
-                .unwrap_or(title)
-                .to_owned(),
-            mission: first(BlockKind::Paragraph)
-                .filter(|mission| *mission != title)
-                .map(|mission| truncate(mission, MOST_MISSION_CHARS).into_owned()),
+            title,
+            mission,
             generated_at: now,
             tasks: TaskCounts::of(project.tasks()),
             trust: corpus::trust(&entries).into(),
@@ -151,6 +130,38 @@ impl Report {
     pub(crate) fn standing(&self, value: &Reading) -> Option<Standing> {
         self.claims_on(value).map(|claim| claim.verdict).min()
     }
+}
+
+/// The goal's first heading, unless any project could have it, and its first paragraph.
+fn title_and_mission(project: &Project, goal: &str) -> (String, Option<String>) {
+    let blocks = summary::blocks(&goal.replace('\u{a0}', " "));
+    let first = |kind| {
+        blocks
+            .iter()
+            .find(|(is, _)| *is == kind)
+            .map(|(_, text)| text.as_str())
+    };
+    let heading = first(BlockKind::Heading).filter(|heading| {
+        !STOCK_HEADINGS
+            .iter()
+            .any(|stock| heading.eq_ignore_ascii_case(stock))
+    });
+    let title = match heading {
+        Some(heading) => heading.trim_start_matches("Research Project: ").to_owned(),
+        None => field::heading(
+            &project
+                .root()
+                .path()
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        ),
+    };
+    let mission = first(BlockKind::Paragraph).filter(|mission| *mission != title);
+    (
+        title,
+        mission.map(|mission| truncate(mission, MOST_MISSION_CHARS).into_owned()),
+    )
 }
 
 fn notes(project: &Project) -> Result<Vec<Note>, ReportError> {

@@ -125,6 +125,7 @@ impl Status {
         let entities = entity::group(&entries);
 
         let mut warnings = project.warnings();
+        warnings.extend(corpus.omissions());
         warnings.extend(corpus.unreadable.iter().map(|file| file.error.to_string()));
         let spend = Spending::of(project).map_err(|error| warnings.push(error.to_string()));
         let activity = Activity::of(project).map_err(|error| warnings.push(error.to_string()));

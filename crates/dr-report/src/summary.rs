@@ -46,6 +46,7 @@ pub(crate) struct Citation {
 /// The words of some Markdown, block by block. Links, images and emphasis lose their markup.
 pub(crate) fn blocks(markdown: &str) -> Vec<(BlockKind, String)> {
     let (mut blocks, mut text, mut depth) = (Vec::new(), String::new(), 0_usize);
+    let mut link_start = 0;
     for event in Parser::new(markdown) {
         let prose = if depth > 0 {
             BlockKind::Item
@@ -59,6 +60,16 @@ pub(crate) fn blocks(markdown: &str) -> Vec<(BlockKind, String)> {
             }
             Event::SoftBreak | Event::HardBreak => {
                 text.push(' ');
+                continue;
+            }
+            Event::Start(Tag::Link { .. }) => {
+                link_start = text.len();
+                continue;
+            }
+            // A citation that is written as a link is still a citation.
+            Event::End(TagEnd::Link) if text.get(link_start..).is_some_and(is_label) => {
+                text.insert(link_start, '[');
+                text.push(']');
                 continue;
             }
             Event::End(TagEnd::Heading(_)) => BlockKind::Heading,
@@ -176,25 +187,23 @@ fn unfenced(reply: &str) -> &str {
     inner().map_or(reply, |(_, inner)| inner)
 }
 
+/// A range such as `C1-C9` counts as a label, so that it is refused and not passed over.
+fn is_label(word: &str) -> bool {
+    let number = word.strip_prefix(['C', 'E', 'c', 'e']);
+    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 /// Cuts `text` at each bracket that holds labels, as in `[C1, E2]`.
 fn split(text: &str) -> Vec<(&str, Vec<&str>)> {
-    // A range such as `C1-C9` counts as a label, so that it is refused and not passed over.
-    let is_label = |word: &&str| {
-        let number = word.strip_prefix(['C', 'E', 'c', 'e']);
-        number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
-    };
     let (mut spans, mut start, mut open) = (Vec::new(), 0, None);
     for (at, bracket) in text.match_indices(['[', ']']) {
         if bracket == "[" {
             open = Some(at);
         } else if let Some(open) = open.take() {
             let words = text[open + 1..at].split([',', ';', ' ']);
-            let labels: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-            if labels.iter().any(is_label) {
-                spans.push((
-                    &text[start..open],
-                    labels.into_iter().filter(is_label).collect(),
-                ));
+            let labels: Vec<_> = words.filter(|word| is_label(word)).collect();
+            if !labels.is_empty() {
+                spans.push((&text[start..open], labels));
                 start = at + 1;
             }
         }

@@ -231,3 +231,26 @@ fn an_empty_project_has_an_empty_report_that_mentions_a_stray_file() {
             && markdown.contains("data/settings.json is left out")
     );
 }
+
+#[test]
+fn a_verdict_that_cannot_be_read_is_mentioned() {
+    let project = Project::new();
+    project.push(SIDECAR, verdict("Northhaven", "cargo", "refuted?", None));
+    let warnings = json!([format!(
+        "{SIDECAR}: items that are not verdicts are left out: 1"
+    )]);
+    assert_eq!(project.json(&["status"], 0)["warnings"], warnings);
+    assert_eq!(project.provenance()["warnings"], warnings);
+}
+
+#[test]
+fn the_title_comes_from_the_goal_or_else_the_folder() {
+    let project = Project::new();
+    for (goal, title) in [
+        ("#\u{a0}Research Project: Ports\r\n", "Ports"),
+        ("## Goal\n\nFind ports.", "Project"),
+    ] {
+        project.write(".research/PROJECT.md", goal);
+        assert_eq!(project.provenance()["title"], title);
+    }
+}

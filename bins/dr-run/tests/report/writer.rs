@@ -20,6 +20,7 @@ fn a_summary_marks_what_is_not_confirmed() {
 fn a_bad_citation_is_sent_back_once() {
     for (reply, complaint) in [
         ("Eastmere has 30 berths [C4].", "C4 is refuted"),
+        ("It is so [C1], and [C4](#C4).", "C4 is refuted"),
         ("It is so [C1, C99].", "C99 does not exist"),
         ("It is so [E4].", "E4 does not exist"),
         ("It is so [C1-C5].", "C1-C5 does not exist"),
