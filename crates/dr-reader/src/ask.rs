@@ -4,9 +4,16 @@ use crate::{Completion, LanguageModel, ModelError, Stop};
 
 const ANSWER: &str = include_str!("../prompts/answer.txt");
 const ANSWER_AGAIN: &str = include_str!("../prompts/answer-again.txt");
+const ANSWER_ANYWAY: &str = include_str!("../prompts/answer-anyway.txt");
 const ADDRESSES: &str = include_str!("../prompts/addresses.txt");
 const ACCEPTS: &str = include_str!("../prompts/accepts.txt");
 const ENTAILS: &str = include_str!("../prompts/entails.txt");
+
+pub(crate) enum Answer {
+    Given(Completion),
+    /// The text does not say, with this probability.
+    Declined(f64),
+}
 
 /// A model, and the means to stop it.
 #[derive(Clone, Copy)]
@@ -17,21 +24,18 @@ pub(crate) struct Ask<'a> {
 
 impl Ask<'_> {
     /// The answer that `text` gives to `question`, if it gives one.
-    pub(crate) fn answer(
-        self,
-        text: &str,
-        question: &str,
-    ) -> Result<Option<Completion>, ModelError> {
+    pub(crate) fn answer(self, text: &str, question: &str) -> Result<Answer, ModelError> {
         self.complete(ANSWER, text, question)
     }
 
     /// The same in other words, so that a second look is not a replay of the first.
-    pub(crate) fn answer_again(
-        self,
-        text: &str,
-        question: &str,
-    ) -> Result<Option<Completion>, ModelError> {
+    pub(crate) fn answer_again(self, text: &str, question: &str) -> Result<Answer, ModelError> {
         self.complete(ANSWER_AGAIN, text, question)
+    }
+
+    /// The best guess, with no way to decline.
+    pub(crate) fn answer_anyway(self, text: &str, question: &str) -> Result<Answer, ModelError> {
+        self.complete(ANSWER_ANYWAY, text, question)
     }
 
     /// The probability that `text` holds some answer to `question`.
@@ -61,16 +65,14 @@ impl Ask<'_> {
         self.share_of_first(&prompt, &["Yes", "It's impossible to say", "No"])
     }
 
-    fn complete(
-        self,
-        template: &str,
-        text: &str,
-        question: &str,
-    ) -> Result<Option<Completion>, ModelError> {
+    fn complete(self, template: &str, text: &str, question: &str) -> Result<Answer, ModelError> {
         let prompt = fill(template, &[("{text}", text), ("{question}", question)]);
         let completion = self.model.complete(&prompt, self.stop)?;
         let said = completion.text.trim().to_lowercase();
-        Ok((!said.is_empty() && !said.starts_with("unanswerable")).then_some(completion))
+        Ok(match said.is_empty() || said.starts_with("unanswerable") {
+            true => Answer::Declined(completion.probability),
+            false => Answer::Given(completion),
+        })
     }
 
     fn share_of_first(self, prompt: &str, options: &[&str]) -> Result<f64, ModelError> {

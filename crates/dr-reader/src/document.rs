@@ -46,7 +46,10 @@ impl Document {
         let source = text.strip_prefix('\u{feff}').map(Arc::from).unwrap_or(text);
         let blocks = blocks(&source);
         let passages = passages(&blocks);
-        let indexed = |passage: &Passage| terms(&passage.heading) + &terms(&passage.text);
+        let indexed = |passage: &Passage| match passage.text.split_once([':', '=']) {
+            Some((key, _)) if passage.is_metadata => terms(key),
+            _ => terms(&passage.heading) + &terms(&passage.text),
+        };
         Self {
             url: url.into(),
             title: title(&blocks),
@@ -89,13 +92,15 @@ impl Document {
 
     /// Every passage with its position, the best for `query` first. Those that share no word with
     /// it come last, in order: the opening often answers a question that is worded differently.
+    /// Front matter is about the page more than its subject, so a line is there only if its key matches.
     pub(crate) fn ranked(&self, query: &str) -> Vec<(usize, &Passage)> {
         let mut left: Vec<_> = self.passages.iter().enumerate().map(Some).collect();
         let matches = self.ranking.rank(&terms(query)).into_iter();
         let mut ranked: Vec<_> = matches
             .filter_map(|(position, _)| left.get_mut(position)?.take())
             .collect();
-        ranked.extend(left.into_iter().flatten());
+        let unmatched = left.into_iter().flatten();
+        ranked.extend(unmatched.filter(|(_, passage)| !passage.is_metadata));
         ranked
     }
 

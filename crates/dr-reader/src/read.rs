@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::ask::Ask;
+use crate::ask::{Answer, Ask};
 use crate::document::Passage;
 use crate::field::Shape;
 use crate::locate::locate;
@@ -13,7 +13,7 @@ const PASSAGES: usize = 4;
 /// An answer less likely than this may come of a distracting passage, so the best are read alone.
 const UNSURE: f64 = 0.5;
 const PASSAGES_READ_ALONE: usize = 2;
-/// How likely an answer from a lone passage must be to compete.
+/// What it takes to overrule the first answer, or to let a refusal stand unquestioned.
 const SURE: f64 = 0.8;
 /// How many sentences are considered as a value's quote.
 const QUOTES: usize = 3;
@@ -59,17 +59,33 @@ impl Field {
 
         best.sort_by_key(|(position, _)| *position);
         let texts: Vec<_> = best.iter().map(|(_, passage)| &*passage.text).collect();
-        let Some(answer) = ask.answer(&texts.join("\n"), &self.question)? else {
-            return Ok(None);
+        let text = texts.join("\n");
+        let ground = |passages: &[&Passage], answer: &Completion, least_support| {
+            self.ground(ask, document, passages, answer, least_support)
         };
-        let mut found = self.ground(ask, document, &passages, &answer)?;
+        let answer = match ask.answer(&text, &self.question)? {
+            Answer::Given(answer) => answer,
+            // The model declines too readily. A guess is safe only where code can check its form.
+            Answer::Declined(probability) if probability < SURE && self.shape.is_strict() => {
+                return match ask.answer_anyway(&text, &self.question)? {
+                    Answer::Given(guess) => ground(&passages, &guess, SURE),
+                    Answer::Declined(_) => Ok(None),
+                };
+            }
+            Answer::Declined(_) => return Ok(None),
+        };
+        if matches!(self.shape, Shape::Boolean) {
+            return ground(&passages, &answer, MIN_BOOLEAN_SUPPORT);
+        }
+        let mut found = ground(&passages, &answer, MIN_SUPPORT)?;
         if answer.probability >= UNSURE || passages.len() == 1 {
             return Ok(found);
         }
         for passage in passages.into_iter().take(PASSAGES_READ_ALONE) {
-            let answer = ask.answer(&passage.text, &self.question)?;
-            if let Some(answer) = answer.filter(|answer| answer.probability >= SURE) {
-                found = better(found, self.ground(ask, document, &[passage], &answer)?);
+            if let Answer::Given(answer) = ask.answer(&passage.text, &self.question)?
+                && answer.probability >= SURE
+            {
+                found = better(found, ground(&[passage], &answer, MIN_SUPPORT)?);
             }
         }
         Ok(found)
@@ -82,6 +98,7 @@ impl Field {
         document: &Document,
         passages: &[&Passage],
         answer: &Completion,
+        least_support: f64,
     ) -> Result<Option<Finding>, ModelError> {
         let is_boolean = matches!(self.shape, Shape::Boolean);
         let places = passages.iter().flat_map(|passage| {
@@ -101,10 +118,7 @@ impl Field {
             })
             .collect();
         candidates.dedup_by(|a, b| a.1.quote == b.1.quote);
-        let (most, least) = match is_boolean {
-            true => (2 * QUOTES, MIN_BOOLEAN_SUPPORT),
-            false => (QUOTES, MIN_SUPPORT),
-        };
+        let most = if is_boolean { 2 * QUOTES } else { QUOTES };
 
         let mut found = None;
         for (value, excerpt) in candidates.into_iter().take(most) {
@@ -114,7 +128,7 @@ impl Field {
                 quote: excerpt.quote,
                 confidence: (answer.probability * support).sqrt(),
             };
-            found = better(found, (support >= least).then_some(finding));
+            found = better(found, (support >= least_support).then_some(finding));
         }
         Ok(found)
     }

@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use crate::ask::Ask;
+use crate::ask::{Answer, Ask};
 use crate::document::Excerpt;
 use crate::field::{numbers, show};
 use crate::locate::{holds, locate};
@@ -199,7 +199,7 @@ impl Look<'_> {
 
     fn hear(&self, document: &Document, excerpt: &Excerpt) -> Result<Testimony, ModelError> {
         let text = titled(document, excerpt);
-        let Some(answer) = self.ask.answer_again(&text, self.question)? else {
+        let Answer::Given(answer) = self.ask.answer_again(&text, self.question)? else {
             return Ok(Testimony::Silent);
         };
         let accepted = || -> Result<bool, ModelError> {
@@ -233,7 +233,7 @@ impl Look<'_> {
             (!rest.is_empty()).then(|| (passage, rest.join(" ")))
         });
         for (passage, text) in without_value.take(RIVALS) {
-            let Some(answer) = self.ask.answer_again(&text, self.question)? else {
+            let Answer::Given(answer) = self.ask.answer_again(&text, self.question)? else {
                 continue;
             };
             if answer.probability > strength.max(LIKELY)
@@ -260,9 +260,24 @@ impl Look<'_> {
 
     /// Whether `answer` could be a value of the same field: a name is no rival to a date.
     fn is_alike(&self, answer: &str) -> bool {
-        let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-        has_digit(answer) == has_digit(&show(self.value))
+        let (ours, theirs) = (figure_forms(&show(self.value)), figure_forms(answer));
+        ours.is_empty() == theirs.is_empty() && ours.iter().all(|form| theirs.contains(form))
     }
+}
+
+/// For each word with a digit, whether it has a letter, a dot and a hyphen inside.
+fn figure_forms(text: &str) -> Vec<[bool; 3]> {
+    (text.split_whitespace())
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()))
+        .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
+        .map(|word| {
+            [
+                word.contains(char::is_alphabetic),
+                word.contains('.'),
+                word.contains('-'),
+            ]
+        })
+        .collect()
 }
 
 /// Whether `value` stands in `text`.

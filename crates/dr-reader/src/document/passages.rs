@@ -21,6 +21,7 @@ pub(crate) struct Passage {
     /// Without markup, as the model reads it.
     pub(crate) text: String,
     pub(super) heading: String,
+    pub(super) is_metadata: bool,
     pub(super) sentences: Vec<Sentence>,
     words: usize,
 }
@@ -67,7 +68,7 @@ pub(super) fn passages(blocks: &[Block]) -> Vec<Passage> {
         let is_short = (passages.last()).is_some_and(|last| last.words < MIN_PASSAGE_WORDS);
         let mut goes_on = match (previous, block.kind) {
             (Kind::Heading | Kind::Prose, Kind::Prose) => is_short,
-            (Kind::Heading, Kind::Heading) | (Kind::Metadata, Kind::Metadata) => true,
+            (Kind::Heading, Kind::Heading) => true,
             _ => false,
         };
         for sentence in sentences(&block.words) {
@@ -77,6 +78,7 @@ pub(super) fn passages(blocks: &[Block]) -> Vec<Passage> {
                 _ => {
                     let mut passage = Passage {
                         heading: heading.clone(),
+                        is_metadata: block.kind == Kind::Metadata,
                         ..Passage::default()
                     };
                     passage.push(sentence);

@@ -59,6 +59,16 @@ impl Shape {
         })
     }
 
+    /// Whether most words would not fit.
+    pub(crate) fn is_strict(&self) -> bool {
+        match self {
+            Self::Text { pattern, .. } => pattern.is_some(),
+            Self::Number { .. } | Self::Choice(_) => true,
+            Self::Boolean => false,
+            Self::List(item) => item.is_strict(),
+        }
+    }
+
     /// Whether `text` has anything of this shape. A passage that has not is never shown.
     pub(crate) fn may_be_in(&self, text: &str) -> bool {
         match self {
