@@ -17,8 +17,10 @@ const PASSAGES_READ_ALONE: usize = 2;
 const SURE: f64 = 0.8;
 /// How many sentences are considered as a value's quote.
 const QUOTES: usize = 3;
-/// A value is dropped if the model all but rules out that any of them answers the question.
-const MIN_SUPPORT: f64 = 0.1;
+/// Below this, a gap is more use than the value.
+const MIN_CONFIDENCE: f64 = 0.4;
+/// For an ordinary answer, [`MIN_CONFIDENCE`] is test enough.
+const ANY_SUPPORT: f64 = 0.0;
 /// A yes or no stands nowhere in the text, so its sentence alone must carry it.
 const MIN_BOOLEAN_SUPPORT: f64 = 0.5;
 
@@ -77,7 +79,7 @@ impl Field {
         if matches!(self.shape, Shape::Boolean) {
             return ground(&passages, &answer, MIN_BOOLEAN_SUPPORT);
         }
-        let mut found = ground(&passages, &answer, MIN_SUPPORT)?;
+        let mut found = ground(&passages, &answer, ANY_SUPPORT)?;
         if answer.probability >= UNSURE || passages.len() == 1 {
             return Ok(found);
         }
@@ -85,7 +87,7 @@ impl Field {
             if let Answer::Given(answer) = ask.answer(&passage.text, &self.question)?
                 && answer.probability >= SURE
             {
-                found = better(found, ground(&[passage], &answer, MIN_SUPPORT)?);
+                found = better(found, ground(&[passage], &answer, ANY_SUPPORT)?);
             }
         }
         Ok(found)
@@ -128,7 +130,9 @@ impl Field {
                 quote: excerpt.quote,
                 confidence: (answer.probability * support).sqrt(),
             };
-            found = better(found, (support >= least_support).then_some(finding));
+            if support >= least_support && finding.confidence >= MIN_CONFIDENCE {
+                found = better(found, Some(finding));
+            }
         }
         Ok(found)
     }
