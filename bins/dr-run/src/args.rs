@@ -140,6 +140,10 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     max_time: Option<Duration>,
 
+    /// Run no task; have the adversary judge the claims that are pending
+    #[arg(long, conflicts_with_all = ["no_adversary", "dry_run", "retry_failed"])]
+    pub(crate) claims_only: bool,
+
     /// Show what would run, and change nothing
     #[arg(long)]
     pub(crate) dry_run: bool,
@@ -201,13 +205,23 @@ impl RunArgs {
         options.adversary_timeout = self.adversary_timeout.unwrap_or(options.adversary_timeout);
         let night = self.overnight.then_some(Duration::from_hours(10));
         options.max_time = self.max_time.or(night).unwrap_or(options.max_time);
-        Ok((options, permission.or(defaults.permission).unwrap_or(Permission::Ask)))
+        Ok((
+            options,
+            permission
+                .or(defaults.permission)
+                .unwrap_or(Permission::Ask),
+        ))
     }
 }
 
 impl ImproveArgs {
     pub(crate) fn resolve(&self, defaults: &Defaults) -> Result<(RunOptions, Permission), Failure> {
-        let run = RunArgs { words: self.words.clone(), no_adversary: self.no_adversary, task_timeout: self.task_timeout, ..RunArgs::default() };
+        let run = RunArgs {
+            words: self.words.clone(),
+            no_adversary: self.no_adversary,
+            task_timeout: self.task_timeout,
+            ..RunArgs::default()
+        };
         let (mut options, permission) = run.resolve(defaults)?;
         options.improve_cycles = self.cycles;
         options.improve_sample = self.sample;
@@ -215,9 +229,14 @@ impl ImproveArgs {
     }
 }
 
-fn choose<T: Copy + PartialEq + std::fmt::Display>(chosen: &mut Option<T>, value: T) -> Result<(), Failure> {
+fn choose<T: Copy + PartialEq + std::fmt::Display>(
+    chosen: &mut Option<T>,
+    value: T,
+) -> Result<(), Failure> {
     match chosen.replace(value) {
-        Some(other) if other != value => Err(Failure::bad_input(format!("choose `{other}` or `{value}`, not both"))),
+        Some(other) if other != value => Err(Failure::bad_input(format!(
+            "choose `{other}` or `{value}`, not both"
+        ))),
         _ => Ok(()),
     }
 }

@@ -19,12 +19,30 @@ const FILES: [(&str, &str); 10] = [
     (layout::TODO, include_str!("../demo/todo.md")),
     (layout::GOAL, GOAL),
     (layout::ROADMAP, include_str!("../demo/research/ROADMAP.md")),
-    (layout::ARCHITECTURE, include_str!("../demo/research/ARCHITECTURE.md")),
-    ("sources/cassini.md", include_str!("../demo/sources/cassini.md")),
-    ("sources/hayabusa.md", include_str!("../demo/sources/hayabusa.md")),
-    ("sources/new-horizons.md", include_str!("../demo/sources/new-horizons.md")),
-    ("sources/rosetta.md", include_str!("../demo/sources/rosetta.md")),
-    ("sources/voyager-2.md", include_str!("../demo/sources/voyager-2.md")),
+    (
+        layout::ARCHITECTURE,
+        include_str!("../demo/research/ARCHITECTURE.md"),
+    ),
+    (
+        "sources/cassini.md",
+        include_str!("../demo/sources/cassini.md"),
+    ),
+    (
+        "sources/hayabusa.md",
+        include_str!("../demo/sources/hayabusa.md"),
+    ),
+    (
+        "sources/new-horizons.md",
+        include_str!("../demo/sources/new-horizons.md"),
+    ),
+    (
+        "sources/rosetta.md",
+        include_str!("../demo/sources/rosetta.md"),
+    ),
+    (
+        "sources/voyager-2.md",
+        include_str!("../demo/sources/voyager-2.md"),
+    ),
 ];
 
 #[derive(Debug, clap::Args)]
@@ -38,22 +56,39 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
     let work = async {
         let goal = std::fs::read_to_string(args.folder.join(layout::GOAL));
         if !goal.is_ok_and(|goal| goal == GOAL) {
-            Draft::from_files(FILES).write(&args.folder).map_err(new::failure)?;
+            Draft::from_files(FILES)
+                .write(&args.folder)
+                .map_err(new::failure)?;
         }
-        app.console.progress(format_args!("The demo project is in {}", one_line(&args.folder.to_string_lossy())));
+        app.console.progress(format_args!(
+            "The demo project is in {}",
+            one_line(&args.folder.to_string_lossy())
+        ));
         let project = Project::load(&args.folder).map_err(Failure::bad_input)?;
         let (options, sources) = (RunOptions::default(), app.sources(&project)?);
         let team = reader::team(app, sources.clone()).await?;
         summary::announce(app, &options, Permission::Auto);
-        let summary = run::carry_out(app, Job::Run, &project, &options, team, sources, Display::new(app, true)).await?;
+        let summary = run::carry_out(
+            app,
+            Job::Run,
+            &project,
+            &options,
+            team,
+            sources,
+            Display::new(app, true),
+        )
+        .await?;
         if summary.ending != Ending::Complete {
             summary::show_run(app, &project, &options, &summary);
         } else if !app.flags.json {
             for file in project.data_files() {
                 let data = project.data(&file).map_err(Failure::stopped)?;
-                data.entries.iter().for_each(|entry| show_entry(&app.console, &project, &data, entry));
+                data.entries
+                    .iter()
+                    .for_each(|entry| show_entry(&app.console, &project, &data, entry));
             }
-            app.console.result(format_args!("\n{}", Tone::Strong.result(summary.trust)));
+            app.console
+                .result(format_args!("\n{}", Tone::Strong.result(summary.trust)));
         }
         if summary.ending == Ending::Complete {
             report::write_page(app, &args.folder).await?;
@@ -66,14 +101,28 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
 fn show_entry(console: &Console, project: &Project, data: &DataFile, entry: &Value) {
     let fields = project.architecture().provenance_fields();
     let width = fields.iter().map(String::len).max().unwrap_or(0);
-    console.result(format_args!("\n{}", Tone::Strong.result(one_line(entry_name(entry).unwrap_or_default()))));
+    console.result(format_args!(
+        "\n{}",
+        Tone::Strong.result(one_line(entry_name(entry).unwrap_or_default()))
+    ));
     for field in fields {
-        let value = one_line(&entry[field].as_str().map_or_else(|| entry[field].to_string(), str::to_owned));
+        let value = one_line(
+            &entry[field]
+                .as_str()
+                .map_or_else(|| entry[field].to_string(), str::to_owned),
+        );
         let Some(claim) = dr_scoring::claims(entry, &[field]).pop() else {
-            console.result(format_args!("  {field:<width$}  {}", Tone::Faint.result(value)));
+            console.result(format_args!(
+                "  {field:<width$}  {}",
+                Tone::Faint.result(value)
+            ));
             continue;
         };
-        let verdict = match data.sidecar.record_for(&claim).map(|record| record.verdict()) {
+        let verdict = match data
+            .sidecar
+            .record_for(&claim)
+            .map(|record| record.verdict())
+        {
             Some(Verdict::Confirmed) => Tone::Good.result(Verdict::Confirmed),
             Some(Verdict::Refuted) => Tone::Bad.result(Verdict::Refuted),
             Some(other) => Tone::Doubtful.result(other),
@@ -83,9 +132,15 @@ fn show_entry(console: &Console, project: &Project, data: &DataFile, entry: &Val
             Grounding::Quoted => String::new(),
             other => format!(", {other}"),
         };
-        console.result(format_args!("  {field:<width$}  {value} [{verdict}{doubt}]"));
+        console.result(format_args!(
+            "  {field:<width$}  {value} [{verdict}{doubt}]"
+        ));
         if let Some(quote) = &claim.source_quote {
-            console.result(format_args!("  {:width$}  {}", "", Tone::Faint.result(format_args!("\"{}\"", one_line(quote)))));
+            console.result(format_args!(
+                "  {:width$}  {}",
+                "",
+                Tone::Faint.result(format_args!("\"{}\"", one_line(quote)))
+            ));
         }
     }
 }

@@ -30,44 +30,84 @@ struct Health {
 
 impl Check {
     fn new(name: &str, result: Result<String, String>) -> Self {
-        Self { name: name.to_owned(), usable: result.is_ok(), detail: result.unwrap_or_else(|why| why) }
+        Self {
+            name: name.to_owned(),
+            usable: result.is_ok(),
+            detail: result.unwrap_or_else(|why| why),
+        }
     }
 }
 
 pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
     let diagnoses = app.flags.agents.diagnose().await.into_iter();
-    let mut runtimes: Vec<_> = diagnoses.map(|it| Check { name: it.name, usable: it.usable, detail: it.detail }).collect();
+    let mut runtimes: Vec<_> = diagnoses
+        .map(|it| Check {
+            name: it.name,
+            usable: it.usable,
+            detail: it.detail,
+        })
+        .collect();
     runtimes.push(Check::new("reader", reader::diagnose(app).await));
     let web = match team::search_backend() {
-        None => Err("set SEARXNG_URL or TAVILY_API_KEY; claude and codex have a web search of their own".into()),
+        None => Err(
+            "set SEARXNG_URL or TAVILY_API_KEY; claude and codex have a web search of their own"
+                .into(),
+        ),
         Some(backend) if app.flags.offline => Err(format!("{backend} is not used with --offline")),
-        Some(backend) => (backend.check().await).map(|()| backend.to_string()).map_err(|why| format!("{backend}: {why}")),
+        Some(backend) => (backend.check().await)
+            .map(|()| backend.to_string())
+            .map_err(|why| format!("{backend}: {why}")),
     };
-    let report = Report { runtimes, search: vec![Check::new("web", web)], project: examine_project() };
+    let report = Report {
+        runtimes,
+        search: vec![Check::new("web", web)],
+        project: examine_project(),
+    };
 
     if app.flags.json {
         app.console.json(&report);
     } else {
         show(app, &report);
     }
-    let is_sound = report.project.as_ref().is_none_or(|health| health.problems.is_empty());
+    let is_sound = report
+        .project
+        .as_ref()
+        .is_none_or(|health| health.problems.is_empty());
     let can_run = report.runtimes.iter().any(|runtime| runtime.usable);
-    Ok(if is_sound && can_run { Exit::Done } else { Exit::FellShort })
+    Ok(if is_sound && can_run {
+        Exit::Done
+    } else {
+        Exit::FellShort
+    })
 }
 
 fn examine_project() -> Option<Health> {
     let mut health = Health::default();
     let project = match Project::load(".") {
         Ok(project) => project,
-        Err(ProjectError::Missing { .. }) if !std::path::Path::new(".research").exists() => return None,
-        Err(error) => return Some(Health { problems: vec![error.to_string()], ..health }),
+        Err(ProjectError::Missing { .. }) if !std::path::Path::new(".research").exists() => {
+            return None;
+        }
+        Err(error) => {
+            return Some(Health {
+                problems: vec![error.to_string()],
+                ..health
+            });
+        }
     };
     let mut options = RunOptions::default();
     options.all_phases = true;
-    health.problems.extend(project.phases_to_run(&options).err().map(|error| error.to_string()));
+    health.problems.extend(
+        project
+            .check_run(&options)
+            .err()
+            .map(|error| error.to_string()),
+    );
     health.warnings = project.warnings();
     for file in project.data_files() {
-        let error = project.data(&file).map_or_else(Some, |data| data.sidecar_error);
+        let error = project
+            .data(&file)
+            .map_or_else(Some, |data| data.sidecar_error);
         health.problems.extend(error.map(|error| error.to_string()));
     }
     Some(health)
@@ -75,12 +115,25 @@ fn examine_project() -> Option<Health> {
 
 fn show(app: &App, report: &Report) {
     let line = |tone: Tone, mark: &str, text: &str| {
-        app.console.result(format_args!("  {} {}", tone.result(format_args!("{mark:<7}")), one_line(text)));
+        app.console.result(format_args!(
+            "  {} {}",
+            tone.result(format_args!("{mark:<7}")),
+            one_line(text)
+        ));
     };
     for (title, checks) in [("Runtimes", &report.runtimes), ("Search", &report.search)] {
         app.console.result(Tone::Strong.result(title));
-        for Check { name, usable, detail } in checks {
-            let (tone, mark) = if *usable { (Tone::Good, "ok") } else { (Tone::Faint, "no") };
+        for Check {
+            name,
+            usable,
+            detail,
+        } in checks
+        {
+            let (tone, mark) = if *usable {
+                (Tone::Good, "ok")
+            } else {
+                (Tone::Faint, "no")
+            };
             line(tone, mark, &format!("{name}: {detail}"));
         }
     }
@@ -88,8 +141,14 @@ fn show(app: &App, report: &Report) {
     let Some(health) = &report.project else {
         return line(Tone::Faint, "none", "`dr-run new` starts one");
     };
-    health.problems.iter().for_each(|problem| line(Tone::Bad, "problem", problem));
-    health.warnings.iter().for_each(|warning| line(Tone::Doubtful, "warning", warning));
+    health
+        .problems
+        .iter()
+        .for_each(|problem| line(Tone::Bad, "problem", problem));
+    health
+        .warnings
+        .iter()
+        .for_each(|warning| line(Tone::Doubtful, "warning", warning));
     if health.problems.is_empty() {
         line(Tone::Good, "ok", "ready to run");
     }

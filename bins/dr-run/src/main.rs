@@ -41,7 +41,10 @@ impl App {
     /// With `ask`, the user approves what agents do.
     async fn dispatcher(&self, root: &dr_store::Root, ask: bool) -> Result<Dispatcher, Failure> {
         let logs = root.resolve(layout::LOGS).map_err(Failure::bad_input)?;
-        self.flags.agents.dispatcher(&logs, ask, self.clock.clone(), &self.console).await
+        self.flags
+            .agents
+            .dispatcher(&logs, ask, self.clock.clone(), &self.console)
+            .await
     }
 
     async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
@@ -53,7 +56,10 @@ impl App {
 
     /// For a call outside a run.
     fn call_context(&self) -> CallContext {
-        CallContext::new(self.interrupt.clone(), Arc::new(display::lone_call(self.console.clone())))
+        CallContext::new(
+            self.interrupt.clone(),
+            Arc::new(display::lone_call(self.console.clone())),
+        )
     }
 }
 

@@ -36,7 +36,12 @@ pub(crate) struct NewArgs {
 
 pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
     Draft::check_vacant(&args.folder).map_err(failure)?;
-    let documents = args.sources.as_deref().map(documents_in).transpose()?.unwrap_or_default();
+    let documents = args
+        .sources
+        .as_deref()
+        .map(documents_in)
+        .transpose()?
+        .unwrap_or_default();
     let goal = args.goal.filter(|goal| !goal.trim().is_empty());
     let mut draft = if args.fields.is_empty() {
         let goal = match goal {
@@ -47,9 +52,14 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
     } else {
         let mut names = HashSet::new();
         if let Some(repeated) = args.fields.iter().find(|field| !names.insert(field.name())) {
-            return Err(Failure::bad_input(format!("two fields are called {}", repeated.name())));
+            return Err(Failure::bad_input(format!(
+                "two fields are called {}",
+                repeated.name()
+            )));
         }
-        let goal = goal.as_deref().unwrap_or("Answer the schema's questions for each document.");
+        let goal = goal
+            .as_deref()
+            .unwrap_or("Answer the schema's questions for each document.");
         Draft::for_documents(goal, &documents, &args.fields)
     };
     if let Some(sources) = &args.sources {
@@ -63,9 +73,17 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
         app.console.json(&json!({"folder": project.root().path().to_string_lossy(), "phases": phases, "tasks": tasks}));
     } else {
         let folder = one_line(&args.folder.to_string_lossy());
-        let how = if args.fields.is_empty() { "auto" } else { "--runtime reader" };
-        app.console.result(format_args!("Wrote a project to {folder} | phases: {phases} | tasks: {tasks}"));
-        app.console.result(format_args!("Look over todo.md and .research/ARCHITECTURE.md, then in that folder run: dr-run {how}"));
+        let how = if args.fields.is_empty() {
+            "auto"
+        } else {
+            "--runtime reader"
+        };
+        app.console.result(format_args!(
+            "Wrote a project to {folder} | phases: {phases} | tasks: {tasks}"
+        ));
+        app.console.result(format_args!(
+            "Look over todo.md and .research/ARCHITECTURE.md, then in that folder run: dr-run {how}"
+        ));
     }
     Ok(Exit::Done)
 }
@@ -82,14 +100,20 @@ fn documents_in(folder: &Path) -> Result<Vec<String>, Failure> {
     let documents = dr_sources::documents_in(&root);
     if documents.is_empty() {
         let kinds = "Markdown, text, reStructuredText, HTML or PDF";
-        return Err(Failure::bad_input(format!("{} holds no {kinds} document", folder.display())));
+        return Err(Failure::bad_input(format!(
+            "{} holds no {kinds} document",
+            folder.display()
+        )));
     }
     Ok(documents)
 }
 
 async fn ask_for_goal(app: &App) -> Result<String, Failure> {
     let answer = match app.console.is_interactive() {
-        true => app.unless_interrupted(app.console.ask("What should the research answer?")).await?,
+        true => {
+            app.unless_interrupted(app.console.ask("What should the research answer?"))
+                .await?
+        }
         false => None,
     };
     answer.filter(|goal| !goal.trim().is_empty()).ok_or_else(|| {
@@ -97,12 +121,23 @@ async fn ask_for_goal(app: &App) -> Result<String, Failure> {
     })
 }
 
-async fn have_drafted(app: &App, goal: &str, documents: &[String], folder: &Path) -> Result<Draft, Failure> {
+async fn have_drafted(
+    app: &App,
+    goal: &str,
+    documents: &[String],
+    folder: &Path,
+) -> Result<Draft, Failure> {
     let root = Root::planned(folder).map_err(Failure::bad_input)?;
     let dispatcher = app.dispatcher(&root, false).await?;
-    app.console.begin_activity("architect", "drafting the roadmap, tasks and schema");
-    let draft = Draft::by_architect(goal, documents, folder, &dispatcher, &app.call_context()).await;
+    app.console
+        .begin_activity("architect", "drafting the roadmap, tasks and schema");
+    let draft =
+        Draft::by_architect(goal, documents, folder, &dispatcher, &app.call_context()).await;
     app.console.clear();
-    (draft.map_err(run::halted)?)
-        .map_err(|why| Failure::new(Exit::FellShort, format!("no project was written, because the architect failed: {why}")))
+    (draft.map_err(run::halted)?).map_err(|why| {
+        Failure::new(
+            Exit::FellShort,
+            format!("no project was written, because the architect failed: {why}"),
+        )
+    })
 }

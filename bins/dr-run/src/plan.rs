@@ -11,8 +11,7 @@ use serde_json::json;
 
 use crate::{App, run};
 
-pub(crate) const SEQUENTIAL_ADVICE: &str =
-    "The planner recommends sequential execution for this phase. Consider running `dr-run sequential` instead.";
+pub(crate) const SEQUENTIAL_ADVICE: &str = "The planner recommends sequential execution for this phase. Consider running `dr-run sequential` instead.";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct PlanArgs {
@@ -28,12 +27,17 @@ pub(crate) async fn run(app: &App, args: &PlanArgs) -> Result<Exit, Failure> {
     if args.ask_agent {
         let dispatcher = app.dispatcher(project.root(), false).await?;
         let agents = Agents::new(Arc::new(dispatcher), &project).map_err(Failure::bad_input)?;
-        app.console.begin_activity("planner", "looking for order between tasks");
-        let advised = agents.advise(&project.planned_tasks(), &app.call_context()).await;
+        app.console
+            .begin_activity("planner", "looking for order between tasks");
+        let advised = agents
+            .advise(&project.planned_tasks(), &app.call_context())
+            .await;
         app.console.clear();
         match advised.map_err(run::halted)? {
             Ok(given) => advice = Some(given),
-            Err(why) => app.console.warning(format_args!("the planner gave no advice, so the rules' plan stands: {why}")),
+            Err(why) => app.console.warning(format_args!(
+                "the planner gave no advice, so the rules' plan stands: {why}"
+            )),
         }
     }
     let plan = Plan::save(&project, advice, &OsDisk).map_err(Failure::stopped)?;
@@ -41,14 +45,17 @@ pub(crate) async fn run(app: &App, args: &PlanArgs) -> Result<Exit, Failure> {
         app.console.json(&plan);
     } else {
         show_tasks(&app.console, &plan);
-        app.console.result(format_args!("Parallel plan written to {}.", layout::PLAN));
+        app.console
+            .result(format_args!("Parallel plan written to {}.", layout::PLAN));
     }
     Ok(Exit::Done)
 }
 
 pub(crate) fn show_dry_run(app: &App, plan: &Plan) {
     if app.flags.json {
-        return app.console.json(&json!({"event": "dry_run", "phases": plan.phases}));
+        return app
+            .console
+            .json(&json!({"event": "dry_run", "phases": plan.phases}));
     }
     show_tasks(&app.console, plan);
     app.console.result(match plan.phases.is_empty() {
@@ -58,8 +65,14 @@ pub(crate) fn show_dry_run(app: &App, plan: &Plan) {
 }
 
 pub(crate) fn show_summary(console: &Console, plan: &Plan) {
-    plan.phases.iter().for_each(|phase| console.result(headline(phase)));
-    if plan.phases.first().is_some_and(|phase| phase.recommendation == Recommendation::SequentialOnly) {
+    plan.phases
+        .iter()
+        .for_each(|phase| console.result(headline(phase)));
+    if plan
+        .phases
+        .first()
+        .is_some_and(|phase| phase.recommendation == Recommendation::SequentialOnly)
+    {
         console.result(SEQUENTIAL_ADVICE);
     }
 }
@@ -67,9 +80,23 @@ pub(crate) fn show_summary(console: &Console, plan: &Plan) {
 fn show_tasks(console: &Console, plan: &Plan) {
     for phase in &plan.phases {
         console.result(headline(phase));
-        for PlanRow { task, class, reason, kind, output, .. } in &phase.tasks {
-            let (kind, output) = (kind.to_string(), one_line(output.as_deref().unwrap_or("(no output)")));
-            console.result(format_args!("  {task}  {class:<8}  {kind:<7}  {output}  {}", one_line(reason)));
+        for PlanRow {
+            task,
+            class,
+            reason,
+            kind,
+            output,
+            ..
+        } in &phase.tasks
+        {
+            let (kind, output) = (
+                kind.to_string(),
+                one_line(output.as_deref().unwrap_or("(no output)")),
+            );
+            console.result(format_args!(
+                "  {task}  {class:<8}  {kind:<7}  {output}  {}",
+                one_line(reason)
+            ));
         }
     }
 }

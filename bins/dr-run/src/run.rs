@@ -1,5 +1,6 @@
 //! A run, or an improvement, from the flags to the exit code.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use dr_cli::{Exit, Failure};
@@ -16,6 +17,7 @@ use crate::{App, plan, summary};
 pub(crate) enum Job {
     Run,
     Improve,
+    ReviewClaims,
 }
 
 pub(crate) async fn run(app: &mut App, args: &RunArgs) -> Result<Exit, Failure> {
@@ -25,14 +27,30 @@ pub(crate) async fn run(app: &mut App, args: &RunArgs) -> Result<Exit, Failure> 
         let project = app.project()?;
         let (options, permission) = args.resolve(project.defaults())?;
         // Before a runtime is looked for, so that bad input is the first thing a user hears of.
-        project.phases_to_run(&options).map_err(Failure::bad_input)?;
+        project.check_run(&options).map_err(Failure::bad_input)?;
         Ok::<_, Failure>((project, options, permission))
     };
     if args.dry_run {
         let (project, options, permission) = prepare()?;
         let plan = Plan::of_run(&project, &options).map_err(Failure::bad_input)?;
         summary::announce(app, &options, permission);
-        project.warnings().iter().for_each(|warning| app.console.warning(warning));
+        project
+            .warnings()
+            .iter()
+            .for_each(|warning| app.console.warning(warning));
+        let outputs: BTreeSet<_> = plan
+            .phases
+            .iter()
+            .flat_map(|phase| &phase.tasks)
+            .filter_map(|row| row.output.as_ref())
+            .collect();
+        for file in project
+            .data_files()
+            .iter()
+            .filter(|file| outputs.contains(file))
+        {
+            project.data(file).map_err(Failure::stopped)?;
+        }
         plan::show_dry_run(app, &plan);
         return Ok(Exit::Done);
     }
@@ -42,8 +60,16 @@ pub(crate) async fn run(app: &mut App, args: &RunArgs) -> Result<Exit, Failure> 
         let team = app.team(&project, &sources, permission).await?;
         summary::announce(app, &options, permission);
         let display = Display::new(app, permission == Permission::Ask);
-        let summary = carry_out(app, Job::Run, &project, &options, team, sources, display).await?;
-        summary::show_run(app, &project, &options, &summary);
+        let job = if args.claims_only {
+            Job::ReviewClaims
+        } else {
+            Job::Run
+        };
+        let summary = carry_out(app, job, &project, &options, team, sources, display).await?;
+        match job {
+            Job::Run => summary::show_run(app, &project, &options, &summary),
+            _ => summary::show_brief(app, &project, &summary),
+        }
         Ok(summary)
     };
     conclude(app, work.await).await
@@ -56,10 +82,21 @@ pub(crate) async fn improve(app: &App, args: &ImproveArgs) -> Result<Exit, Failu
         let sources = app.sources(&project)?;
         let team = app.team(&project, &sources, permission).await?;
         if team.coach.is_none() {
-            return Err(Failure::bad_input("the reader has no instructions to improve; choose another --runtime"));
+            return Err(Failure::bad_input(
+                "the reader has no instructions to improve; choose another --runtime",
+            ));
         }
-        let summary = carry_out(app, Job::Improve, &project, &options, team, sources, Display::new(app, true)).await?;
-        summary::show_improvement(app, &project, &summary);
+        let summary = carry_out(
+            app,
+            Job::Improve,
+            &project,
+            &options,
+            team,
+            sources,
+            Display::new(app, true),
+        )
+        .await?;
+        summary::show_brief(app, &project, &summary);
         Ok(summary)
     };
     conclude(app, work.await).await
@@ -82,11 +119,15 @@ pub(crate) async fn carry_out(
     let result = match job {
         Job::Run => runner.run(project, options).await,
         Job::Improve => runner.improve(project, options).await,
+        Job::ReviewClaims => runner.review_claims(project, options).await,
     };
     display.finish();
     // A refused run must not tidy the cache of the run that holds the lock.
     if !matches!(result, Err(RunError::Refused(_))) {
-        sources.close().into_iter().for_each(|warning| app.console.warning(warning));
+        sources
+            .close()
+            .into_iter()
+            .for_each(|warning| app.console.warning(warning));
     }
     result.map_err(|error| match error {
         RunError::Refused(_) => Failure::bad_input(error),
@@ -98,14 +139,20 @@ pub(crate) async fn carry_out(
 pub(crate) async fn conclude(app: &App, result: Result<Summary, Failure>) -> Result<Exit, Failure> {
     let (exit, mut news) = match &result {
         Ok(summary) => (exit_of(summary), json!(summary)),
-        Err(failure) => (failure.exit, json!({"ending": "error", "message": failure.message})),
+        Err(failure) => (
+            failure.exit,
+            json!({"ending": "error", "message": failure.message}),
+        ),
     };
     news["event"] = "run_ended".into();
     news["exit_code"] = exit.code().into();
     if app.flags.json {
         app.console.json(&news);
     }
-    app.flags.common.notify(&news, &app.console, &app.interrupt).await;
+    app.flags
+        .common
+        .notify(&news, &app.console, &app.interrupt)
+        .await;
     result.map(|_| exit)
 }
 
@@ -122,5 +169,12 @@ fn exit_of(summary: &Summary) -> Exit {
 /// The failure of a command whose one call was halted.
 pub(crate) fn halted(halt: dr_agent::Halt) -> Failure {
     let is_interrupt = halt == dr_agent::Halt::Interrupted;
-    Failure::new(if is_interrupt { Exit::Interrupted } else { Exit::Stopped }, halt)
+    Failure::new(
+        if is_interrupt {
+            Exit::Interrupted
+        } else {
+            Exit::Stopped
+        },
+        halt,
+    )
 }

@@ -10,13 +10,17 @@ use serde_json::json;
 use crate::App;
 
 pub(crate) fn announce(app: &App, options: &RunOptions, permission: Permission) {
-    let RunOptions { mode, adversary, .. } = options;
+    let RunOptions {
+        mode, adversary, ..
+    } = options;
     if app.flags.json {
         let event = json!({"event": "run_started", "mode": mode, "permission": permission, "adversary": adversary});
         return app.console.json(&event);
     }
     let adversary = if *adversary { "enabled" } else { "disabled" };
-    app.console.result(format_args!("Mode: {mode} | Permissions: {permission} | Adversary: {adversary}"));
+    app.console.result(format_args!(
+        "Mode: {mode} | Permissions: {permission} | Adversary: {adversary}"
+    ));
 }
 
 pub(crate) fn show_run(app: &App, project: &Project, options: &RunOptions, summary: &Summary) {
@@ -25,9 +29,17 @@ pub(crate) fn show_run(app: &App, project: &Project, options: &RunOptions, summa
     }
     let console = &app.console;
     match summary.ending {
-        Ending::PlanWritten | Ending::SequentialOnly => show_review_stop(console, summary.ending == Ending::PlanWritten),
+        Ending::PlanWritten | Ending::SequentialOnly => {
+            show_review_stop(console, summary.ending == Ending::PlanWritten)
+        }
         Ending::Complete if summary.phases.is_empty() => {
             console.result("All phases are complete. Run `dr-run report` to write up the results.");
+            if summary.trust.pending > 0 {
+                console.result(format_args!(
+                    "Claims that are pending: {}. `dr-run --claims-only` has them judged.",
+                    summary.trust.pending
+                ));
+            }
         }
         _ => {
             show_totals(console, project, summary);
@@ -38,7 +50,7 @@ pub(crate) fn show_run(app: &App, project: &Project, options: &RunOptions, summa
     }
 }
 
-pub(crate) fn show_improvement(app: &App, project: &Project, summary: &Summary) {
+pub(crate) fn show_brief(app: &App, project: &Project, summary: &Summary) {
     if !app.flags.json {
         show_totals(&app.console, project, summary);
     }
@@ -48,7 +60,9 @@ fn show_totals(console: &Console, project: &Project, summary: &Summary) {
     let Summary { done, failed, .. } = summary;
     let resume = format!("In this run: {done} done, {failed} failed. Run again to resume.");
     match &summary.ending {
-        Ending::Stopped { message, .. } => console.error(format_args!("stopped: {}\n{resume}", one_line(message))),
+        Ending::Stopped { message, .. } => {
+            console.error(format_args!("stopped: {}\n{resume}", one_line(message)))
+        }
         Ending::Interrupted => console.progress(format_args!("Interrupted. {resume}")),
         _ => {}
     }
@@ -59,12 +73,27 @@ fn show_totals(console: &Console, project: &Project, summary: &Summary) {
         console.result(format_args!("Spent: {}", summary.spent));
     }
     if let Some(last) = summary.improvements.last() {
-        let cycles = project.improvements().unwrap_or_else(|_| summary.improvements.clone());
-        let first = cycles.first().map(|first| format!("v{} ({}%)", first.researcher, first.old_pass_rate));
-        let kept = cycles.iter().filter(|cycle| cycle.decision == Decision::Kept);
-        let later = kept.filter_map(|cycle| Some(format!("v{} ({}%)", cycle.researcher.saturating_add(1), cycle.new_pass_rate?)));
+        let cycles = project
+            .improvements()
+            .unwrap_or_else(|_| summary.improvements.clone());
+        let first = cycles
+            .first()
+            .map(|first| format!("v{} ({}%)", first.researcher, first.old_pass_rate));
+        let kept = cycles
+            .iter()
+            .filter(|cycle| cycle.decision == Decision::Kept);
+        let later = kept.filter_map(|cycle| {
+            Some(format!(
+                "v{} ({}%)",
+                cycle.researcher.saturating_add(1),
+                cycle.new_pass_rate?
+            ))
+        });
         let versions: Vec<_> = first.into_iter().chain(later).collect();
-        console.result(format_args!("Researcher evolution: {}", versions.join(" → ")));
+        console.result(format_args!(
+            "Researcher evolution: {}",
+            versions.join(" → ")
+        ));
         console.result(format_args!("Decision: {}", last.decision));
     }
 }
@@ -81,21 +110,38 @@ fn show_review_stop(console: &Console, is_new: bool) {
 }
 
 fn show_next_steps(console: &Console, options: &RunOptions, summary: &Summary) {
-    let step = |command: &str, purpose: &str| console.result(format_args!("  {command:<14} — {purpose}"));
+    let step =
+        |command: &str, purpose: &str| console.result(format_args!("  {command:<14} — {purpose}"));
     let is_parallel = options.mode.is_parallel();
     console.result("\nNext steps:");
-    step("dr-run status", if is_parallel { "see overall progress (includes mode stats)" } else { "see overall progress" });
+    step(
+        "dr-run status",
+        if is_parallel {
+            "see overall progress (includes mode stats)"
+        } else {
+            "see overall progress"
+        },
+    );
     step("dr-run review", "validate data quality for this phase");
     if !is_parallel {
-        step("dr-run improve", "run self-improvement loop on the researcher");
+        step(
+            "dr-run improve",
+            "run self-improvement loop on the researcher",
+        );
     }
-    let Ok(project) = Project::load(".") else { return };
+    let Ok(project) = Project::load(".") else {
+        return;
+    };
     if matches!(project.roadmap().current(), Ok(None)) {
         step("dr-run report", "write up the results");
     } else {
         step("dr-run", "continue to next phase");
     }
-    if summary.phases.iter().any(|ended| project.counts(&ended.phase).failed > 0) {
+    if summary
+        .phases
+        .iter()
+        .any(|ended| project.counts(&ended.phase).failed > 0)
+    {
         console.result("\nTo run the failed tasks again: dr-run --retry-failed");
     }
 }

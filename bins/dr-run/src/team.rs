@@ -33,9 +33,14 @@ impl App {
         if self.flags.agents.named_runtime()? == Some(RuntimeName::Reader) {
             return reader::team(self, sources.clone()).await;
         }
-        let dispatcher = self.dispatcher(project.root(), permission == Permission::Ask).await?;
+        let dispatcher = self
+            .dispatcher(project.root(), permission == Permission::Ask)
+            .await?;
         let agents = Agents::new(Arc::new(dispatcher), project).map_err(Failure::bad_input)?;
-        Ok(agents.with_sources(sources.clone()).online(!self.flags.offline).into_team())
+        Ok(agents
+            .with_sources(sources.clone())
+            .online(!self.flags.offline)
+            .into_team())
     }
 }
 
@@ -46,7 +51,10 @@ pub(crate) fn search_backend() -> Option<SearchBackend> {
 /// The other end of `pdf_command`.
 pub(crate) fn pdf_to_text(app: &App) -> Result<Exit, Failure> {
     let mut pdf = Vec::new();
-    std::io::stdin().read_to_end(&mut pdf).map_err(Failure::bad_input)?;
-    app.console.result(dr_sources::pdf_to_text(&pdf).map_err(Failure::bad_input)?);
+    std::io::stdin()
+        .read_to_end(&mut pdf)
+        .map_err(Failure::bad_input)?;
+    app.console
+        .result(dr_sources::pdf_to_text(&pdf).map_err(Failure::bad_input)?);
     Ok(Exit::Done)
 }

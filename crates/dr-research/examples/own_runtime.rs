@@ -9,13 +9,21 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use dr_agent::testing::MemorySources;
-use dr_agent::{AgentRuntime, Call, CallContext, CallError, Clock, Dispatcher, EventSink, Reply, SystemClock};
+use dr_agent::{
+    AgentRuntime, Call, CallContext, CallError, Clock, Dispatcher, EventSink, Reply, SystemClock,
+};
 use dr_research::{Agents, Draft, Event, Field, Project, RunOptions, Runner, Summary};
 use serde_json::json;
 
 const DOCUMENTS: [(&str, &str); 2] = [
-    ("file:sources/mill.md", "Mill Bridge is made of stone. It opened in 1932."),
-    ("file:sources/weir.md", "Weir Bridge opened in 1974. It is made of steel."),
+    (
+        "file:sources/mill.md",
+        "Mill Bridge is made of stone. It opened in 1932.",
+    ),
+    (
+        "file:sources/weir.md",
+        "Weir Bridge opened in 1974. It is made of steel.",
+    ),
 ];
 
 /// Stands where a call to your own model service would. It finds years without one.
@@ -31,8 +39,11 @@ impl AgentRuntime for YearFinder {
         // A model would read `call.prompt`. The same facts are in `call.input`, as data.
         let task = call.input["task"].as_str().unwrap_or_default();
         let found = DOCUMENTS.iter().find_map(|(url, text)| {
-            let quote = text.split('.').find(|sentence| sentence.contains("opened"))?;
-            task.contains(url.strip_prefix("file:")?).then_some((url, quote))
+            let quote = text
+                .split('.')
+                .find(|sentence| sentence.contains("opened"))?;
+            task.contains(url.strip_prefix("file:")?)
+                .then_some((url, quote))
         });
         let (url, quote) = found.ok_or(CallError::Crashed("no such document".into()))?;
         let entries = json!([{
@@ -52,12 +63,19 @@ async fn survey_bridges(
 ) -> Result<Summary, Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
     let fields = [Field::new("opened", "In what year did the bridge open?")?];
-    Draft::for_documents("Old bridges", &["mill.md".into(), "weir.md".into()], &fields).write(folder.path())?;
+    Draft::for_documents(
+        "Old bridges",
+        &["mill.md".into(), "weir.md".into()],
+        &fields,
+    )
+    .write(folder.path())?;
     let project = Project::load(&folder)?;
 
     let dispatcher = Arc::new(Dispatcher::new(runtime, clock.clone()));
     let team = Agents::new(dispatcher, &project)?.into_team();
-    let runner = Runner::new(team, Arc::new(MemorySources::new(DOCUMENTS))).with_clock(clock).with_events(events);
+    let runner = Runner::new(team, Arc::new(MemorySources::new(DOCUMENTS)))
+        .with_clock(clock)
+        .with_events(events);
     let mut options = RunOptions::default();
     options.adversary = false;
     Ok(runner.run(&project, &options).await?)
@@ -70,7 +88,12 @@ async fn main() -> Result<(), Box<dyn Error>> {
             println!("{task}: {summary}");
         }
     };
-    let summary = survey_bridges(Arc::new(YearFinder), Arc::new(SystemClock::new()), Arc::new(print)).await?;
+    let summary = survey_bridges(
+        Arc::new(YearFinder),
+        Arc::new(SystemClock::new()),
+        Arc::new(print),
+    )
+    .await?;
     println!("{}", summary.trust);
     Ok(())
 }
@@ -83,17 +106,31 @@ mod tests {
 
     #[tokio::test]
     async fn both_years_are_backed_by_their_documents() {
-        let summary = survey_bridges(Arc::new(YearFinder), Arc::new(ManualClock::new()), Arc::new(RecordingSink::new()));
+        let summary = survey_bridges(
+            Arc::new(YearFinder),
+            Arc::new(ManualClock::new()),
+            Arc::new(RecordingSink::new()),
+        );
         assert_eq!(summary.await.unwrap().trust.quotes_found, 2);
     }
 
     #[tokio::test]
     async fn minutes_of_throttling_take_no_time_to_test_and_fail_no_task() {
-        let runtime = Arc::new(ScriptedRuntime::new(|_| Err(CallError::rate_limited("busy"))));
+        let runtime = Arc::new(ScriptedRuntime::new(|_| {
+            Err(CallError::rate_limited("busy"))
+        }));
         let (clock, events) = (Arc::new(ManualClock::new()), Arc::new(RecordingSink::new()));
-        let summary = survey_bridges(runtime, clock.clone(), events.clone()).await.unwrap();
+        let summary = survey_bridges(runtime, clock.clone(), events.clone())
+            .await
+            .unwrap();
 
-        let waits = events.events().into_iter().filter(|event| matches!(event, Event::RateLimited { .. }));
-        assert_eq!((waits.count(), clock.elapsed().as_secs(), summary.failed), (2, 180, 0));
+        let waits = events
+            .events()
+            .into_iter()
+            .filter(|event| matches!(event, Event::RateLimited { .. }));
+        assert_eq!(
+            (waits.count(), clock.elapsed().as_secs(), summary.failed),
+            (2, 180, 0)
+        );
     }
 }

@@ -1,9 +1,10 @@
 //! The only writer of a project's files during a run.
 
 mod edit;
+mod guard;
 mod json_array;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use dr_changelog::{Entry, Record};
 use dr_store::{DATA_LIMIT, Disk, Holder, Journal, Lock, Root, StoreError};
 
 pub(crate) use self::edit::Edit;
+use self::guard::Guard;
 use crate::layout;
 
 /// A flush rewrites whole files, so flushing after every quick task would take quadratic time.
@@ -28,6 +30,9 @@ pub(crate) struct Books {
     flushing: Duration,
     /// Files that are no longer needed once what is recorded has been flushed.
     leftovers: Vec<PathBuf>,
+    guard: Guard,
+    /// Warnings that are in the changelog, and that no one has yet been told.
+    pub(crate) notices: Vec<String>,
     lock: Lock,
 }
 
@@ -60,6 +65,8 @@ impl Books {
             clock,
             flushing: Duration::ZERO,
             leftovers: Vec::new(),
+            guard: Guard::default(),
+            notices: Vec::new(),
             lock,
         })
     }
@@ -89,15 +96,20 @@ impl Books {
         let Some(bytes) = dr_store::read_bytes(&self.root.resolve(file)?, DATA_LIMIT)? else {
             return Ok(());
         };
-        // Named by content, so that a resumed run makes no second copy and overwrites no other.
-        let digest: String = dr_store::digest(&bytes).chars().take(8).collect();
-        let extension = Path::new(file).extension().unwrap_or_default().display();
-        let copy = format!(
-            "{}/{}.before-{cause}.{digest}.{extension}",
-            layout::HISTORY,
-            layout::stem(file)
-        );
-        self.disk.replace(&self.root.resolve(&copy)?, &bytes)
+        guard::keep_copy(
+            &self.root,
+            &*self.disk,
+            file,
+            &format!("before-{cause}"),
+            &bytes,
+        )
+        .map(drop)
+    }
+
+    /// From now on, we alone write `data_file` and its sidecar.
+    pub(crate) fn guard(&mut self, data_file: &str) {
+        self.guard.watch(&self.root, data_file);
+        self.guard.watch(&self.root, &layout::sidecar(data_file));
     }
 
     pub(crate) fn has_unflushed(&self) -> bool {
@@ -114,7 +126,14 @@ impl Books {
 
     pub(crate) fn flush(&mut self) -> Result<(), StoreError> {
         let began = self.clock.elapsed();
+        for message in self.guard.restore(&self.root, &*self.disk)? {
+            if !self.notices.contains(&message) {
+                self.notices.push(message.clone());
+                self.log(Record::Warning { message })?;
+            }
+        }
         self.journal.flush()?;
+        self.guard.refresh();
         self.flushing += self.clock.elapsed().saturating_sub(began);
         // What stays keeps its receipt, by which the next run will find it.
         let _ = self

@@ -147,7 +147,7 @@ impl Session {
                 Err(Setback::Halted(halt)) => return Ok(Some(halt.into())),
                 Err(Setback::Store(error)) => return Err(error.into()),
             };
-            let (was_tried, decision) = (cycle.new_pass_rate.is_some(), cycle.decision);
+            let (was_tried, decision) = (cycle.proposal.is_some(), cycle.decision);
             self.conclude(cycle, edits)?;
             self.reload()?;
             self.index_data(&outputs)?;
@@ -212,6 +212,15 @@ impl Session {
         cycle.proposal = Some(proposal);
 
         let mut trials = self.run_trials(baseline, &instructions).await?;
+        let failures: Vec<_> = trials
+            .iter()
+            .filter_map(|trial| trial.work.as_ref().err())
+            .collect();
+        if let Some(why) = failures.first().filter(|_| failures.len() == trials.len()) {
+            return Err(revert(&format!(
+                "every trial failed, so nothing was measured: {why}"
+            )));
+        }
         self.grade(&*coach, &baseline.criteria, &mut trials).await?;
         let new_pass_rate = pass_rate(&trials);
         cycle.new_pass_rate = Some(new_pass_rate);
@@ -321,7 +330,7 @@ impl Session {
         ];
         let mut files = BTreeSet::new();
         for (trial, old) in trials.into_iter().zip(&baseline.ranked) {
-            if trial.entries().is_empty() || trial.pass_rate() < old.pass_rate() {
+            if !trial.can_replace(old, &self.project) {
                 continue;
             }
             if trial.task.state == TaskState::Failed {

@@ -44,6 +44,8 @@ pub const ADVERSARY_SCHEMA: &str = "prompts/adversary-schema.json";
 
 pub(crate) const LOCK: &str = ".research/state/lock";
 pub(crate) const JOURNAL: &str = ".research/state/journal";
+/// Names the phase whose improvement has yet to end, or is empty.
+pub(crate) const IMPROVEMENT_DUE: &str = ".research/state/improvement-due";
 pub(crate) const INBOX: &str = ".research/state/inbox";
 
 const SIDECAR_SUFFIX: &str = ".adversary.json";

@@ -52,6 +52,7 @@ pub mod layout;
 mod options;
 mod plan;
 mod project;
+mod prose;
 mod roles;
 mod run;
 mod spend;

@@ -68,6 +68,7 @@ impl Plan {
     ///
     /// As [`Project::phases_to_run`].
     pub fn of_run(project: &Project, options: &RunOptions) -> Result<Self, ProjectError> {
+        project.check_run(options)?;
         let phases = project.phases_to_run(options)?;
         let mut adjusted = project.clone();
         if options.retry_failed {
@@ -75,8 +76,7 @@ impl Plan {
                 .iter()
                 .for_each(|phase| adjusted.reopen_failed(&phase.id));
         }
-        adjust(&mut adjusted, &Saved::read(project)?);
-        Self::of_phases(&adjusted, phases.into_iter())
+        Self::of_phases(adjusted, phases.into_iter(), &Saved::read(project)?)
     }
 
     /// As [`of`](Self::of), and writes the plan to [`layout::PLAN`]. `advice` takes the place of
@@ -102,24 +102,22 @@ impl Plan {
     }
 
     fn with(project: &Project, saved: &Saved) -> Result<Self, ProjectError> {
-        let mut adjusted = project.clone();
-        adjust(&mut adjusted, saved);
-        let mut plan = Self::of_phases(&adjusted, unfinished(project))?;
-        for phase in plan
-            .phases
-            .iter_mut()
-            .filter(|phase| saved.user_wants_sequential(&phase.phase))
-        {
-            phase.recommendation = Recommendation::SequentialOnly;
-        }
-        Ok(plan)
+        Self::of_phases(project.clone(), unfinished(project), saved)
     }
 
     fn of_phases<'a>(
-        project: &Project,
+        mut project: Project,
         phases: impl Iterator<Item = &'a Phase>,
+        saved: &Saved,
     ) -> Result<Self, ProjectError> {
-        let phases = phases.map(|phase| PhasePlan::of(project, phase));
+        adjust(&mut project, saved);
+        let phases = phases.map(|phase| {
+            let mut plan = PhasePlan::of(&project, phase)?;
+            if saved.user_wants_sequential(&phase.id) {
+                plan.recommendation = Recommendation::SequentialOnly;
+            }
+            Ok::<_, ProjectError>(plan)
+        });
         Ok(Self {
             phases: phases.collect::<Result<_, _>>()?,
         })

@@ -68,17 +68,15 @@ impl Project {
             .map(|warning| format!("{}: {warning}", layout::TODO))
             .collect();
 
-        let architecture = match read(layout::ARCHITECTURE)? {
-            Some(text) => Architecture::parse(&text)
-                .map_err(|error| ProjectError::invalid(layout::ARCHITECTURE, error))?,
-            None => {
-                let file = layout::ARCHITECTURE;
-                warnings.push(format!(
-                    "{file} is missing, so entries have no schema and no claims"
-                ));
-                Architecture::default()
-            }
-        };
+        let architecture = read(layout::ARCHITECTURE)?.unwrap_or_default();
+        let architecture = Architecture::parse(&architecture)
+            .map_err(|error| ProjectError::invalid(layout::ARCHITECTURE, error))?;
+        if architecture.schemas().is_empty() && architecture.provenance_fields().is_empty() {
+            warnings.push(format!(
+                "there is no schema and no `provenance_fields` in {}, so no claim is checked",
+                layout::ARCHITECTURE
+            ));
+        }
         let unused = architecture.warnings().iter();
         warnings.extend(unused.map(|warning| format!("{}: {warning}", layout::ARCHITECTURE)));
         let (mut rules, mut defaults) = (None, Defaults::default());

@@ -13,6 +13,7 @@ mod reviews;
 mod session;
 mod tasks;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -25,8 +26,11 @@ pub(crate) use self::assignment::Work;
 pub(crate) use self::exchange::Unfinished;
 pub(crate) use self::phase::review_pending;
 pub(crate) use self::session::Session;
+use crate::books::Edit;
 use crate::plan::{self, Saved};
-use crate::{Ending, Event, Plan, Project, ProjectError, RunError, RunOptions, Summary, Team};
+use crate::{
+    Ending, Event, Plan, Project, ProjectError, RunError, RunOptions, Summary, Team, layout,
+};
 
 /// Runs projects with one team. Cheap to clone.
 #[derive(Clone)]
@@ -85,12 +89,9 @@ impl Runner {
     /// If the run cannot begin, or a file cannot be read or written. A failed task, a rate limit
     /// and an interrupt are not errors: see [`Summary::ending`].
     pub async fn run(&self, project: &Project, options: &RunOptions) -> Result<Summary, RunError> {
-        project.phases_to_run(options).map_err(RunError::Refused)?;
-        if options.mode.auto_improves() {
-            crate::improve::check_criteria(project).map_err(RunError::Refused)?;
-        }
-        let mut session = Session::open(self, project.root(), options)?;
-        let ending = session.run_phases().await?;
+        project.check_run(options).map_err(RunError::Refused)?;
+        let mut session = Session::open(self, project, options)?;
+        let ending = session.run_phases().await;
         session.close(ending)
     }
 
@@ -105,9 +106,31 @@ impl Runner {
         options: &RunOptions,
     ) -> Result<Summary, RunError> {
         crate::improve::check(project).map_err(RunError::Refused)?;
-        let mut session = Session::open(self, project.root(), options)?;
-        let ending = session.improve(None).await?;
-        session.close(ending.unwrap_or(Ending::Complete))
+        let mut session = Session::open(self, project, options)?;
+        let ending = session.improve(None).await;
+        session.close(ending.map(|early| early.unwrap_or(Ending::Complete)))
+    }
+
+    /// Has the adversary judge the pending claims, and runs no task.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub async fn review_claims(
+        &self,
+        project: &Project,
+        options: &RunOptions,
+    ) -> Result<Summary, RunError> {
+        project.adversary_schema().map_err(RunError::Refused)?;
+        let mut session = Session::open(self, project, options)?;
+        let ending = async {
+            session.index_data(&HashSet::new())?;
+            Ok(review_pending(&mut session)
+                .await?
+                .unwrap_or(Ending::Complete))
+        };
+        let ending = ending.await;
+        session.close(ending)
     }
 }
 
@@ -124,6 +147,9 @@ pub(crate) fn pass_on_panic(error: tokio::task::JoinError) -> ! {
 
 impl Session {
     async fn run_phases(&mut self) -> Result<Ending, RunError> {
+        if let Some(ending) = self.improve_if_due().await? {
+            return Ok(ending);
+        }
         let phases = self
             .project
             .phases_to_run(&self.options)
@@ -156,13 +182,31 @@ impl Session {
             if let Some(ending) = phase::run(self, phase, jobs).await? {
                 return Ok(ending);
             }
-            if self.options.mode.auto_improves()
-                && let Some(ending) = self.improve(Some(phase)).await?
-            {
+            if let Some(ending) = self.improve_if_due().await? {
                 return Ok(ending);
             }
         }
         Ok(Ending::Complete)
+    }
+
+    /// Improves on the phase that this run, or one that was stopped, has just completed.
+    async fn improve_if_due(&mut self) -> Result<Option<Ending>, RunError> {
+        let due = self
+            .project
+            .text(layout::IMPROVEMENT_DUE)
+            .map_err(RunError::Stalled)?;
+        let due = due.and_then(|text| text.trim().parse::<PhaseId>().ok());
+        let Some(phase) = due.filter(|_| self.options.mode.auto_improves()) else {
+            return Ok(None);
+        };
+        let ending = self.improve(Some(&phase)).await?;
+        if ending.is_none() {
+            self.books.record(vec![Edit::Write {
+                file: layout::IMPROVEMENT_DUE.into(),
+                text: String::new(),
+            }])?;
+        }
+        Ok(ending)
     }
 
     /// Writes the parallel plan if one is due, and gives an ending if the run must not go on.

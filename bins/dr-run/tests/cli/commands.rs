@@ -5,17 +5,43 @@ use crate::support::*;
 #[test]
 fn new_makes_a_project_from_documents_with_no_agent_and_never_overwrites() {
     let scratch = Scratch::empty();
-    for file in ["docs/marsh.md", "docs/deep/coast.txt", "docs/photo.png", "docs/.draft.md"] {
+    for file in [
+        "docs/marsh.md",
+        "docs/deep/coast.txt",
+        "docs/photo.png",
+        "docs/.draft.md",
+    ] {
         scratch.write(file, "The marsh held 12 breeding pairs.");
     }
-    let new = ["new", "birds", "--sources", "docs", "--field", "pairs=How many pairs?"];
+    let new = [
+        "new",
+        "birds",
+        "--sources",
+        "docs",
+        "--field",
+        "pairs=How many pairs?",
+    ];
     scratch.run(&new).exits(0);
-    insta::assert_snapshot!(scratch.read("birds/todo.md") + &scratch.read("birds/.research/ARCHITECTURE.md"));
+    insta::assert_snapshot!(
+        scratch.read("birds/todo.md") + &scratch.read("birds/.research/ARCHITECTURE.md")
+    );
     assert_eq!(scratch.read("../calls"), "");
 
     let before = scratch.files();
-    assert!(scratch.run(&new).exits(2).stderr.contains("never overwritten"));
-    assert!(scratch.run(&["new", "other"]).exits(2).stderr.contains("--goal"));
+    assert!(
+        scratch
+            .run(&new)
+            .exits(2)
+            .stderr
+            .contains("never overwritten")
+    );
+    assert!(
+        scratch
+            .run(&["new", "other"])
+            .exits(2)
+            .stderr
+            .contains("--goal")
+    );
     assert_eq!(scratch.files(), before);
     scratch.run(&["-C", "birds", "--dry-run"]).exits(0);
 }
@@ -24,21 +50,44 @@ fn new_makes_a_project_from_documents_with_no_agent_and_never_overwrites() {
 fn new_writes_no_project_if_the_architect_fails_twice() {
     let scratch = Scratch::empty();
     scratch.agent(r#"echo '{"roadmap": "", "todo": "", "architecture": ""}'"#);
-    scratch.run(&["new", "birds", "--goal", "Where are the herons?"]).exits(1);
-    assert_eq!((scratch.count("../calls", "architect"), scratch.path("birds/todo.md").exists()), (2, false));
+    scratch
+        .run(&["new", "birds", "--goal", "Where are the herons?"])
+        .exits(1);
+    assert_eq!(
+        (
+            scratch.count("../calls", "architect"),
+            scratch.path("birds/todo.md").exists()
+        ),
+        (2, false)
+    );
 }
 
 #[test]
 fn plan_needs_no_agent_and_a_parallel_run_then_needs_no_review() {
     let project = Scratch::with_tasks(2);
-    let plan: Value = serde_json::from_str(&project.run(&["plan", "--json"]).exits(0).stdout).unwrap();
-    assert_eq!((&plan["phases"][0]["tasks"][1]["class"], project.read("../calls")), (&"RISKY".into(), String::new()));
+    let plan: Value =
+        serde_json::from_str(&project.run(&["plan", "--json"]).exits(0).stdout).unwrap();
+    assert_eq!(
+        (
+            &plan["phases"][0]["tasks"][1]["class"],
+            project.read("../calls")
+        ),
+        (&"RISKY".into(), String::new())
+    );
     project.run(&["parallel"]).exits(0);
 
     let project = Scratch::with_tasks(2);
-    project.agent(r#"echo '{"edges": [{"task": "P1.02", "after": "P1.01", "reason": "uses its list"}]}'"#);
+    project.agent(
+        r#"echo '{"edges": [{"task": "P1.02", "after": "P1.01", "reason": "uses its list"}]}'"#,
+    );
     insta::assert_snapshot!(project.run(&["plan", "--ask-agent"]).exits(0).transcript());
-    assert!(project.run(&["parallel"]).exits(4).stdout.contains("dr-run sequential"));
+    assert!(
+        project
+            .run(&["parallel"])
+            .exits(4)
+            .stdout
+            .contains("dr-run sequential")
+    );
 }
 
 #[test]
@@ -55,16 +104,46 @@ fn auto_improve_ends_with_the_researcher_s_history() {
 #[test]
 fn doctor_names_what_is_wrong_with_the_project() {
     let project = Scratch::with_tasks(1);
-    assert!(project.run(&["doctor"]).exits(0).stdout.contains("ready to run"));
+    assert!(
+        project
+            .run(&["doctor"])
+            .exits(0)
+            .stdout
+            .contains("ready to run")
+    );
     project.write("data/birds.json", "[{");
-    let report: Value = serde_json::from_str(&project.run(&["doctor", "--json"]).exits(1).stdout).unwrap();
-    assert!(report["project"]["problems"][0].as_str().unwrap().starts_with("data/birds.json"));
+    let report: Value =
+        serde_json::from_str(&project.run(&["doctor", "--json"]).exits(1).stdout).unwrap();
+    assert!(
+        report["project"]["problems"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("data/birds.json")
+    );
 }
 
 #[test]
 fn it_describes_itself() {
     let scratch = Scratch::empty();
-    assert!(scratch.run(&["--help"]).exits(0).stdout.contains("Examples:"));
-    assert!(scratch.run(&["--version"]).exits(0).stdout.contains(env!("CARGO_PKG_VERSION")));
-    assert!(scratch.run(&["completions", "bash"]).exits(0).stdout.contains("--accept-plan"));
+    assert!(
+        scratch
+            .run(&["--help"])
+            .exits(0)
+            .stdout
+            .contains("Examples:")
+    );
+    assert!(
+        scratch
+            .run(&["--version"])
+            .exits(0)
+            .stdout
+            .contains(env!("CARGO_PKG_VERSION"))
+    );
+    assert!(
+        scratch
+            .run(&["completions", "bash"])
+            .exits(0)
+            .stdout
+            .contains("--accept-plan")
+    );
 }

@@ -4,7 +4,13 @@ use crate::support::*;
 fn without_its_model_the_demo_says_so_and_can_be_resumed() {
     let scratch = Scratch::empty();
     for _ in 0..2 {
-        assert!(scratch.run(&["demo", "--offline"]).exits(3).stderr.contains("offline"));
+        assert!(
+            scratch
+                .run(&["demo", "--offline"])
+                .exits(3)
+                .stderr
+                .contains("offline")
+        );
     }
     assert_eq!(scratch.count("dr-demo/todo.md", "[ ]"), 5);
 }

@@ -75,12 +75,23 @@ impl Scratch {
 
     pub(crate) fn with_tasks(count: usize) -> Self {
         let scratch = Self::empty();
-        let lines = (1..=count).map(|number| format!("- [ ] P1.{number:02} | Search site {number}. Output: data/birds.json\n"));
+        let lines = (1..=count).map(|number| {
+            format!("- [ ] P1.{number:02} | Search site {number}. Output: data/birds.json\n")
+        });
         scratch.write("todo.md", &lines.collect::<String>());
         scratch.write("CLAUDE.md", "## Permission Mode\n\nDefault: auto\n");
-        scratch.write(".research/ROADMAP.md", "## Phase 1: Survey\n\nStatus: NOT_STARTED\n");
-        scratch.write(".research/ARCHITECTURE.md", "provenance_fields: [\"pairs\"]\n");
-        scratch.write("sources/marsh.md", "The marsh held 12 breeding pairs. An older count gave 9 pairs.\n");
+        scratch.write(
+            ".research/ROADMAP.md",
+            "## Phase 1: Survey\n\nStatus: NOT_STARTED\n",
+        );
+        scratch.write(
+            ".research/ARCHITECTURE.md",
+            "provenance_fields: [\"pairs\"]\n",
+        );
+        scratch.write(
+            "sources/marsh.md",
+            "The marsh held 12 breeding pairs. An older count gave 9 pairs.\n",
+        );
         scratch
     }
 
@@ -112,7 +123,10 @@ impl Scratch {
     pub(crate) fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let (mut folders, mut files) = (vec![self.path("")], BTreeMap::new());
         while let Some(folder) = folders.pop() {
-            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            for path in fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+            {
                 folders.extend(path.is_dir().then(|| path.clone()));
                 files.insert(path.clone(), fs::read(path).unwrap_or_default());
             }
@@ -155,14 +169,18 @@ pub(crate) fn is_alive(pid: &str) -> bool {
     let pid = Pid::from_raw(pid.trim().parse().unwrap()).unwrap();
     let status = fs::read_to_string(format!("/proc/{}/status", pid.as_raw_nonzero()));
     // In a container, an orphan may never be reaped.
-    rustix::process::test_kill_process(pid).is_ok() && !status.is_ok_and(|status| status.contains("zombie"))
+    rustix::process::test_kill_process(pid).is_ok()
+        && !status.is_ok_and(|status| status.contains("zombie"))
 }
 
 #[track_caller]
 pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        assert!(
+            began.elapsed() < Duration::from_secs(120),
+            "gave up waiting until {what}"
+        );
         std::thread::sleep(Duration::from_millis(1));
     }
 }

@@ -43,11 +43,12 @@ pub(crate) enum Edit {
         file: String,
         entries: Vec<Value>,
     },
-    /// Entries take the place of those of their name.
+    /// Entries take the place of those of their name, except what the `unseen` tasks added.
     ReviseEntries {
         file: String,
         entries: Vec<Value>,
         remove: Vec<String>,
+        unseen: Vec<String>,
     },
     /// Entries take the place of all that `task` added.
     RedoEntries {
@@ -173,8 +174,11 @@ fn edit_array(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
                 items.iter().for_each(|item| array.push(item));
             }
             Edit::ReviseEntries {
-                entries, remove, ..
-            } => revise(&mut array, entries, remove)?,
+                entries,
+                remove,
+                unseen,
+                ..
+            } => revise(&mut array, entries, remove, unseen)?,
             Edit::RedoEntries { task, entries, .. } => {
                 let old = array.values()?;
                 array.remove_where(|index| {
@@ -195,9 +199,18 @@ fn revise(
     array: &mut JsonArray<'_>,
     entries: &[Value],
     remove: &[String],
+    unseen: &[String],
 ) -> Result<(), EditError> {
     let old = array.values()?;
-    let existing: Vec<_> = old.iter().map(Existing::of).collect();
+    let mut existing: Vec<_> = old.iter().map(Existing::of).collect();
+    for entry in &mut existing {
+        entry.name.take_if(|_| {
+            entry
+                .task_id
+                .as_ref()
+                .is_some_and(|task| unseen.contains(task))
+        });
+    }
     let revision = dr_scoring::revise(&existing, entries.to_vec(), &[])?;
     let mut remove: HashSet<_> = remove.iter().map(|name| name_key(name)).collect();
     for name in entries.iter().filter_map(entry_name) {
@@ -209,7 +222,10 @@ fn revise(
     }
     array.remove_where(|index| {
         revision.removed.binary_search(&index).is_ok()
-            || entry_name(&old[index]).is_some_and(|name| remove.contains(&name_key(name)))
+            || existing[index]
+                .name
+                .as_ref()
+                .is_some_and(|name| remove.contains(&name_key(name)))
     });
     revision.appended.iter().for_each(|entry| array.push(entry));
     Ok(())

@@ -1,8 +1,11 @@
 //! The criteria of `evals.md`, and the ones that code can answer.
 
+use std::collections::HashSet;
+
 use dr_scoring::{Claim, EntryRules, Failure, Grounding, Kind, Marker, Warning};
 use serde_json::Value;
 
+use crate::prose::prose_lines;
 use crate::{Criterion, Project, ProjectError, layout};
 
 pub(crate) const DEFAULT_EVALS: &str = include_str!("../../templates/evals.md");
@@ -21,21 +24,24 @@ pub(super) fn read(project: &Project) -> Result<Vec<Criterion>, ProjectError> {
     Ok(criteria)
 }
 
+/// Where some list items have names, the others are notes.
 fn parse(text: &str) -> Vec<Criterion> {
-    let mut criteria = Vec::<Criterion>::new();
-    let (mut in_fence, mut in_comment) = (false, false);
-    for line in text.split(['\n', '\r']).map(str::trim) {
-        in_fence ^= line.starts_with("```") || line.starts_with("~~~");
-        in_comment |= line.starts_with("<!--");
-        if let Some(criterion) = list_item(line)
-            .filter(|_| !in_fence && !in_comment)
-            .map(criterion)
-            && criteria.iter().all(|other| other.name != criterion.name)
-        {
-            criteria.push(criterion);
-        }
-        in_comment &= !line.contains("-->");
+    let items: Vec<_> = prose_lines(text)
+        .filter_map(|(_, line)| list_item(line.trim()))
+        .collect();
+    let mut criteria: Vec<_> = items
+        .iter()
+        .filter_map(|item| named(item))
+        .map(criterion)
+        .collect();
+    if criteria.is_empty() {
+        criteria = items
+            .into_iter()
+            .map(|item| criterion((item, item)))
+            .collect();
     }
+    let mut names = HashSet::new();
+    criteria.retain(|criterion| names.insert(criterion.name.clone()));
     criteria
 }
 
@@ -49,15 +55,17 @@ fn list_item(line: &str) -> Option<&str> {
         .map(str::trim)
 }
 
-/// An item with no name of its own goes by its text.
-fn criterion(item: &str) -> Criterion {
+fn named(item: &str) -> Option<(&str, &str)> {
     let marked = ["**", "`"]
         .into_iter()
         .find_map(|mark| item.strip_prefix(mark)?.split_once(mark));
     let bare = item
         .split_once([' ', ':'])
         .filter(|(word, _)| word.contains('_'));
-    let (name, question) = marked.or(bare).unwrap_or((item, item));
+    marked.or(bare)
+}
+
+fn criterion((name, question): (&str, &str)) -> Criterion {
     Criterion {
         name: name.trim_matches([' ', ':', '`']).to_lowercase(),
         question: question
@@ -174,14 +182,8 @@ mod tests {
             .into_iter()
             .map(|it| format!("{}={}", it.name, it.question))
             .collect();
-        assert_eq!(
-            read,
-            [
-                "has_price=Priced?",
-                "is_new=New?",
-                "is it kind?=Is it kind?"
-            ]
-        );
+        assert_eq!(read, ["has_price=Priced?", "is_new=New?"]);
+        assert_eq!(parse("- Is it kind?")[0].question, "Is it kind?");
     }
 
     #[test]

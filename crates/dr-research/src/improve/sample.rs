@@ -19,6 +19,8 @@ pub(super) struct Scored {
     pub(super) work: Result<Vec<Value>, String>,
     pub(super) quotes_found: usize,
     rules: EntryRules,
+    /// Entries short of this many fail every check, so that finding less never pays.
+    least_entries: usize,
     /// For each criterion answered so far, how many entries miss it.
     misses: BTreeMap<String, usize>,
 }
@@ -46,12 +48,16 @@ impl Scored {
             work,
             quotes_found,
             rules,
+            least_entries: 0,
             misses,
         }
     }
 
     pub(super) fn again(&self, work: Result<Vec<Value>, String>, criteria: &[Criterion]) -> Self {
-        Self::new(self.task.clone(), self.rules.clone(), work, criteria)
+        Self {
+            least_entries: self.entries().len().div_ceil(2),
+            ..Self::new(self.task.clone(), self.rules.clone(), work, criteria)
+        }
     }
 
     pub(super) fn entries(&self) -> &[Value] {
@@ -73,12 +79,23 @@ impl Scored {
 
     /// The share of checks that pass. Work with no entries passes none, so giving up never pays.
     pub(super) fn pass_rate(&self) -> f64 {
-        let checks = self.entries().len() * self.misses.len();
-        match (self.entries().len(), checks) {
-            (0, _) => 0.0,
-            (_, 0) => 1.0,
-            _ => 1.0 - self.misses.values().sum::<usize>() as f64 / checks as f64,
-        }
+        let (entries, criteria) = (self.entries().len(), self.misses.len().max(1));
+        let passed = entries * criteria - self.misses.values().sum::<usize>();
+        passed as f64 / (entries.max(self.least_entries).max(1) * criteria) as f64
+    }
+
+    /// Whether this work may take the place of `old`.
+    pub(super) fn can_replace(&self, old: &Self, project: &Project) -> bool {
+        let revised_it = |task: &Task| {
+            task.kind == TaskKind::Revise
+                && task.state == TaskState::Done
+                && task.output == self.task.output
+                && task.line > self.task.line
+        };
+        self.entries().len() >= self.least_entries.max(1)
+            && self.pass_rate() >= old.pass_rate()
+            // Raw entries would bring back what a later clean-up corrected or removed.
+            && (old.entries().is_empty() || !project.tasks().iter().any(revised_it))
     }
 
     pub(super) fn shortfall(&self, criteria: &[Criterion]) -> Option<Shortfall> {

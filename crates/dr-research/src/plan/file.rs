@@ -9,6 +9,7 @@ use dr_roadmap::{PhaseId, TaskId};
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
+use crate::prose::prose_lines;
 use crate::{Advice, Project, ProjectError, layout};
 
 const VERSION: u32 = 1;
@@ -30,6 +31,7 @@ struct Stamp {
 #[derive(Debug, Default)]
 pub(crate) struct Saved {
     pub(crate) is_fresh: bool,
+    has_tasks: bool,
     pub(crate) advice: Advice,
     /// Tasks that a person made BLOCKING.
     pub(crate) barriers: HashSet<TaskId>,
@@ -44,8 +46,9 @@ impl Saved {
         let Some(text) = project.text(layout::PLAN)? else {
             return Ok(Self::default());
         };
-        let mut saved = read_tables(&text, project);
-        let stamp = text.lines().rev().find_map(|line| {
+        let is_ours = text.contains(STAMP_OPENS);
+        let mut saved = read_tables(&text, project, is_ours)?;
+        let stamp = text.split(['\n', '\r']).rev().find_map(|line| {
             let json = line
                 .trim()
                 .strip_prefix(STAMP_OPENS)?
@@ -64,7 +67,8 @@ impl Saved {
                     .modified()
                     .ok()
             };
-            saved.is_fresh = stamp.is_none() && modified(layout::PLAN) >= modified(layout::TODO);
+            saved.is_fresh =
+                saved.has_tasks && !is_ours && modified(layout::PLAN) >= modified(layout::TODO);
             saved.barriers.retain(|id| {
                 project
                     .task(id)
@@ -96,20 +100,22 @@ impl Saved {
     }
 }
 
-fn read_tables(text: &str, project: &Project) -> Saved {
+fn read_tables(text: &str, project: &Project, is_ours: bool) -> Result<Saved, ProjectError> {
     let mut saved = Saved::default();
     let current = project.roadmap().current().ok().flatten();
     let mut phase = current.map(|phase| phase.id.clone());
-    let (mut in_fence, mut awaits_recommendation) = (false, false);
-    for line in text.lines().map(str::trim) {
-        in_fence ^= line.starts_with("```") || line.starts_with("~~~");
-        if in_fence || line.starts_with("<!--") {
-            continue;
-        }
+    let mut awaits_recommendation = false;
+    for (number, line) in prose_lines(text) {
+        let line = line.trim();
         let upper = line.to_uppercase();
-        if let Some((id, is_blocking)) = table_row(&upper) {
-            if is_blocking {
+        if let Some((id, class)) = table_row(&upper) {
+            saved.has_tasks = true;
+            if class == Some(Class::Blocking) {
                 saved.barriers.insert(id);
+            } else if class.is_none() && is_ours {
+                let problem =
+                    format!("line {number}: the class of {id} must be SAFE, RISKY or BLOCKING");
+                return Err(ProjectError::invalid(layout::PLAN, problem));
             }
             continue;
         }
@@ -131,11 +137,11 @@ fn read_tables(text: &str, project: &Project) -> Saved {
             awaits_recommendation = false;
         }
     }
-    saved
+    Ok(saved)
 }
 
-/// The task of a table row, and whether its class is BLOCKING.
-fn table_row(line: &str) -> Option<(TaskId, bool)> {
+/// The task of a table row, and its class.
+fn table_row(line: &str) -> Option<(TaskId, Option<Class>)> {
     let plain = |c: char| c.is_whitespace() || "*_`".contains(c);
     let (task, rest) = line.trim_start_matches('|').split_once('|')?;
     let id = task.trim_matches(plain).parse().ok()?;
@@ -145,7 +151,7 @@ fn table_row(line: &str) -> Option<(TaskId, bool)> {
             .find(|word| !word.is_empty());
         word?.parse::<Class>().ok()
     });
-    Some((id, class == Some(Class::Blocking)))
+    Some((id, class))
 }
 
 /// Covers what the tasks say, and not their boxes or spacing.

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use dr_planner::{Graph, State};
 use dr_roadmap::{Phase, PhaseId, PhaseStatus, TaskId, TaskState};
 use dr_scoring::AdversarySchema;
+use dr_store::{DATA_LIMIT, StoreError, Text};
 
 use super::{Project, Task};
+use crate::plan::Saved;
 use crate::{Format, ProjectError, RunOptions, layout};
 
 impl Project {
@@ -45,6 +47,28 @@ impl Project {
         Ok(phases)
     }
 
+    /// Reads all that a run with `options` will need besides its data, so that no call is paid for
+    /// before a fault is found.
+    ///
+    /// # Errors
+    ///
+    /// As [`phases_to_run`](Self::phases_to_run), or if another such file cannot be understood.
+    pub fn check_run(&self, options: &RunOptions) -> Result<(), ProjectError> {
+        self.phases_to_run(options)?;
+        Saved::read(self)?;
+        self.researcher_guidance()?;
+        let changelog = self
+            .root
+            .resolve(layout::CHANGELOG)
+            .map_err(StoreError::from)?;
+        Text::read(&changelog, DATA_LIMIT)?;
+        if options.mode.auto_improves() {
+            crate::improve::check_criteria(self)?;
+            self.improvements()?;
+        }
+        Ok(())
+    }
+
     /// What is odd about the project, and stops nothing.
     pub fn warnings(&self) -> Vec<String> {
         let mut writers = BTreeMap::new();
@@ -60,7 +84,26 @@ impl Project {
         writers.retain(|output, _| !self.root.path().join(output).exists());
         let missing = (writers.into_iter())
             .map(|(output, task)| format!("{output} is missing, although {task} is ticked"));
-        self.warnings.iter().cloned().chain(missing).collect()
+        let complete = self
+            .roadmap
+            .phases()
+            .iter()
+            .filter(|phase| phase.status == Some(PhaseStatus::Complete));
+        let stranded = complete
+            .filter_map(|phase| self.tasks_of(&phase.id).find(|task| task.is_open()))
+            .map(|task| {
+                format!(
+                    "{} is open, but will not run until {} says that its phase is IN_PROGRESS",
+                    task.id,
+                    layout::ROADMAP
+                )
+            });
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(missing)
+            .chain(stranded)
+            .collect()
     }
 
     /// What can be known only once the earlier phases are over.

@@ -19,12 +19,16 @@ pub(crate) struct Assignment {
     pub(crate) brief: Brief,
     pub(crate) rules: EntryRules,
     pub(crate) exchange: Exchange,
-    /// The entries of the shared file, for a revising task.
-    pub(crate) existing: Vec<Existing>,
+    pub(crate) seen: Seen,
     /// The key of every entry's name, for a task that may build on entries.
     pub(crate) known_names: HashSet<String>,
-    /// The length of the Markdown that a revising task replaces.
-    pub(crate) replaced_length: u64,
+}
+
+/// The shared file as it was when a revising task began. Tasks beside it may since have added more.
+#[derive(Debug, Default)]
+pub(crate) struct Seen {
+    pub(crate) entries: Vec<Existing>,
+    pub(crate) prose: String,
 }
 
 /// Output that passed.
@@ -99,8 +103,12 @@ impl Assignment {
             .check(output, kind, exists)
             .map_err(|why| why.to_string())?;
         if kind == Kind::Revise {
-            dr_scoring::revise(&self.existing, accepted.entries.clone(), &accepted.removals)
-                .map_err(|why| why.to_string())?;
+            dr_scoring::revise(
+                &self.seen.entries,
+                accepted.entries.clone(),
+                &accepted.removals,
+            )
+            .map_err(|why| why.to_string())?;
         }
         Ok(accepted)
     }
@@ -112,7 +120,7 @@ impl Assignment {
             .as_ref()
             .ok_or("no output file was written, or it is empty")?;
         dr_scoring::check_markdown(text).map_err(|why| why.to_string())?;
-        if (text.len() as u64) < self.replaced_length / 2 {
+        if text.len() < self.seen.prose.len() / 2 {
             return Err(
                 "the revision removes over half of the file; write the whole revised text".into(),
             );

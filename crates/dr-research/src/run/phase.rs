@@ -9,8 +9,8 @@ use dr_planner::{Graph, Outcome, Skipped};
 use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
 use tokio::task::JoinSet;
 
-use super::assignment::Work;
-use super::exchange::{Concluded, Exchange, Unfinished};
+use super::assignment::{Assignment, Work};
+use super::exchange::{Concluded, Unfinished};
 use super::machine::{Batch, MOST_FAILURES, Machine, Step};
 use super::reviews::{Reviews, Sitting};
 use super::session::Session;
@@ -23,7 +23,7 @@ use crate::{
 
 enum Finished {
     Task(
-        Box<(Task, Exchange)>,
+        Box<(Task, Assignment)>,
         Mode,
         Result<Result<Work, String>, Unfinished>,
     ),
@@ -55,10 +55,18 @@ pub(super) async fn run(
     let mut driver = Driver::begin(session, phase, jobs)?;
     driver.drive().await?;
     let (ending, stats) = (driver.ending(), driver.stats);
-    match ending {
-        Some(ending) => Ok(Some(ending)),
-        None => complete(session, phase, stats),
+    let ending = match ending {
+        None => complete(session, phase, stats)?,
+        early => early,
+    };
+    if ending.is_some() {
+        // In case an agent has called the phase complete.
+        session.books.record(vec![Edit::SetPhase {
+            phase: phase.clone(),
+            status: PhaseStatus::InProgress,
+        }])?;
     }
+    Ok(ending)
 }
 
 /// Has the adversary judge every pending claim, and runs no task.
@@ -90,13 +98,20 @@ fn complete(
         done,
         failed,
     });
-    session.books.record(vec![
+    let mut edits = vec![
         Edit::SetPhase {
             phase: phase.clone(),
             status: PhaseStatus::Complete,
         },
         line,
-    ])?;
+    ];
+    if session.options.mode.auto_improves() {
+        edits.push(Edit::Write {
+            file: layout::IMPROVEMENT_DUE.into(),
+            text: phase.to_string(),
+        });
+    }
+    session.books.record(edits)?;
     session.books.flush()?;
     let parallel = session.options.mode.is_parallel().then_some(stats);
     let summary = PhaseSummary {
@@ -294,21 +309,21 @@ impl<'a> Driver<'a> {
         );
         self.calls.spawn(async move {
             let result = assignment.carry_out(&runner, &context).await;
-            Finished::Task(Box::new((task, assignment.exchange)), mode, result)
+            Finished::Task(Box::new((task, assignment)), mode, result)
         });
         Ok(())
     }
 
     fn task_ended(
         &mut self,
-        (task, exchange): (Task, Exchange),
+        (task, assignment): (Task, Assignment),
         mode: Mode,
         result: Result<Result<Work, String>, Unfinished>,
     ) -> Result<(), RunError> {
         let outcome = match self.unless_halted(result)? {
             Some(Ok(work)) => self
                 .session
-                .record_done(&task, work, mode)
+                .record_done(&task, work, &assignment.seen, mode)
                 .map(|()| Outcome::Done)?,
             Some(Err(reason)) => self
                 .session
@@ -322,7 +337,7 @@ impl<'a> Driver<'a> {
         };
         self.session
             .books
-            .discard_after_flush(exchange.into_leftovers());
+            .discard_after_flush(assignment.exchange.into_leftovers());
         self.machine.ended(&task.id, outcome);
         self.count(outcome);
         Ok(())
@@ -398,9 +413,8 @@ impl<'a> Driver<'a> {
         if !self.may_review() {
             return Ok(());
         }
-        if self.machine.is_finished() && !self.reviews.is_busy() {
-            let bundles = self.session.docket.take_rest();
-            self.reviews.add(self.session, bundles);
+        if self.machine.is_finished() {
+            self.reviews.sweep(self.session, self.is_out_of_time)?;
         }
         // Beside researchers the adversary has one lane. Once they are done it has theirs.
         let has_all_lanes = self.machine.is_finished() && self.machine.is_parallel();

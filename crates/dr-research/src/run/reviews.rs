@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::docket::Bundle;
 use super::exchange::{Concluded, Exchange};
 use super::hearing::Hearing;
+use super::machine::MOST_FAILURES;
 use super::session::Session;
 use crate::books::Edit;
 use crate::{Challenge, Event, Lowest, ProjectError, layout};
@@ -36,6 +37,9 @@ pub(super) struct Reviews {
     waiting: VecDeque<Sitting>,
     open: HashMap<usize, Review>,
     pub(super) running: usize,
+    failures_in_a_row: usize,
+    /// The first review that is of no batch, but of what is left.
+    first_sweep: Option<usize>,
 }
 
 impl Reviews {
@@ -46,6 +50,8 @@ impl Reviews {
             waiting: VecDeque::new(),
             open: HashMap::new(),
             running: 0,
+            failures_in_a_row: 0,
+            first_sweep: None,
         };
         let mut resumed = Vec::new();
         for (name, keys) in session.inbox.take_hearings() {
@@ -70,6 +76,27 @@ impl Reviews {
                 .map(|bundle| (String::new(), bundle))
                 .collect(),
         );
+    }
+
+    /// Sends what no batch has: older claims, and then those that got no verdict.
+    ///
+    /// There may be thousands, so this stops when time is up or the adversary keeps failing.
+    pub(super) fn sweep(
+        &mut self,
+        session: &mut Session,
+        is_out_of_time: bool,
+    ) -> Result<(), StoreError> {
+        if is_out_of_time || self.failures_in_a_row >= MOST_FAILURES {
+            let first = self.first_sweep.unwrap_or(usize::MAX);
+            while let Some(sitting) = self.waiting.pop_back_if(|sitting| sitting.review >= first) {
+                self.conclude(session, sitting, None)?;
+            }
+        } else if !self.is_busy() {
+            self.first_sweep.get_or_insert(session.reviews + 1);
+            let bundles = session.docket.take_rest();
+            self.add(session, bundles);
+        }
+        Ok(())
     }
 
     fn enqueue(&mut self, session: &mut Session, calls: Vec<(String, Bundle)>) {
@@ -107,6 +134,7 @@ impl Reviews {
         };
         let (keys, claims): (Vec<_>, Vec<_>) = sitting.bundle.claims.iter().cloned().unzip();
         let files: BTreeSet<_> = keys.iter().map(|key| key.file.clone()).collect();
+        files.iter().for_each(|file| session.books.guard(file));
         let attempt = 1 + u32::from(sitting.bundle.is_second_time);
         if sitting.name.is_empty() {
             sitting.name = session.inbox.book_hearing(keys, attempt)?;
@@ -143,6 +171,23 @@ impl Reviews {
         result: Option<Concluded<Vec<Record>>>,
     ) -> Result<(), StoreError> {
         self.running -= 1;
+        let has_failed = result
+            .as_ref()
+            .is_none_or(|concluded| concluded.result.is_err());
+        self.failures_in_a_row = if has_failed {
+            self.failures_in_a_row + 1
+        } else {
+            0
+        };
+        self.conclude(session, sitting, result)
+    }
+
+    fn conclude(
+        &mut self,
+        session: &mut Session,
+        sitting: Sitting,
+        result: Option<Concluded<Vec<Record>>>,
+    ) -> Result<(), StoreError> {
         let mut review = self.open.remove(&sitting.review).unwrap_or_default();
         review.calls_left = review.calls_left.saturating_sub(1);
         let mut edits = Vec::new();

@@ -1,6 +1,6 @@
 //! What a run holds from taking the lock to letting it go.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use dr_agent::{AgentEvent, CallContext};
 use dr_changelog::Record;
 use dr_roadmap::{TaskId, TaskState};
 use dr_scoring::Trust;
-use dr_store::{Root, StoreError};
+use dr_store::StoreError;
 use jiff::SignedDuration;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
@@ -18,7 +18,7 @@ use super::inbox::Inbox;
 use crate::books::{Books, Edit};
 use crate::{
     Ending, Event, Format, Project, ProjectError, RunError, RunOptions, Runner, StopCause, Summary,
-    spend,
+    Task, spend,
 };
 
 /// How long the files may lag behind the journal while nothing happens.
@@ -49,9 +49,10 @@ pub(crate) struct Session {
 impl Session {
     pub(super) fn open(
         runner: &Runner,
-        root: &Root,
+        before: &Project,
         options: &RunOptions,
     ) -> Result<Self, RunError> {
+        let root = before.root();
         let mut books = Books::open(root, runner.disk.clone(), runner.clock.clone())?;
         let project = Project::load(root.path()).map_err(RunError::Stalled)?;
         let inbox = Inbox::open(&project, runner.disk.clone())?;
@@ -94,10 +95,37 @@ impl Session {
             .warnings()
             .into_iter()
             .for_each(|warning| session.warn(warning));
+        let was_reopened = |task: &&Task| {
+            task.is_open() && before.task(&task.id).is_some_and(|task| !task.is_open())
+        };
+        for task in session.project.tasks().iter().filter(was_reopened) {
+            session.warn(format!(
+                "the box of {} was cleared, as the run that was killed had not ended that task",
+                task.id
+            ));
+        }
         Ok(session)
     }
 
-    pub(super) fn close(mut self, ending: Ending) -> Result<Summary, RunError> {
+    /// Ends the run, however it went.
+    pub(super) fn close(mut self, result: Result<Ending, RunError>) -> Result<Summary, RunError> {
+        if result.is_err() && self.books.flush().is_ok() {
+            self.tell_notices();
+            // A journal that stayed would undo the ticks that the user makes before the next run.
+            let _ = self.books.close();
+            return result.map(|_| self.summary);
+        }
+        self.tell_notices();
+        self.close_with(result?)
+    }
+
+    fn tell_notices(&mut self) {
+        std::mem::take(&mut self.books.notices)
+            .into_iter()
+            .for_each(|notice| self.warn(notice));
+    }
+
+    fn close_with(mut self, ending: Ending) -> Result<Summary, RunError> {
         self.hear_agents()?;
         let reason = match &ending {
             Ending::Stopped { message, .. } => Some(message.clone()),
@@ -108,6 +136,7 @@ impl Session {
             self.books.log(Record::Stopped { reason })?;
         }
         self.books.flush()?;
+        self.tell_notices();
         let mut trust = Trust::default();
         for data in self
             .project
@@ -191,7 +220,15 @@ impl Session {
     pub(crate) fn index_data(&mut self, outputs: &HashSet<String>) -> Result<(), RunError> {
         self.books.flush()?;
         let was_indexed = std::mem::replace(&mut self.is_indexed, true);
-        for file in self.project.data_files() {
+        let mut files = BTreeSet::from_iter(self.project.data_files());
+        // One that does not exist yet may still have a sidecar.
+        files.extend(
+            outputs
+                .iter()
+                .filter(|file| Format::of(file) == Some(Format::Json))
+                .cloned(),
+        );
+        for file in files {
             if outputs.contains(&file) {
                 self.index_file(&file, None)?;
             } else if !was_indexed
@@ -242,6 +279,7 @@ impl Session {
     }
 
     fn hear_agents(&mut self) -> Result<(), StoreError> {
+        self.tell_notices();
         while let Ok(event) = self.agent_events.try_recv() {
             self.hear(event)?;
         }

@@ -1,7 +1,6 @@
 //! Briefing the researcher, and putting what comes back on record.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 
 use dr_changelog::{Mode, Outcome, Record};
 use dr_roadmap::{Phase, TaskKind, TaskState};
@@ -9,7 +8,7 @@ use dr_scoring::EntryRules;
 use dr_store::StoreError;
 use jiff::tz::TimeZone;
 
-use super::assignment::{Assignment, Work};
+use super::assignment::{Assignment, Seen, Work};
 use super::exchange::{Exchange, Unfinished};
 use super::session::Session;
 use crate::books::Edit;
@@ -79,8 +78,14 @@ impl Session {
         }
     }
 
-    fn assignment(&self, task: &Task, briefing: &mut Briefing, exchange: Exchange) -> Assignment {
+    fn assignment(
+        &mut self,
+        task: &Task,
+        briefing: &mut Briefing,
+        exchange: Exchange,
+    ) -> Assignment {
         let (phase, output) = (task.id.phase(), task.output.clone().unwrap_or_default());
+        self.books.guard(&output);
         let architecture = self.project.architecture();
         let mut inputs = briefing.inputs.clone();
         inputs.extend(
@@ -92,23 +97,27 @@ impl Session {
         inputs.retain(|file| *file != output);
         let entries = self.catalog.entries(&output);
         let format = Format::of(&output).unwrap_or(Format::Json);
-        let revises = task.kind == TaskKind::Revise;
-        let shared_length =
-            || fs::metadata(self.project.root().path().join(&output)).map_or(0, |file| file.len());
+        let seen = match (task.kind, format) {
+            (TaskKind::Revise, Format::Json) => Seen {
+                entries: entries.to_vec(),
+                ..Seen::default()
+            },
+            (TaskKind::Revise, Format::Markdown) => Seen {
+                prose: self.prose(&output),
+                ..Seen::default()
+            },
+            _ => Seen::default(),
+        };
         Assignment {
             rules: (briefing.rules.entry(output.clone()))
                 .or_insert_with(|| self.project.entry_rules(&phase, &output))
                 .clone(),
-            existing: if revises {
-                entries.to_vec()
-            } else {
-                Vec::new()
-            },
+            seen,
             known_names: match task.kind {
                 TaskKind::Collect => HashSet::new(),
                 _ => self.catalog.name_keys(),
             },
-            replaced_length: if revises { shared_length() } else { 0 },
+
             brief: Brief {
                 task_id: task.id.clone(),
                 task: task.text.clone(),
@@ -136,22 +145,37 @@ impl Session {
         }
     }
 
+    fn prose(&self, file: &str) -> String {
+        self.project.text(file).ok().flatten().unwrap_or_default()
+    }
+
     /// Merges, ticks and logs in one transaction.
     pub(super) fn record_done(
         &mut self,
         task: &Task,
         work: Work,
+        seen: &Seen,
         mode: Mode,
     ) -> Result<(), RunError> {
         let file = task.output.clone().unwrap_or_default();
+        let revises = task.kind == TaskKind::Revise;
+        if revises {
+            self.books.flush()?;
+        }
         let fields = self.project.architecture().provenance_fields();
         let summary = work.summary(fields);
-        let revises = task.kind == TaskKind::Revise;
         let merge = match work {
-            Work::Prose(text) if revises => Edit::Write {
-                file: file.clone(),
-                text,
-            },
+            Work::Prose(mut text) if revises => {
+                let now = self.prose(&file);
+                let unseen = now.strip_prefix(&seen.prose).unwrap_or_default().trim();
+                if !text.contains(unseen) {
+                    text = format!("{}\n\n{unseen}", text.trim_end());
+                }
+                Edit::Write {
+                    file: file.clone(),
+                    text,
+                }
+            }
             Work::Prose(text) => Edit::AppendProse {
                 file: file.clone(),
                 text,
@@ -159,6 +183,9 @@ impl Session {
             Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
                 Edit::ReviseEntries {
                     file: file.clone(),
+                    unseen: (self.catalog.entries(&file).iter().skip(seen.entries.len()))
+                        .filter_map(|entry| entry.task_id.clone())
+                        .collect(),
                     entries: accepted.entries,
                     remove: accepted
                         .removals

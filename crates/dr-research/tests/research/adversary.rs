@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use dr_agent::{CallError, Role};
-use dr_research::{Ending, Event};
+use dr_research::Ending;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -36,10 +36,7 @@ async fn an_adversary_that_always_errs_refutes_nothing_and_sees_each_claim_twice
             *times.entry(claim["claim_text"].to_string()).or_default() += 1;
         }
         assert_eq!(times.into_values().collect::<Vec<_>>(), [2; 7]);
-        assert_eq!(
-            project.logged("adversary_batch | FAIL") > 0,
-            answer() != say("[]")
-        );
+        assert!(project.logged("adversary_batch | FAIL") > 0);
     }
 }
 
@@ -192,18 +189,54 @@ async fn with_no_adversary_claims_stay_pending_and_no_sidecar_is_made() {
 
 #[tokio::test]
 async fn a_damaged_sidecar_is_left_alone_and_the_run_goes_on() {
-    for is_damaged_at_first in [true, false] {
-        let project = Fixture::with_tasks(2);
-        if is_damaged_at_first {
-            project.write(SIDECAR, "[{");
-        }
-        let runtime = agent(|call| {
-            std::fs::write(call.folder.join(SIDECAR), "[{").unwrap();
-            None
-        });
-        assert_eq!(project.run(&runtime).await.ending, Ending::Complete);
-        assert_eq!(project.read(SIDECAR), "[{");
-        let warns = |event: &Event| matches!(event, Event::Warning { message, .. } if message.contains(SIDECAR));
-        assert!(project.events.events().iter().any(warns));
-    }
+    let project = Fixture::with_tasks(2);
+    project.write(SIDECAR, "[{");
+    assert_eq!(project.run(&good_agent()).await.ending, Ending::Complete);
+    assert_eq!(
+        (project.read(SIDECAR), project.logged(SIDECAR)),
+        ("[{".into(), 1)
+    );
+}
+
+#[tokio::test]
+async fn another_tool_s_claims_are_grounded_before_they_are_judged() {
+    let project = Fixture::with_tasks(1);
+    project.write(
+        DATA,
+        json!([
+            entry("True"),
+            citing("False", MARSH, "held 99 breeding pairs")
+        ])
+        .to_string(),
+    );
+    let runtime = good_agent();
+    project
+        .runner(&runtime)
+        .review_claims(&project.project(), &options(|_| {}))
+        .await
+        .unwrap();
+    assert_eq!(
+        (
+            project.column(SIDECAR, "verdict").join(" "),
+            project.boxes()
+        ),
+        ("confirmed unverifiable".into(), ".".into())
+    );
+}
+
+#[tokio::test]
+async fn old_claims_are_not_pressed_on_an_adversary_that_keeps_failing() {
+    let project = Fixture::with_tasks(1);
+    project.write(
+        DATA,
+        Value::from_iter((0..200).map(|n| entry(&format!("Old {n}")))).to_string(),
+    );
+    let runtime = agent(|call| (call.role == Role::Adversary).then(crash));
+    assert_eq!(
+        (
+            project.run(&runtime).await.ending,
+            claims_sent(&runtime).len()
+        ),
+        (Ending::Complete, 3)
+    );
 }

@@ -239,3 +239,68 @@ async fn with_nothing_researched_there_is_nothing_to_improve() {
         .await;
     assert!(matches!(result, Err(RunError::Refused(_))));
 }
+
+#[tokio::test]
+async fn a_kept_change_does_not_undo_a_clean_up() {
+    let project = researched_sloppily().await;
+    project.write(
+        layout::TODO,
+        project.read(layout::TODO) + "- [x] P1.04 | kind: revise | Tidy up\n",
+    );
+    let before = project.items(DATA);
+    assert_eq!(
+        improve(&project, &sloppy(RULE), &RunOptions::default()).await[0].decision,
+        Decision::Kept
+    );
+    assert_eq!(
+        (&project.items(DATA)[..2], project.boxes()),
+        (&before[..], "xxxx".into())
+    );
+}
+
+#[tokio::test]
+async fn finding_less_or_crashing_is_no_improvement() {
+    let mut entries: Vec<_> = (0..9)
+        .map(|n| citing(&format!("Heron {n}"), "https://birds.example", "some words"))
+        .collect();
+    entries.push(citing("Bad", MARSH, "made up out of thin air"));
+    for (crashes, new_pass_rate) in [(false, Some(20.0)), (true, None)] {
+        let (project, entries) = (Fixture::with_tasks(1), json!(entries));
+        project
+            .run(&agent(move |call| {
+                is_task(call, "P1.01").then(|| deliver(call, &entries))
+            }))
+            .await;
+        let runtime = agent(move |call| match call.role {
+            Role::Improver => Some(say(json!({"changes": [{"new": "Be brief."}]}))),
+            _ => crashes.then(crash),
+        });
+        let cycle = improve(&project, &runtime, &RunOptions::default())
+            .await
+            .remove(0);
+        assert_eq!(
+            (
+                cycle.decision,
+                cycle.new_pass_rate,
+                project.items(DATA).len()
+            ),
+            (Decision::Reverted, new_pass_rate, 10)
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_improvement_that_was_stopped_is_taken_up_again_once() {
+    let (project, auto) = (
+        Fixture::with_tasks(2),
+        options(|it| it.mode = Mode::SequentialAutoImprove),
+    );
+    let logged_out = agent(|call| match call.role {
+        Role::Improver => Some(Err(dr_agent::CallError::Unusable("logged out".into()))),
+        _ => is_task(call, "P1.02").then(crash),
+    });
+    for (runtime, lines) in [(logged_out, 0), (sloppy(RULE), 1), (sloppy(RULE), 1)] {
+        project.try_run(&runtime, &auto).await.unwrap();
+        assert_eq!(project.logged("AUTO_IMPROVE | phase:1"), lines);
+    }
+}

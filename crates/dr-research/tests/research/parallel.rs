@@ -215,3 +215,77 @@ async fn reviews_run_beside_research_and_end_before_the_phase() {
             .ends_with("PHASE_COMPLETE | phase:1 | 23 done, 0 failed\n")
     );
 }
+
+#[tokio::test]
+async fn a_revision_spares_what_was_added_while_it_ran() {
+    for output in ["data/a.json", "data/a.md"] {
+        let project = Fixture::new(&format!(
+            "- [x] P1.01 | Search. Output: {output}\n- [ ] P1.02 | kind: revise | Tidy. Output: {output}\n\
+             - [ ] P1.03 | Search on. Output: {output}\n"
+        ));
+        let is_json = output.ends_with("json");
+        let text = move |mark: &str| match is_json {
+            true => json!([citing("Heron", MARSH, mark)]).to_string(),
+            false => format!("{mark}, says {MARSH}\n"),
+        };
+        project.write(output, text("stale"));
+        let shared = project.path(output);
+        let mut waits = 0;
+        // Rate limits hold the revision back until its neighbour's work is in the file.
+        let runtime =
+            agent(
+                move |call| match (call.role, call.tasks.first().map(String::as_str)) {
+                    (Role::Researcher, Some("P1.03")) => Some(deliver(call, text("added"))),
+                    (Role::Researcher, _)
+                        if !std::fs::read_to_string(&shared).unwrap().contains("added") =>
+                    {
+                        waits += 1;
+                        let retry_after = Some(std::time::Duration::from_hours(waits));
+                        Some(Err(dr_agent::CallError::RateLimited {
+                            message: String::new(),
+                            retry_after,
+                        }))
+                    }
+                    (Role::Researcher, _) => Some(deliver(call, text("revised"))),
+                    _ => None,
+                },
+            );
+        project.try_run(&runtime, &parallel()).await.unwrap();
+        let merged = project.read(output);
+        assert_eq!(
+            ["stale", "revised", "added"].map(|mark| merged.contains(mark)),
+            [false, true, true],
+            "{merged}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_plan_that_makes_no_sense_is_not_taken_for_a_reviewed_one() {
+    let project = Fixture::with_tasks(2);
+    project.write(layout::PLAN, "");
+    assert_eq!(ending(&project).await, Ending::PlanWritten);
+
+    let plan = project.read(layout::PLAN);
+    project.write(
+        layout::PLAN,
+        format!("<!--\n| P1.01 | BLOCKING |\n-->\n{plan}")
+            .replace("02 | RISKY", "02 | BLOCKING")
+            .replace('\n', "\r"),
+    );
+    let rows = Plan::of(&project.project()).unwrap().phases.remove(0).tasks;
+    assert_eq!(
+        [rows[0].class.to_string(), rows[1].class.to_string()],
+        ["RISKY", "BLOCKING"]
+    );
+
+    project.write(layout::PLAN, plan.replace("02 | RISKY", "02 | BLOKING"));
+    let error = project
+        .try_run(&good_agent(), &parallel())
+        .await
+        .unwrap_err();
+    assert!(
+        matches!(error, dr_research::RunError::Refused(_)) && error.to_string().contains("line 14"),
+        "{error}"
+    );
+}

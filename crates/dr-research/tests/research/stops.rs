@@ -76,7 +76,7 @@ async fn no_task_starts_once_the_time_is_up() {
     assert_eq!(cause(&project.run(&runtime).await), Some(StopCause::Time));
     assert_eq!((project.boxes(), runtime.calls().len()), ("xx..".into(), 2));
 
-    // The last task ends late, and the phase still gets its review.
+    // The last task ends late, and its batch still gets a review.
     let summary = project.run(&runtime).await;
     assert_eq!(
         (summary.ending, summary.trust.reviewed),

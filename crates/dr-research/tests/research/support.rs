@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dr_agent::testing::{ManualClock, MemorySources, RecordingSink, ScriptedRuntime};
-use dr_agent::{Call, CallError, Dispatcher, Reply, Role};
+use dr_agent::{Call, CallError, Dispatcher, RateLimitPolicy, Reply, Role};
 use dr_research::{Agents, Event, Project, RunError, RunOptions, Runner, Summary, layout};
 use dr_roadmap::{Mode, TaskState};
 use serde_json::{Value, json};
@@ -129,7 +129,10 @@ impl Fixture {
     }
 
     pub(crate) fn runner(&self, runtime: &Arc<ScriptedRuntime>) -> Runner {
-        let dispatcher = Dispatcher::new(runtime.clone(), self.clock.clone());
+        let mut patience = RateLimitPolicy::default();
+        patience.wait_for_reset = true;
+        let dispatcher =
+            Dispatcher::new(runtime.clone(), self.clock.clone()).with_rate_limits(patience);
         let team = Agents::new(Arc::new(dispatcher), &self.project())
             .unwrap()
             .into_team();

@@ -349,3 +349,72 @@ async fn a_corrupt_shared_file_stalls_the_run_and_loses_nothing() {
         ("P1.02".into(), 2)
     );
 }
+
+#[tokio::test]
+async fn what_an_agent_writes_to_the_shared_file_or_the_sidecar_is_set_aside() {
+    let project = Fixture::with_tasks(3);
+    let forged = json!([{"task_id": "P1.01", "field_name": "pairs", "claim_text": "P1.01 has 12 pairs", "verdict": "confirmed"}]);
+    let runtime = agent(move |call| {
+        if is_task(call, "P1.02") {
+            fs::write(
+                call.folder.join(DATA),
+                json!([entry("Unchecked")]).to_string(),
+            )
+            .unwrap();
+            fs::write(call.folder.join(SIDECAR), forged.to_string()).unwrap();
+        }
+        None
+    });
+    let summary = project
+        .try_run(&runtime, &options(|it| it.adversary = false))
+        .await
+        .unwrap();
+
+    assert_eq!(project.column(DATA, "name"), ["P1.01", "P1.02", "P1.03"]);
+    assert_eq!(
+        (summary.trust.reviewed, project.logged("it was put back")),
+        (0, 2)
+    );
+    assert_eq!(
+        project
+            .files()
+            .keys()
+            .filter(|file| file.contains(".set-aside."))
+            .count(),
+        2
+    );
+}
+
+#[tokio::test]
+async fn an_agent_cannot_call_its_phase_complete() {
+    let project = Fixture::with_tasks(5);
+    let runtime = agent(|call| {
+        let roadmap = call.folder.join(layout::ROADMAP);
+        fs::write(
+            &roadmap,
+            fs::read_to_string(&roadmap)
+                .unwrap()
+                .replace("IN_PROGRESS", "COMPLETE"),
+        )
+        .unwrap();
+        Some(crash())
+    });
+    project.run(&runtime).await;
+    assert_eq!(project.run(&good_agent()).await.done, 2);
+}
+
+#[tokio::test]
+async fn a_tick_made_after_a_stalled_run_stands() {
+    let project = Fixture::with_tasks(2);
+    project.write(DATA, "{}");
+    project
+        .try_run(&good_agent(), &options(|_| {}))
+        .await
+        .unwrap_err();
+    project.write(DATA, "[]");
+    project.write(
+        layout::TODO,
+        project.read(layout::TODO).replacen("[ ]", "[x]", 1),
+    );
+    assert_eq!(project.run(&good_agent()).await.done, 1);
+}
