@@ -55,7 +55,11 @@ impl Project {
             project.run("git", git.split(' '))?;
         }
         for (n, path) in paths.iter().enumerate() {
-            project.write(path, &script(n))?;
+            let text = match path.ends_with(".sh") {
+                true => script(n),
+                false => format!("@test \"job {n}\" {{\n  true\n}}\n"),
+            };
+            project.write(path, &text)?;
         }
         Ok(project)
     }
@@ -114,7 +118,7 @@ impl Project {
         let report: Value = serde_json::from_slice(&output.stdout)?;
         let count = |key: &str| report[key].as_array().map_or(0, Vec::len);
         if (count("criteria"), count("findings")) != (CRITERIA * self.scale, SCRIPTS * self.scale) {
-            return Err(format!("unexpected report: {report}").into());
+            return Err(format!("unexpected checks: {}", report["checks"]).into());
         }
         Ok(milliseconds)
     }

@@ -51,7 +51,7 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
         };
         let exists = real.exists();
         let is_path = mentions.iter().any(|mention| mention.is_surely_a_path);
-        if !exists && (!is_path || shorthands.contains(path)) {
+        if !exists && !touched.contains(path) && (!is_path || shorthands.contains(path)) {
             continue;
         }
         checked.examined += 1;
@@ -76,7 +76,7 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
     }
 
     for path in work_files {
-        checked.examined += 1;
+        checked.examined += usize::from(!by_path.contains_key(path));
         if !spellings(path).any(|spelling| by_path.contains_key(spelling)) {
             let (place, said) = (Location::new(*path, Some(1)), format!("changed: {path}"));
             let message = format!("the change touches {path}, which the plan does not name");
