@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::input::{self, Draft, Parsed};
 use crate::scope;
 
-const MOST_TASKS: usize = 100_000;
+pub(crate) const MOST_TASKS: usize = 100_000;
 
 /// One piece of work, as the user described it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -12,6 +12,9 @@ use dr_findings::{Evidence, Location};
 pub(crate) use self::inline::{cells, spans};
 use crate::VerifyError;
 
+/// Each line costs about 100 bytes however short it is, so the size limit does not bound memory.
+const MOST_LINES: usize = 1_000_000;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     /// Also front matter, comments and the line under a table's header.
@@ -64,6 +67,11 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn parse(path: String, text: &str) -> Result<Self, VerifyError> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        if text.lines().nth(MOST_LINES).is_some() {
+            return Err(VerifyError::BadInput(format!(
+                "{path} has more than 1,000,000 lines; split it"
+            )));
+        }
         let hidden = front_matter_lines(&text);
         let mut scanner = Scanner::default();
         for (index, raw) in text.lines().enumerate() {
@@ -233,5 +241,16 @@ fn marker(body: &str) -> (Kind, &str) {
     match boxes.find_map(|mark| item.strip_prefix(mark)) {
         Some(rest) => (Kind::Checkbox, rest),
         None => (Kind::Bullet, item),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_short_lines_is_refused() {
+        let error = Document::parse("prd.md".into(), &"\r".repeat(MOST_LINES + 1)).unwrap_err();
+        assert!(error.to_string().contains("more than 1,000,000 lines"));
     }
 }

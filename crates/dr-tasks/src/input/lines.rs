@@ -2,6 +2,10 @@
 
 use super::Draft;
 use crate::error::{Error, Result};
+use crate::task::MOST_TASKS;
+
+/// Room for the longest list in YAML. Without it, 16 MiB of short lines would take gigabytes.
+const MOST_LINES: usize = 10 * MOST_TASKS;
 
 /// The numbered lines that are not blank, a heading, a comment or inside a code fence.
 pub(super) fn content(text: &str, origin: &str) -> Result<Vec<(usize, String)>> {
@@ -46,6 +50,10 @@ pub(super) fn content(text: &str, origin: &str) -> Result<Vec<(usize, String)>> 
         let is_comment =
             kept.trim().starts_with('#') && !after_hashes.starts_with(|c: char| c.is_ascii_digit());
         if !is_comment && !kept.trim().is_empty() {
+            if content.len() == MOST_LINES {
+                let problem = "the list has more than 1,000,000 lines; split it";
+                return Err(Error::at(origin, number, problem));
+            }
             content.push((number, kept));
         }
     }
@@ -84,6 +92,24 @@ pub(super) fn drafts(content: &[(usize, String)]) -> Vec<Draft> {
         if !is_title && !is_ticked && text.chars().any(char::is_alphanumeric) {
             drafts.push(Draft::named(*number, text.to_owned()));
         }
+        // One too many is enough for the list to be refused.
+        if drafts.len() > MOST_TASKS {
+            break;
+        }
     }
     drafts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_short_lines_is_not_kept() {
+        let error = content(&"x\n".repeat(MOST_LINES + 1), "tasks.txt").unwrap_err();
+        assert!(error.to_string().contains("more than 1,000,000 lines"));
+
+        let lines = vec![(1, "x".to_owned()); 2 * MOST_TASKS];
+        assert_eq!(drafts(&lines).len(), MOST_TASKS + 1);
+    }
 }
