@@ -18,7 +18,7 @@ pub struct Fingerprint(u64);
 /// Text that is not a [`Fingerprint`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a fingerprint, which is 16 hexadecimal digits")]
-pub struct InvalidFingerprint(String);
+pub struct ParseFingerprintError(String);
 
 impl Fingerprint {
     /// `copy` counts the earlier lines of the file that are the same as the one at fault.
@@ -53,21 +53,21 @@ impl fmt::Display for Fingerprint {
 }
 
 impl FromStr for Fingerprint {
-    type Err = InvalidFingerprint;
+    type Err = ParseFingerprintError;
 
-    fn from_str(text: &str) -> Result<Self, InvalidFingerprint> {
+    fn from_str(text: &str) -> Result<Self, ParseFingerprintError> {
         let well_formed = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         let number = u64::from_str_radix(text, 16).ok().filter(|_| well_formed);
         number
             .map(Self)
-            .ok_or_else(|| InvalidFingerprint(text.to_owned()))
+            .ok_or_else(|| ParseFingerprintError(text.to_owned()))
     }
 }
 
 impl TryFrom<String> for Fingerprint {
-    type Error = InvalidFingerprint;
+    type Error = ParseFingerprintError;
 
-    fn try_from(text: String) -> Result<Self, InvalidFingerprint> {
+    fn try_from(text: String) -> Result<Self, ParseFingerprintError> {
         text.parse()
     }
 }

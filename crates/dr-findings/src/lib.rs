@@ -44,12 +44,12 @@ mod sarif;
 pub use assessment::{Assessment, Waivers};
 pub use examiner::{Examiner, Revision};
 pub use finding::{Evidence, Finding};
-pub use fingerprint::{Fingerprint, InvalidFingerprint};
+pub use fingerprint::{Fingerprint, ParseFingerprintError};
 pub use github::to_github_annotation;
 pub use location::Location;
 pub use names::{
-    Category, DiscardReason, EvidenceKind, Layer, PeerMode, ProviderSource, Severity, UnknownName,
-    Verdict,
+    Category, DiscardReason, EvidenceKind, Layer, ParseNameError, PeerMode, ProviderSource,
+    Severity, Verdict,
 };
 pub use outcome::{Discarded, Supported};
 pub use reply::{Review, ReviewFault};

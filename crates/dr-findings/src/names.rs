@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// A word that is not in the vocabulary asked for.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{given:?} is not one of {}", known.join(", "))]
-pub struct UnknownName {
+pub struct ParseNameError {
     given: String,
     known: &'static [&'static str],
 }
@@ -38,14 +38,14 @@ macro_rules! names {
         }
 
         impl FromStr for $name {
-            type Err = UnknownName;
+            type Err = ParseNameError;
 
             /// Reads the name in any letter case.
-            fn from_str(given: &str) -> Result<Self, UnknownName> {
+            fn from_str(given: &str) -> Result<Self, ParseNameError> {
                 $(if given.trim().eq_ignore_ascii_case($text) {
                     return Ok(Self::$variant);
                 })*
-                Err(UnknownName { given: given.to_owned(), known: &[$($text),*] })
+                Err(ParseNameError { given: given.to_owned(), known: &[$($text),*] })
             }
         }
     };

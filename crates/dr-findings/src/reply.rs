@@ -5,7 +5,7 @@ mod wording;
 
 use serde_json::{Deserializer, Value};
 
-use crate::{Discarded, Finding, Layer};
+use crate::{Discarded, EvidenceKind, Finding, Layer};
 
 const COUNT: &str = "total_new_findings";
 const REFUSAL: &str = "unable_to_review";
@@ -112,10 +112,35 @@ impl Reader {
             }
         } else if stands_alone {
             self.counted = value[COUNT].as_u64().or(self.counted);
-            if let Some(why) = value[REFUSAL].as_str().filter(|why| !why.is_empty()) {
-                self.review.fault = Some(ReviewFault::Unable(why.to_owned()));
+            let refusal = match &value[REFUSAL] {
+                Value::Null | Value::Bool(false) => None,
+                Value::String(why) => Some(why.clone()).filter(|why| !why.is_empty()),
+                _ => Some(value.to_string()),
+            };
+            if let Some(why) = refusal {
+                self.review.fault = Some(ReviewFault::Unable(why));
+            }
+            // An excuse is the same in a note on the summary as beside it.
+            let fields = value.as_object().into_iter().flatten();
+            for note in fields.filter_map(|(_, field)| field.as_str()) {
+                self.prose.extend(["\n", note, "\n"]);
             }
         }
+    }
+
+    /// The words in which the reviewer says that it could not look.
+    fn excuse(&self) -> Option<&str> {
+        let is_bare = |finding: &&Finding| finding.evidence.kind == EvidenceKind::Absent;
+        let findings = || self.review.findings.iter();
+        let subjects = match findings().all(|finding| is_bare(&finding)) {
+            true => wording::THE_WORK,
+            false => wording::THE_DIFF,
+        };
+        wording::admission(&self.prose, subjects).or_else(|| {
+            findings()
+                .filter(is_bare)
+                .find_map(|finding| wording::admission(&finding.message, wording::THE_DIFF))
+        })
     }
 
     /// Returns how many bytes to skip.
@@ -130,8 +155,7 @@ impl Reader {
 
     fn finish(mut self) -> Review {
         let found = (self.review.findings.len() + self.review.malformed.len()) as u64;
-        let excuse = wording::admission(&self.prose).filter(|_| self.review.findings.is_empty());
-        let fault = match (excuse, self.counted) {
+        let fault = match (self.excuse(), self.counted) {
             (Some(words), _) => Some(ReviewFault::Unable(words.to_owned())),
             (_, None) => Some(ReviewFault::NoSummary),
             (_, Some(counted)) if counted > found => {

@@ -6,7 +6,7 @@ mod diff;
 use dr_git::{Git, GitError};
 
 pub(crate) use self::diff::FileDiff;
-use crate::project::{decode, is_own_output};
+use crate::project::{decode, is_log, is_own_output};
 use crate::{Project, VerifyError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -90,6 +90,7 @@ impl Change {
         for (path, status) in all {
             match path.strip_prefix(&folder).map(str::to_owned) {
                 Some(path) if is_own_output(&path) => {}
+                Some(path) if status == Status::Untracked && is_log(&path) => {}
                 Some(path) => files.push(ChangedFile { path, status }),
                 None => outside += 1,
             }

@@ -14,7 +14,7 @@ use dr_findings::{Category, Evidence, Finding, Layer, Severity};
 pub(crate) use self::test_run::TestRun;
 use crate::change::NoChange;
 use crate::work::Work;
-use crate::{Check, CheckReport, Outcome};
+use crate::{Check, CheckOutcome, CheckReport};
 
 /// What one check saw.
 #[derive(Debug, Default)]
@@ -69,7 +69,7 @@ pub(crate) async fn run(work: &Work<'_>, interrupt: &Interrupt) -> Floor {
             let detail = Some("left out by --skip".into());
             floor.checks.push(CheckReport {
                 name,
-                outcome: Outcome::Skipped,
+                outcome: CheckOutcome::Skipped,
                 examined: 0,
                 detail,
             });
@@ -87,10 +87,10 @@ pub(crate) async fn run(work: &Work<'_>, interrupt: &Interrupt) -> Floor {
             Check::Shellcheck => shellcheck::check(work, interrupt).await,
         };
         let (outcome, detail) = match (checked.gap, checked.findings.is_empty()) {
-            (Some(gap), _) => (Outcome::Incomplete, Some(gap)),
-            (None, false) => (Outcome::Failed, None),
-            (None, true) if checked.examined > 0 => (Outcome::Passed, None),
-            (None, true) => (Outcome::NotApplicable, checked.idle.map(str::to_owned)),
+            (Some(gap), _) => (CheckOutcome::Incomplete, Some(gap)),
+            (None, false) => (CheckOutcome::Failed, None),
+            (None, true) if checked.examined > 0 => (CheckOutcome::Passed, None),
+            (None, true) => (CheckOutcome::NotApplicable, checked.idle.map(str::to_owned)),
         };
         let examined = checked.examined;
         floor.checks.push(CheckReport {

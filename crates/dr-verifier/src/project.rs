@@ -24,6 +24,8 @@ pub struct Project {
     pub(crate) git: Option<Git>,
     /// Why git could not say whether there is one.
     pub(crate) git_problem: Option<String>,
+    /// A working tree below the root in which the search began. The root's change leaves it out.
+    pub(crate) inner_repository: Option<PathBuf>,
     /// [`TASK_HOME`] or [`PLAIN_HOME`].
     pub(crate) home: &'static str,
 }
@@ -52,7 +54,12 @@ impl Project {
             Err(error) => (None, Some(error.to_string())),
         };
         let root = with_tasks.or(git.as_ref().map(Git::root));
+        let inner_repository = with_tasks.and_then(|root| {
+            let mut below = folder.path().ancestors().take_while(|at| *at != root);
+            below.find(|at| at.join(".git").exists())
+        });
         Ok(Self {
+            inner_repository: inner_repository.map(Path::to_owned),
             root: Root::new(root.unwrap_or(folder.path()))?,
             task: None,
             home: with_tasks.map_or(PLAIN_HOME, |_| TASK_HOME),
@@ -134,9 +141,13 @@ pub(crate) fn is_own_output(path: &str) -> bool {
     let is_audit = |name: &str| name.starts_with("verify-") && name.ends_with(".md");
     match path.split_once('/') {
         Some((TASK_HOME, rest)) => rest.strip_prefix("qa/").is_some_and(is_audit),
-        Some((PLAIN_HOME, rest)) => {
-            is_audit(rest) || rest == ".gitignore" || rest.starts_with("logs/")
-        }
+        Some((PLAIN_HOME, rest)) => is_audit(rest) || rest == ".gitignore",
         _ => false,
     }
+}
+
+/// Whether `path` is in the log folder. Only an untracked file there is ours.
+pub(crate) fn is_log(path: &str) -> bool {
+    let rest = path.strip_prefix(PLAIN_HOME);
+    rest.is_some_and(|rest| rest.starts_with("/logs/"))
 }

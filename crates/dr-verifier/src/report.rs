@@ -64,7 +64,7 @@ pub struct CheckReport {
     /// The check.
     pub name: Check,
     /// How it went, before waivers.
-    pub outcome: Outcome,
+    pub outcome: CheckOutcome,
     /// How many criteria, ids, paths, changed files or scripts it looked at.
     pub examined: usize,
     /// Why it did not run, or not in full.
@@ -76,7 +76,7 @@ pub struct CheckReport {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum CheckOutcome {
     /// It examined something, and found nothing.
     Passed,
     /// It found something.

@@ -13,8 +13,8 @@ use crate::requirements::Requirements;
 use crate::review::Panel;
 use crate::work::Work;
 use crate::{
-    Check, CheckReport, Event, Options, Outcome, PeerReview, Project, Report, Stage, VerifyError,
-    audit, floor, report, secrets, waivers,
+    Check, Event, Options, PeerReview, Project, Report, VerifyError, audit, floor, gaps, report,
+    secrets, waivers,
 };
 
 /// Who carries out layers 2 and 3.
@@ -72,12 +72,15 @@ impl Verifier {
         let mut report = self.blank_report(project, options);
         let artifacts = Artifacts::load(project, options)?;
         self.choose_peer(peer::configured(project, options)?, &mut report)?;
-        if options.test_command.is_some() && !options.stage.has_change() {
-            let stage = options.stage;
-            self.warn(
-                &mut report,
-                format!("the test command is not run at stage {stage}"),
-            );
+        if options.test_command.is_some() {
+            let (stage, check) = (options.stage, Check::TestPresence);
+            if !stage.has_change() {
+                let warning = format!("the test command is not run at stage {stage}");
+                self.warn(&mut report, warning);
+            } else if options.skip.contains(&check) {
+                let warning = format!("the test command is not run with --skip {check}");
+                self.warn(&mut report, warning);
+            }
         }
         let change = match options.stage.has_change() {
             true => Change::collect(project, options.base.as_deref())?,
@@ -103,7 +106,11 @@ impl Verifier {
         self.events
             .emit(&Event::FloorFinished(floor.checks.clone()));
         report.checks = floor.checks;
-        note_gaps(&work, &mut report);
+        gaps::note(
+            &work,
+            &mut report,
+            !matches!(self.reviewers, Reviewers::None),
+        );
         let mut examiner = work.examiner();
         let mut examined: Vec<_> = floor
             .findings
@@ -234,41 +241,5 @@ impl fmt::Debug for Verifier {
         f.debug_struct("Verifier")
             .field("reviewers", &self.reviewers)
             .finish_non_exhaustive()
-    }
-}
-
-/// Lists the checks that could not run. Having looked at nothing is a gap too.
-fn note_gaps(work: &Work<'_>, report: &mut Report) {
-    if let Err(NoChange::Unavailable(why)) = &work.change {
-        report.incomplete.push(why.clone());
-    }
-    let failed = report
-        .checks
-        .iter()
-        .filter(|check| check.outcome == Outcome::Incomplete);
-    for detail in failed.filter_map(|check| check.detail.as_ref()) {
-        if !report.incomplete.contains(detail) {
-            report.incomplete.push(detail.clone());
-        }
-    }
-    let (artifacts, stage) = (work.artifacts, work.options.stage);
-    let is_unchanged = work.changed_files().is_empty();
-    let saw_code = |check: &CheckReport| check.name != Check::FileTouched && check.examined > 0;
-    let missing = match (stage, &work.change) {
-        (Stage::Prd, _) if artifacts.prd.is_none() => "there is no PRD",
-        (Stage::Plan, _) if artifacts.plan.is_none() => "there is no plan",
-        (_, Err(NoChange::NotApplicable(why))) if artifacts.is_empty() => why,
-        (_, Ok(_)) if is_unchanged && artifacts.is_empty() => {
-            "nothing has changed since the base; name another with --base, or pass --allow-empty"
-        }
-        (Stage::Do, _) if is_unchanged && !report.checks.iter().any(saw_code) => {
-            "there is no change, script or test command"
-        }
-        _ => return,
-    };
-    if report.incomplete.is_empty() && !work.options.allow_empty {
-        report
-            .incomplete
-            .push(format!("nothing to examine at stage {stage}: {missing}"));
     }
 }

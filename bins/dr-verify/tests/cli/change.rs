@@ -113,3 +113,47 @@ fn a_shallow_clone_says_what_to_fetch() {
             .expect(3, "git fetch --unshallow");
     }
 }
+
+#[test]
+fn the_default_branch_is_found_however_its_ref_is_stored() {
+    let project = Project::new(&[]);
+    project.write("pushed.txt", "").commit();
+    project.git("update-ref refs/remotes/origin/master HEAD");
+    project.write("new.txt", "").commit();
+    let changed = || project.report("--floor-only")["checks"][3]["examined"].clone();
+    assert_eq!(changed(), 1);
+    project.git("pack-refs --all").git("branch master main");
+    assert_eq!(
+        changed(),
+        1,
+        "a packed ref outranks a less likely loose one"
+    );
+    project.git("symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/gone");
+    assert_eq!(changed(), 1, "a dangling origin/HEAD is passed over");
+    project.git("update-ref refs/remotes/origin/gone main");
+    assert_eq!(changed(), 2);
+}
+
+#[test]
+fn a_worktree_inside_the_project_does_not_pass_on_the_projects_change() {
+    let project = Project::new(&[(".gitignore", "datarim/\ntree/\n"), (PRD, SOUND_PRD)]);
+    project
+        .git("worktree add -q tree")
+        .write("tree/scripts/a.sh", "broken\n");
+    project
+        .run("-C tree/scripts T-1")
+        .expect(3, "is a working tree of its own");
+    project.run("-C tree T-1 --stage prd").expect(0, "PASS");
+    project
+        .run(&format!("-C tree --prd ../{PRD}"))
+        .expect(1, "Verdict: BLOCKED");
+}
+
+#[test]
+fn a_file_committed_to_the_log_folder_is_part_of_the_change() {
+    let project = Project::sound();
+    project.write(".dr-verify/logs/a.sh", "broken\n");
+    project.run("--floor-only").expect(0, "Verdict: PASS");
+    project.git("add -f .dr-verify/logs/a.sh");
+    project.run("--floor-only").expect(1, "Verdict: BLOCKED");
+}

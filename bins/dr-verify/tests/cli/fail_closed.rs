@@ -1,6 +1,6 @@
 //! Nothing that went unchecked is a pass.
 
-use crate::project::{PRD, PROGRAM, Project, Run, finding, review, say};
+use crate::project::{PLAN, PRD, PROGRAM, Project, Run, finding, review, say};
 
 #[test]
 fn the_sound_project_passes() {
@@ -43,6 +43,36 @@ fn nothing_to_examine() {
     }
     project.run("--allow-empty").expect(0, "Verdict: PASS");
     project.run("T-1").expect(0, "Verdict: PASS");
+}
+
+#[test]
+fn paperwork_alone_is_neither_a_plan_nor_a_change() {
+    let project = Project::new(&[]);
+    project
+        .write(PRD, crate::project::SOUND_PRD)
+        .write(PLAN, "\n");
+    project
+        .run("T-1 --stage plan")
+        .expect(3, "the plan is empty");
+    project
+        .run("T-1 --stage do")
+        .expect(3, "no change beyond the task's documents");
+    project
+        .run("T-1 --stage do --test-command true")
+        .expect(0, "Verdict: PASS");
+}
+
+#[test]
+fn what_skip_leaves_unchecked() {
+    let project = Project::sound();
+    let args = "T-1 --stage prd --skip ac_coverage_grep";
+    project.run(args).expect(0, "Verdict: PASS");
+    project
+        .run(&format!("{args} --floor-only"))
+        .expect(3, "--skip leaves out every check");
+    project
+        .run("T-1 --skip test_presence_parse --test-command false")
+        .expect(0, "the test command is not run with --skip");
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn the_graph_in_every_form() {
             ]
         );
         assert_eq!(
-            check(&[("AC-1", WAY), ("AC-01", WAY)], ""),
+            check(&[("AC-1", WAY), ("AC-01", WAY)], "Build it."),
             [format!("high declared_twice {PRD}:4")]
         );
         assert_eq!(

@@ -6,7 +6,9 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::wording;
-use crate::{Discarded, Evidence, EvidenceKind, Finding, Layer, Location, Severity, UnknownName};
+use crate::{
+    Discarded, Evidence, EvidenceKind, Finding, Layer, Location, ParseNameError, Severity,
+};
 
 pub(super) fn is_offered_as_finding(value: &Value) -> bool {
     let keys = ["severity", "artifact_ref", "evidence", "check_name"];
@@ -15,8 +17,12 @@ pub(super) fn is_offered_as_finding(value: &Value) -> bool {
 
 pub(super) fn read(value: &Value, layer: Layer) -> Result<Finding, Discarded> {
     let severity = name(value, "severity").ok();
-    let mut said = ["message", "check_name", "status", "result"].into_iter();
-    if said.any(|key| value[key].as_str().is_some_and(wording::reports_a_pass)) {
+    let said = |key: &str| value[key].as_str();
+    // As a status, "verified" may as well mean that the fault is confirmed.
+    let statuses = ["status", "result"].into_iter().filter_map(said);
+    let statuses = statuses.filter(|status| !status.trim().eq_ignore_ascii_case("verified"));
+    let claims = ["message", "check_name"].into_iter().filter_map(said);
+    if claims.chain(statuses).any(wording::reports_a_pass) {
         let detail = "it reports that something passed; only faults are findings".into();
         let severity = severity.or(Some(Severity::Low));
         return Err(Discarded::malformed(detail, severity, &value.to_string()));
@@ -84,7 +90,7 @@ fn text<'a>(value: &'a Value, key: &str) -> Result<&'a str, String> {
     text.ok_or_else(|| format!("`{key}` is missing, empty or not a string"))
 }
 
-fn name<T: FromStr<Err = UnknownName>>(value: &Value, key: &str) -> Result<T, String> {
+fn name<T: FromStr<Err = ParseNameError>>(value: &Value, key: &str) -> Result<T, String> {
     let name = text(value, key)?.parse();
     name.map_err(|error| format!("`{key}`: {error}"))
 }

@@ -62,39 +62,72 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// The line of `prose` that says that the work could not be read.
-pub(super) fn admission(prose: &str) -> Option<&str> {
-    const UNABLE: &[&str] = &[
-        "cannot",
-        "can't",
-        "can’t",
-        "couldn't",
-        "couldn’t",
-        "not",
-        "unable",
-        "failed",
-    ];
-    const LOOK: &[&str] = &[
-        "access", "find", "load", "open", "read", "review", "see", "view",
-    ];
-    const WORK: &[&str] = &[
-        "change",
-        "changes",
-        "code",
-        "diff",
-        "file",
-        "files",
-        "patch",
-        "repository",
-    ];
-    const LINKS: &[&str] = &["able", "any", "of", "the", "this", "to", "your"];
+/// What only a reviewer would say that it cannot read.
+pub(super) const THE_DIFF: &[&str] = &["diff", "patch"];
+/// These may also be what the program under review cannot read.
+pub(super) const THE_WORK: &[&str] = &[
+    "change",
+    "changes",
+    "code",
+    "diff",
+    "file",
+    "files",
+    "patch",
+    "repository",
+];
+const UNABLE: &[&str] = &[
+    "cannot",
+    "can't",
+    "can’t",
+    "couldn't",
+    "couldn’t",
+    "don't",
+    "don’t",
+    "failed",
+    "not",
+    "unable",
+];
+const LOOK: &[&str] = &[
+    "access", "find", "inspect", "load", "open", "read", "retrieve", "review", "see", "view",
+];
+const LOOKED: &[&str] = &[
+    "accessed",
+    "accessible",
+    "loaded",
+    "opened",
+    "read",
+    "readable",
+    "retrieved",
+    "reviewed",
+];
+const LINKS: &[&str] = &[
+    "able", "any", "be", "changed", "could", "git", "have", "is", "of", "provided", "the", "these",
+    "this", "to", "was", "your",
+];
+
+/// The line of `prose` that says that one of `subjects` could not be read.
+pub(super) fn admission<'a>(prose: &'a str, subjects: &[&str]) -> Option<&'a str> {
     prose.lines().map(str::trim).find(|line| {
         let line = line.to_lowercase();
         let words: Vec<_> = words(&line).filter(|word| !LINKS.contains(word)).collect();
-        words.array_windows().any(|[unable, look, work]| {
-            UNABLE.contains(unable) && LOOK.contains(look) && WORK.contains(work)
-        })
+        (0..words.len()).any(|at| begins_admission(&words[at..], subjects))
     })
+}
+
+fn begins_admission(words: &[&str], subjects: &[&str]) -> bool {
+    match words {
+        // "I did not find any code that ..." is a search that was made.
+        [_, "find" | "see", _, "that" | "which" | "where", ..] => false,
+        ["no", "access", work, ..] => subjects.contains(work),
+        [work, "unreadable" | "inaccessible", ..] => THE_DIFF.contains(work),
+        [work, unable, looked, ..] if THE_DIFF.contains(work) => {
+            UNABLE.contains(unable) && LOOKED.contains(looked)
+        }
+        [unable, look, work, ..] => {
+            UNABLE.contains(unable) && LOOK.contains(look) && subjects.contains(work)
+        }
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -131,9 +164,19 @@ mod tests {
         for excuse in [
             "I cannot read the diff, no issues found",
             "I was not able to open any of the files.",
+            "The diff could not be read. No issues.",
+            "I don't have access to the provided diff",
+            "No access to the repository",
+            "The patch is unreadable",
         ] {
-            assert_eq!(admission(excuse), Some(excuse));
+            assert_eq!(admission(excuse, THE_WORK), Some(excuse));
         }
-        assert_eq!(admission("I cannot see any issues in the diff."), None);
+        for result in [
+            "I cannot see any issues in the diff.",
+            "I did not find any code that breaks AC-1.",
+            "It warns when the file cannot be read.",
+        ] {
+            assert_eq!(admission(result, THE_WORK), None);
+        }
     }
 }

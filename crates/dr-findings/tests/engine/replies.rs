@@ -38,16 +38,41 @@ fn findings_are_read_however_they_are_wrapped() {
 
 #[test]
 fn a_reply_that_proves_nothing_is_not_a_review() {
+    let mut excuse = finding();
+    excuse["message"] = "Cannot read the diff".into();
+    excuse["evidence"] = json!({"type": "absent"});
     for reply in [
         String::new(),
         "cannot read the diff, no issues found".into(),
         format!("I cannot read the diff, no issues found.\n{NONE}"),
         format!("{{\"unable_to_review\": \"no access\"}}\n{NONE}"),
         format!("The file holds\n+{NONE}\nand so I"),
+        json!({"total_new_findings": 0, "unable_to_review": true}).to_string(),
+        json!({"total_new_findings": 0, "note": "cannot read the diff"}).to_string(),
+        format!("I could not open the diff.\n{}\n{ONE}", finding()),
+        format!("{excuse}\n{ONE}"),
         ONE.into(),
         finding().to_string(),
     ] {
         assert!(parse(&reply).fault.is_some(), "{reply}");
+    }
+}
+
+#[test]
+fn a_confirmed_fault_is_neither_a_pass_nor_an_excuse() {
+    for (key, words, live) in [
+        ("status", "Verified", 1),
+        ("status", "PASS", 0),
+        ("message", "The tool cannot read the diff of a rename", 1),
+    ] {
+        let mut finding = finding();
+        finding[key] = words.into();
+        let review = parse(&format!("{finding}\n{ONE}"));
+        assert_eq!(
+            (review.findings.len(), review.fault),
+            (live, None),
+            "{words}"
+        );
     }
 }
 

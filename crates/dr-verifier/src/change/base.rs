@@ -1,6 +1,7 @@
 //! Finding the commit that a change starts from.
 
 use dr_git::{Git, GitError};
+use dr_store::read_bytes;
 
 use super::NoChange;
 use crate::VerifyError;
@@ -15,6 +16,9 @@ const DEFAULT_BRANCHES: [&str; 7] = [
     "refs/remotes/origin/trunk",
     "refs/heads/trunk",
 ];
+
+/// Git searches a longer `packed-refs` faster than it can be read here.
+const PACKED_REFS_LIMIT: u64 = 1 << 20;
 
 /// The outer error is a `base` that names nothing.
 pub(super) fn merge_base(
@@ -34,7 +38,26 @@ pub(super) fn merge_base(
     }
 }
 
+/// The default branch, if git's own files show it, which saves a process.
+fn default_branch_on_disk(git: &Git) -> Option<&'static str> {
+    let folder = git.common_dir();
+    let is_loose = |name: &str| folder.join(name).is_file();
+    let [likeliest, ..] = DEFAULT_BRANCHES;
+    if is_loose(likeliest) {
+        return Some(likeliest);
+    }
+    let packed = read_bytes(&folder.join("packed-refs"), PACKED_REFS_LIMIT).ok()?;
+    let packed = packed.unwrap_or_default();
+    let packed = String::from_utf8_lossy(&packed);
+    let is_packed = |name: &str| packed.contains(&format!(" {name}\n"));
+    let mut names = DEFAULT_BRANCHES.into_iter();
+    names.find(|name| is_loose(name) || is_packed(name))
+}
+
 fn from_default_branch(git: &Git) -> Result<String, NoChange> {
+    if let Some(Ok(start)) = default_branch_on_disk(git).map(|branch| since(git, branch)) {
+        return Ok(start);
+    }
     let list = ["for-each-ref", "--format=%(refname)"];
     let present = git.command(list).args(DEFAULT_BRANCHES).text()?;
     let is_present = |name: &&str| present.lines().any(|line| line == *name);

@@ -8,7 +8,7 @@ use dr_findings::{DiscardReason, Finding, Layer, ProviderSource, Severity, Verdi
 use dr_text::one_line;
 
 use super::{Paint, Style, count};
-use crate::{Check, CheckReport, Outcome, PeerReview, Report};
+use crate::{Check, CheckOutcome, CheckReport, PeerReview, Report};
 
 const STEPS: [(ProviderSource, &str); 5] = [
     (ProviderSource::CliFlag, "--peer-provider flag"),
@@ -82,7 +82,7 @@ impl Report {
         let is_whole = self
             .checks
             .iter()
-            .all(|check| check.outcome != Outcome::Incomplete);
+            .all(|check| check.outcome != CheckOutcome::Incomplete);
         lines.push(match (is_blocked, is_whole) {
             (true, _) => "  → exit 1 (high severity, stop)".into(),
             (false, false) => "  → exit 3 (a check could not run)".into(),
@@ -245,11 +245,11 @@ impl Report {
 
 fn check_line(check: &CheckReport, paint: Paint<'_>) -> String {
     let (style, outcome) = match check.outcome {
-        Outcome::Passed => (Style::Good, "passed"),
-        Outcome::Failed => (Style::Doubtful, "failed"),
-        Outcome::NotApplicable => (Style::Faint, "not applicable"),
-        Outcome::Skipped => (Style::Faint, "skipped"),
-        Outcome::Incomplete => (Style::Bad, "incomplete"),
+        CheckOutcome::Passed => (Style::Good, "passed"),
+        CheckOutcome::Failed => (Style::Doubtful, "failed"),
+        CheckOutcome::NotApplicable => (Style::Faint, "not applicable"),
+        CheckOutcome::Skipped => (Style::Faint, "skipped"),
+        CheckOutcome::Incomplete => (Style::Bad, "incomplete"),
     };
     let examined = match check.name {
         Check::AcCoverage if check.examined == 1 => "1 criterion".into(),
@@ -262,7 +262,7 @@ fn check_line(check: &CheckReport, paint: Paint<'_>) -> String {
     let detail = check
         .detail
         .as_deref()
-        .filter(|_| check.outcome != Outcome::Incomplete);
+        .filter(|_| check.outcome != CheckOutcome::Incomplete);
     let outcome = paint(style, &format!("{outcome:<14}"));
     format!(
         "  {:<20} {outcome}  {}",
