@@ -124,7 +124,7 @@ impl Exchange {
                 file: self.read_output(),
             };
             let asked_twice = correction.is_some();
-            let problem = match check(&delivery) {
+            let problem = match self.check_size().and_then(|()| check(&delivery)) {
                 Ok(value) => {
                     return Ok(Concluded {
                         result: Ok(value),
@@ -209,6 +209,17 @@ impl Exchange {
         }
     }
 
+    /// A file that is too large to read must not pass for absent, or the reply would stand in.
+    fn check_size(&self) -> Result<(), String> {
+        match fs::symlink_metadata(&self.output) {
+            Ok(file) if file.len() > TEXT_LIMIT => Err(format!(
+                "the output file is larger than the limit of {} MiB; write less",
+                TEXT_LIMIT >> 20
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// A link could pass off another task's work, and a blank file says nothing.
     fn read_output(&self) -> Option<String> {
         if !fs::symlink_metadata(&self.output).ok()?.is_file() {
@@ -223,5 +234,32 @@ impl Exchange {
             }
         };
         Some(text).filter(|text| !text.trim().is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_reply_does_not_stand_in_for_a_file_that_is_too_large() {
+        let folder = tempfile::tempdir().unwrap();
+        let exchange = Exchange {
+            disk: Arc::new(dr_store::OsDisk),
+            output: folder.path().join("output.json"),
+            receipt: folder.path().join("receipt"),
+            subject: "P1.01".into(),
+            resumes: false,
+            may_ask_twice: false,
+            refused: None,
+        };
+        let ask = |_| async {
+            let file = fs::File::create(&exchange.output).unwrap();
+            file.set_len(TEXT_LIMIT + 1).unwrap();
+            Ok(Answer::Reply(Reply::new("[]")))
+        };
+        let concluded = exchange.conduct(ask, |delivery| delivery.json(|_| true));
+        let problem = concluded.await.unwrap().result.unwrap_err();
+        assert!(problem.contains("limit of 16 MiB"), "{problem}");
     }
 }
