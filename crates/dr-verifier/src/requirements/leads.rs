@@ -50,10 +50,18 @@ pub(super) struct Lead {
 
 pub(super) fn find(document: &Document) -> Vec<Lead> {
     let mut leads = candidates(document);
-    // Bullets that read as sentences declare only where nothing surer is used for that kind.
-    let surer = leads.iter().filter(|lead| lead.form > Form::Plain);
-    let surer: HashSet<_> = surer.map(|lead| lead.id.family).collect();
-    leads.retain(|lead| lead.form != Form::Sentence || !surer.contains(lead.id.family));
+    let sure = || leads.iter().filter(|lead| lead.form > Form::Plain);
+    let surer: HashSet<_> = sure().map(|lead| lead.id.family).collect();
+    let known: HashSet<_> = sure().map(|lead| lead.id.clone()).collect();
+    let items = sure().filter(|lead| lead.section != Some(lead.line));
+    let lists: HashSet<_> = items.map(|lead| (lead.id.family, lead.section)).collect();
+    // A bullet that reads as a sentence declares where nothing surer is used for that kind, or
+    // where it adds a new id to a section that lists them.
+    leads.retain(|lead| {
+        lead.form != Form::Sentence
+            || !surer.contains(lead.id.family)
+            || (lists.contains(&(lead.id.family, lead.section)) && !known.contains(&lead.id))
+    });
 
     let mut surest: HashMap<Id, Form> = HashMap::new();
     for lead in &leads {

@@ -49,6 +49,11 @@ fn only_a_declaration_declares() {
             "AC-1",
         ),
         ("- AC-1 users log in\n- AC-2 users log out", "AC-1 AC-2"),
+        (
+            "- AC-1: a\n- **AC-2** iOS users log out\n- AC-1 matters most",
+            "AC-1 AC-2",
+        ),
+        ("### AC-1: a\n- AC-9 was dropped", "AC-1"),
         ("AC-1: a\nAC-2: b", "AC-1 AC-2"),
         ("- AC-1: a\n- AC-1 and AC-2 overlap", "AC-1"),
         (
