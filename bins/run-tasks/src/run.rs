@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dr_agent::{Interrupt, SystemClock};
 use dr_cli::{Console, Exit, Failure};
 use dr_git::GitError;
-use dr_tasks::{Error, Options, Plan, Project, Report, Run, Stop, TaskList};
+use dr_tasks::{Options, Plan, Project, Report, Run, Stop, TaskList, TasksError};
 use serde::Serialize;
 
 use crate::args::{Cli, RunArgs};
@@ -89,7 +89,7 @@ async fn dry_run(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
     let options = options(&cli.run);
     warn(&list, &options, console);
     let plan = match Project::open(".") {
-        Err(Error::Git(GitError::NotARepository { .. })) => Plan::new(&list),
+        Err(TasksError::Git(GitError::NotARepository { .. })) => Plan::new(&list),
         project => project.and_then(|project| project.plan(&list, &options)),
     };
     match plan.map_err(Failure::bad_input)? {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use dr_agent::Usage;
 use dr_cli::Tone;
-use dr_tasks::rules::{Grade, MAX_TASKS};
 use dr_tasks::{
-    Attempt, Plan, Problem, Report, Saved, SavedKind, Status, Stop, Task, TaskList, TaskReport,
+    Attempt, Grade, MAX_TASKS, Plan, Problem, Report, Saved, SavedKind, Status, Stop, Task,
+    TaskList, TaskReport,
 };
 use dr_text::{one_line, truncate};
 

@@ -7,7 +7,7 @@ use dr_store::StoreError;
 /// Why something could not be done. Each message is complete, and names the way out.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum TasksError {
     /// A task list, a knowledge graph or a state file is not what it should be.
     #[error("{0}")]
     Input(String),
@@ -22,9 +22,9 @@ pub enum Error {
     Store(#[from] StoreError),
 }
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = TasksError> = std::result::Result<T, E>;
 
-impl Error {
+impl TasksError {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |error| StoreError::io(action, path)(error).into()
     }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use self::files::{Files, Writer};
 pub use self::learn::propose_lessons;
 pub use self::node::{Edge, Lesson, Node, NodeKind, Relation};
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 
 /// A node found by way of an edge ranks at this share of the node that led to it.
 const NEIGHBOUR_SHARE: f64 = 0.5;
@@ -164,10 +164,10 @@ impl Knowledge {
     pub fn add(&mut self, lesson: &Lesson, now: Timestamp) -> Result<String> {
         let content = lesson.content.trim();
         if content.is_empty() {
-            return Err(Error::Input("the lesson is empty".into()));
+            return Err(TasksError::Input("the lesson is empty".into()));
         }
         if !dr_text::find_secrets(content).is_empty() {
-            return Err(Error::Input(
+            return Err(TasksError::Input(
                 "the lesson holds a secret, which every later prompt would carry; take it out"
                     .into(),
             ));
@@ -211,12 +211,12 @@ impl Knowledge {
     ) -> Result<()> {
         if source == target || !(0.0..=1.0).contains(&weight) {
             let problem = "an edge joins two different nodes, with a weight from 0 to 1";
-            return Err(Error::Input(problem.into()));
+            return Err(TasksError::Input(problem.into()));
         }
         let mut writer = self.writer()?;
         for (id, other) in [(source, target), (target, source)] {
             let index = self.nodes.iter().position(|node| node.id == id);
-            let unknown = || Error::Input(format!("the knowledge graph has no node `{id}`"));
+            let unknown = || TasksError::Input(format!("the knowledge graph has no node `{id}`"));
             let links = &mut writer.nodes.values[index.ok_or_else(unknown)?]["links"];
             match links {
                 Value::Array(links) if links.contains(&json!(other)) => {}
@@ -256,7 +256,7 @@ impl Knowledge {
 
     /// Locks the files and reads them afresh, so that no one else's addition is lost.
     fn writer(&mut self) -> Result<Writer> {
-        let nowhere = || Error::Input("this knowledge graph has no folder".into());
+        let nowhere = || TasksError::Input("this knowledge graph has no folder".into());
         let (writer, files) = Writer::open(self.folder.as_ref().ok_or_else(nowhere)?)?;
         (self.nodes, self.edges) = (files.nodes, files.edges);
         Ok(writer)

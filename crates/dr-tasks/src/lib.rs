@@ -2,8 +2,8 @@
 //!
 //! A [`TaskList`] says what to do and a [`Project`] where. A [`Run`] takes each task through a
 //! contract, a generator, its own run of the tests, and an evaluator. It commits a change only if
-//! the [`rules`] allow, saves any other under `refs/run-tasks/`, and gives a [`Report`]. A
-//! [`Knowledge`] graph supplies lessons from earlier work.
+//! its [`Grade`] is a pass and it has no [`Problem`], saves any other under `refs/run-tasks/`, and
+//! gives a [`Report`]. A [`Knowledge`] graph supplies lessons from earlier work.
 //!
 //! Agents, the clock and the listener for [`Event`]s are arguments, so the whole workflow runs in
 //! a test. It needs only git.
@@ -55,7 +55,7 @@ mod project;
 mod queue;
 mod reply;
 mod report;
-pub mod rules;
+mod rules;
 mod run;
 mod scope;
 mod shell;
@@ -63,7 +63,7 @@ mod state;
 mod task;
 mod tree;
 
-pub use error::Error;
+pub use error::TasksError;
 pub use event::{Event, Step};
 pub use knowledge::{
     Edge, Health, Hit, Knowledge, Lesson, Node, NodeKind, Relation, propose_lessons,
@@ -74,6 +74,7 @@ pub use project::Project;
 pub use report::{
     Attempt, Branch, Problem, Report, Saved, SavedKind, Status, Stop, TaskReport, TestRun,
 };
+pub use rules::{Grade, MAX_TASKS};
 pub use run::Run;
 pub use task::{Task, TaskList};
 

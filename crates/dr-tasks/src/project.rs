@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use dr_git::Git;
 
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::queue::{History, Queue};
 use crate::state::State;
 use crate::tree::ID_TRAILER;
@@ -45,10 +45,12 @@ impl Project {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let git = Git::discover(folder)?;
-        let absolute = folder.canonicalize().map_err(Error::io("find", folder))?;
+        let absolute = folder
+            .canonicalize()
+            .map_err(TasksError::io("find", folder))?;
         let inside = absolute.strip_prefix(git.root()).unwrap_or(Path::new(""));
         let inside = inside.to_str().ok_or_else(|| {
-            Error::Input("this folder's name is not UTF-8; run from the folder above".into())
+            TasksError::Input("this folder's name is not UTF-8; run from the folder above".into())
         })?;
         let state = State {
             folder: git.git_dir().join("run-tasks"),

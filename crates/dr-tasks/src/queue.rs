@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use dr_planner::{Outcome, Schedule, Skipped, State};
 
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::rules::MAX_TASKS;
 use crate::scope::Scope;
 use crate::{Status, Task, TaskList, TaskReport};
@@ -50,13 +50,16 @@ impl<'a> Queue<'a> {
         });
         let scoped = |task: &'a Task| match Scope::new(&task.scope, list.allow(), folder) {
             Ok(scope) => Ok((task, scope)),
-            Err(problem) => Err(Error::Input(format!("task {}: {problem}", task.number))),
+            Err(problem) => Err(TasksError::Input(format!(
+                "task {}: {problem}",
+                task.number
+            ))),
         };
         let ranked: Vec<_> = (list.ranked().into_iter().map(scoped)).collect::<Result<_>>()?;
         let mut queue = Self {
             ranks: (ranked.iter().map(|(task, _)| task.id.as_str()).zip(0..)).collect(),
             ranked,
-            schedule: (graph.map_err(|error| Error::Input(error.to_string()))?).schedule(),
+            schedule: (graph.map_err(|error| TasksError::Input(error.to_string()))?).schedule(),
             ready: BTreeSet::new(),
             running: BTreeSet::new(),
             started: 0,

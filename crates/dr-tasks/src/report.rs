@@ -6,7 +6,7 @@ use dr_agent::{Halt, Spend, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::error::some_of;
-use crate::{Error, Task};
+use crate::{Task, TasksError};
 
 /// The outcome of a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -297,8 +297,8 @@ impl From<Halt> for Stop {
     }
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
+impl From<TasksError> for Stop {
+    fn from(error: TasksError) -> Self {
         Self::Broken(error.to_string())
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_TASKS: usize = 20;
 
 /// A composite under this halts the run.
-pub const GATE: f64 = 40.0;
+pub(crate) const GATE: f64 = 40.0;
 
 /// What a score says of the work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ impl fmt::Display for Grade {
 
 /// What becomes of an attempt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decision {
+pub(crate) enum Decision {
     /// It is committed.
     Commit,
     /// The generator hears why not, and goes again.
@@ -55,7 +55,7 @@ pub enum Decision {
 }
 
 /// Decides on attempt number `attempt`, from 1. It has no score if the generator did not finish.
-pub fn decide(attempt: u32, score: Option<u8>, passed_checks: bool) -> Decision {
+pub(crate) fn decide(attempt: u32, score: Option<u8>, passed_checks: bool) -> Decision {
     match score.map(Grade::of) {
         Some(Grade::Pass) if passed_checks => Decision::Commit,
         Some(Grade::Fail) => Decision::Reject,
@@ -65,18 +65,18 @@ pub fn decide(attempt: u32, score: Option<u8>, passed_checks: bool) -> Decision 
 }
 
 /// What a task that ran counts for at the gate: its final score, but 10 at most if not committed.
-pub fn counted_score(score: Option<u8>, committed: bool) -> u8 {
+pub(crate) fn counted_score(score: Option<u8>, committed: bool) -> u8 {
     score.unwrap_or(0).min(if committed { 100 } else { 10 })
 }
 
 /// The mean of the last three [counted scores](counted_score), padded with 70.
-pub fn work_quality(counted: &[u8]) -> f64 {
+pub(crate) fn work_quality(counted: &[u8]) -> f64 {
     let latest = counted.iter().rev().chain(&[70; 3]).take(3);
     latest.copied().map(f64::from).sum::<f64>() / 3.0
 }
 
 /// 30% of the knowledge graph's health and 70% of the [work's quality](work_quality).
-pub fn composite(graph_health: u8, work_quality: f64) -> f64 {
+pub(crate) fn composite(graph_health: u8, work_quality: f64) -> f64 {
     // Rounded to the tenth that is shown, so that a run never halts on "40.0".
     (3.0 * f64::from(graph_health) + 7.0 * work_quality).round() / 10.0
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Report;
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::tree::Snapshot;
 
 pub(crate) const VERSION: u32 = 1;
@@ -52,7 +52,9 @@ impl State {
 
     pub(crate) fn close(&self, journal: &Journal) -> Result<()> {
         let path = self.journal_path(&journal.label);
-        OsDisk.remove(&path).map_err(Error::io("remove", &path))
+        OsDisk
+            .remove(&path)
+            .map_err(TasksError::io("remove", &path))
     }
 
     pub(crate) fn journals(&self) -> Result<Vec<Journal>> {
@@ -71,7 +73,9 @@ impl State {
     pub(crate) fn set_failures(&self, failed: &BTreeMap<String, Option<String>>) -> Result<()> {
         let path = self.folder.join("failed.json");
         if failed.is_empty() {
-            return OsDisk.remove(&path).map_err(Error::io("remove", &path));
+            return OsDisk
+                .remove(&path)
+                .map_err(TasksError::io("remove", &path));
         }
         let (version, failed) = (VERSION, failed.clone());
         write(&path, &Failures { version, failed })
@@ -87,7 +91,7 @@ impl State {
 }
 
 fn write(path: &Path, value: &impl Serialize) -> Result<()> {
-    let bytes = serde_json::to_vec(value).map_err(|e| Error::io("write", path)(e.into()))?;
+    let bytes = serde_json::to_vec(value).map_err(|e| TasksError::io("write", path)(e.into()))?;
     if read_bytes(path, DATA_LIMIT).ok().flatten().as_ref() != Some(&bytes) {
         OsDisk.replace(path, &bytes)?;
     }
@@ -104,13 +108,13 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     };
     let damaged = |error| {
         let path = path.display();
-        Error::Input(format!(
+        TasksError::Input(format!(
             "{path} is damaged ({error}); check `git status`, then delete the file"
         ))
     };
     match serde_json::from_slice(&bytes).map_err(damaged)? {
         Versioned { version: VERSION } => serde_json::from_slice(&bytes).map_err(damaged),
-        Versioned { version } => Err(Error::Input(format!(
+        Versioned { version } => Err(TasksError::Input(format!(
             "{} is in format {version}; use a newer run-tasks",
             path.display()
         ))),

@@ -7,7 +7,7 @@ use dr_store::{TEXT_LIMIT, Text};
 use dr_text::one_line;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::input::{self, Draft, Parsed};
 use crate::scope;
 
@@ -54,7 +54,7 @@ impl TaskList {
     pub fn read(path: &Path) -> Result<Self> {
         let origin = path.display().to_string();
         let text = Text::read(path, TEXT_LIMIT)?
-            .ok_or_else(|| Error::Input(format!("there is no task file {origin}")))?;
+            .ok_or_else(|| TasksError::Input(format!("there is no task file {origin}")))?;
         let mut list = Self::parse(&text, &origin)?;
         list.file = path.canonicalize().ok();
         Ok(list)
@@ -94,7 +94,7 @@ impl TaskList {
     pub fn followed_by(mut self, other: Self) -> Result<Self> {
         let ids: HashSet<_> = self.tasks.iter().map(|task| &task.id).collect();
         if let Some(Task { name, .. }) = other.tasks.iter().find(|task| ids.contains(&task.id)) {
-            return Err(Error::Input(format!(
+            return Err(TasksError::Input(format!(
                 "the task `{name}` is given twice; remove one"
             )));
         }
@@ -155,13 +155,13 @@ impl TaskList {
     fn check(parsed: Parsed, origin: &str) -> Result<Self> {
         match parsed.drafts.len() {
             0 => {
-                return Err(Error::Input(format!(
+                return Err(TasksError::Input(format!(
                     "{origin} holds no tasks; write one a line, or a YAML list under `tasks:`"
                 )));
             }
             1..=MOST_TASKS => {}
             _ => {
-                return Err(Error::Input(format!(
+                return Err(TasksError::Input(format!(
                     "{origin} holds more than {MOST_TASKS} tasks; split it"
                 )));
             }
@@ -170,12 +170,13 @@ impl TaskList {
         let mut tasks = Vec::new();
         for (number, draft) in (1..).zip(parsed.drafts) {
             let line = draft.line;
-            let task = finish(number, draft).map_err(|problem| Error::at(origin, line, problem))?;
+            let task =
+                finish(number, draft).map_err(|problem| TasksError::at(origin, line, problem))?;
             if let Some(first) = lines.insert(task.id.clone(), line) {
                 let problem = format!(
                     "this task repeats the one at {origin}:{first}; remove one, or give each an `id` of its own"
                 );
-                return Err(Error::at(origin, line, problem));
+                return Err(TasksError::at(origin, line, problem));
             }
             tasks.push(task);
         }
@@ -194,7 +195,7 @@ impl TaskList {
                 _ => None,
             };
             let line = task.and_then(|id| lines.get(id)).unwrap_or(&1);
-            Error::at(origin, *line, format!("{error}; correct `depends_on`"))
+            TasksError::at(origin, *line, format!("{error}; correct `depends_on`"))
         })?;
         Ok(list)
     }

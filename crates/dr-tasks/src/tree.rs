@@ -6,6 +6,7 @@
 
 mod change;
 mod commit;
+mod live;
 mod path;
 mod snapshot;
 mod status;
@@ -25,8 +26,8 @@ pub(crate) use self::commit::{Committed, ID_TRAILER, RUN_TRAILER};
 pub(crate) use self::path::RepoPath;
 pub(crate) use self::snapshot::Snapshot;
 use self::snapshot::Stamp;
-pub(crate) use self::status::{Status, operation_in_progress};
-use crate::error::{Error, Result, some_of};
+pub(crate) use self::status::{Status, operation_in_progress, overlooked};
+use crate::error::{Result, TasksError, some_of};
 use crate::{Event, Saved, SavedKind};
 
 /// Where a [`Tree`] puts what it saves, and whom it tells.
@@ -74,6 +75,9 @@ impl Tree {
         self.staged = Some((tree.clone(), self.index_stamp()));
         let mut change = Change::between(&self.git, &self.base_tree()?, tree)?;
         change.dirty_submodules = status.dirty_submodules;
+        let is_new = |path: &&RepoPath| !self.snapshot.leaves_alone(path);
+        let ignored = status.ignored.iter().filter(is_new);
+        change.ignored = ignored.map(RepoPath::to_string).collect();
         Ok(change)
     }
 
@@ -96,6 +100,12 @@ impl Tree {
     pub(crate) fn recover(&mut self) -> Result<()> {
         let status = Status::of(&self.git)?;
         self.snapshot.left_alone.extend(status.nested);
+        let is_untracked = |entry: &&status::Entry| entry.kind == status::Kind::Untracked;
+        let untracked = status.unstaged.iter().filter(is_untracked);
+        for path in live::being_written(&self.git, untracked.map(|entry| &entry.path)) {
+            self.snapshot.files.remove(&path);
+            self.snapshot.left_alone.insert(path);
+        }
         let staged: BTreeSet<_> = status.staged.iter().collect();
         let is_in_between = |entry: &&status::Entry| staged.contains(&entry.path);
         let in_between = status.unstaged.iter().filter(is_in_between);
@@ -214,7 +224,7 @@ impl Tree {
         let to = place.join(path.as_path());
         (to.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| fs::rename(&from, &to))
-            .map_err(Error::io("move aside", &from))?;
+            .map_err(TasksError::io("move aside", &from))?;
         self.warn(format!("moved {path} to {}", to.display()));
         Ok(())
     }

@@ -99,6 +99,18 @@ fn the_evaluator_sees_new_files_and_tests_and_not_the_generators_account() {
 }
 
 #[test]
+fn the_evaluator_is_told_of_new_files_that_the_commit_will_lack() {
+    let s = admired("- One", "touch a src/.env");
+    s.sh("touch .env");
+    s.run(&[]).exits(0);
+    let prompt = s.get("evaluator-1-1.prompt");
+    assert!(
+        prompt.contains("- src/.env\n") && !prompt.contains("- .env"),
+        "{prompt}"
+    );
+}
+
+#[test]
 fn rejected_work_is_under_a_named_ref_and_in_no_later_commit() {
     let s = admired(
         "[One, Two]",

@@ -61,6 +61,82 @@ fn edits_that_git_was_told_to_overlook_survive_a_rejection() {
 }
 
 #[test]
+fn files_that_git_was_told_to_overlook_are_put_back_before_the_tests() {
+    for mark in ["--assume-unchanged", "--skip-worktree"] {
+        let s = Scratch::new();
+        s.sh(&format!(
+            "echo local > README.md; git update-index {mark} README.md"
+        ));
+        s.tasks("- {name: One, scope: src, tests: grep -q agent README.md}");
+        s.agent("generator", "echo agent > README.md; touch src/a");
+        s.run(&[]).exits(1).says("the tests failed");
+        assert_eq!(s.sh("cat README.md"), "local", "{mark}");
+        assert_eq!(s.saved_file("task-1-reverted", "README.md"), "agent");
+    }
+}
+
+/// Runs the task file from a shell, which sends the output on as `redirect` says.
+fn run_with_output(s: &Scratch, redirect: &str) {
+    let program = env!("CARGO_BIN_EXE_run-tasks");
+    s.sh(&format!(
+        "touch run.log; '{program}' ../tasks.yaml {redirect} || true"
+    ));
+}
+
+#[test]
+fn a_log_of_the_run_inside_the_repository_is_whole_and_not_committed() {
+    let tee = cfg!(target_os = "linux").then_some("2>&1 | tee run.log");
+    for redirect in ["> run.log 2>&1"].into_iter().chain(tee) {
+        let s = Scratch::new();
+        s.tasks("[One, Two]");
+        run_with_output(&s, redirect);
+        let log = s.get("repo/run.log");
+        assert!(log.contains("2/2 tasks completed"), "{redirect}: {log}");
+        assert_eq!(s.status(), "?? run.log");
+        assert_eq!(s.sh("git for-each-ref refs/run-tasks"), "");
+    }
+}
+
+#[test]
+fn a_log_survives_the_recovery_from_a_crash() {
+    for log in ["run.log", "second.log"] {
+        let s = Scratch::new();
+        s.agent(
+            "generator",
+            "touch a; if mkdir $T/died; then kill -KILL $(cat $T/pid); fi",
+        );
+        let program = env!("CARGO_BIN_EXE_run-tasks");
+        s.put(
+            "start",
+            &format!("echo $$ > $T/pid; exec '{program}' ../tasks.yaml"),
+        );
+        s.sh("sh $T/start > run.log 2>&1 || true");
+        assert!(s.committed().is_empty());
+        run_with_output(&s, &format!("> {log} 2>&1"));
+        let text = s.get(&format!("repo/{log}"));
+        assert!(text.contains("1/1 tasks completed"), "{log}: {text}");
+    }
+}
+
+#[test]
+fn an_open_file_that_the_generator_overwrites_is_still_put_back() {
+    let s = Scratch::new();
+    s.sh("echo mine > notes");
+    s.agent("generator", "echo other > notes; touch a");
+    run_with_output(&s, "3>> notes");
+    assert_eq!(s.committed(), ["One"]);
+    assert_eq!(s.sh("cat notes"), "mine");
+}
+
+#[test]
+fn a_branch_in_the_way_of_ours_is_refused_before_any_call() {
+    let s = Scratch::new();
+    s.sh("git branch run-tasks");
+    s.run(&["--worktree"]).exits(2).says("git branch -m");
+    assert_eq!(s.get("calls"), "");
+}
+
+#[test]
 fn a_deleted_ignored_file_is_reported() {
     let s = Scratch::new();
     s.sh("touch .env");

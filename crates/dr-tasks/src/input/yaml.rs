@@ -12,12 +12,12 @@ use serde_saphyr::Spanned;
 
 use super::keys::{self, Field};
 use super::{Draft, Parsed};
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::scope;
 
 pub(super) fn parse(text: &str, origin: &str) -> Result<Parsed> {
-    let Any(file): Any<File> =
-        dr_store::parse_yaml(text).map_err(|error| Error::Input(format!("{origin}: {error}")))?;
+    let Any(file): Any<File> = dr_store::parse_yaml(text)
+        .map_err(|error| TasksError::Input(format!("{origin}: {error}")))?;
     let mut parsed = Parsed {
         allow: file.allow,
         setup: file.setup,
@@ -37,7 +37,7 @@ pub(super) fn parse(text: &str, origin: &str) -> Result<Parsed> {
     let mut seen = HashSet::new();
     for (line, remark) in remarks {
         match remark {
-            Remark::Refused(problem) => return Err(Error::at(origin, line, problem)),
+            Remark::Refused(problem) => return Err(TasksError::at(origin, line, problem)),
             Remark::Unknown(key) if seen.insert(key.clone()) => {
                 let warning = format!("{origin}:{line}: ignoring the unknown key `{key}`");
                 parsed.warnings.push(warning);

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{Edge, Node};
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 
 const NODES: &str = "graph/nodes.json";
 const EDGES: &str = "graph/edges.json";
@@ -60,7 +60,7 @@ impl List {
         let json = text.as_deref().unwrap_or("[]");
         let damaged = |error| {
             let path = path.display();
-            Error::Input(format!(
+            TasksError::Input(format!(
                 "{path}: {error}; repair it, or choose another folder with --knowledge"
             ))
         };
@@ -76,7 +76,7 @@ impl List {
 
     pub(super) fn write(&self) -> Result<()> {
         let json = serde_json::to_string_pretty(&self.values);
-        let json = json.map_err(|error| Error::io("write", &self.path)(error.into()))? + "\n";
+        let json = json.map_err(|error| TasksError::io("write", &self.path)(error.into()))? + "\n";
         let bytes = self.text.encode(&json.replace('\n', self.text.newline()));
         Ok(OsDisk.replace(&self.path, &bytes)?)
     }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Error;
+use crate::TasksError;
 
 /// One lesson in the graph.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,12 +131,12 @@ macro_rules! named {
         }
 
         impl FromStr for $kind {
-            type Err = Error;
+            type Err = TasksError;
 
-            fn from_str(name: &str) -> Result<Self, Error> {
+            fn from_str(name: &str) -> Result<Self, TasksError> {
                 let found = Self::ALL.iter().find(|one| one.name().eq_ignore_ascii_case(name));
                 let expected = || format!("expected one of {}", [$($name),*].join(", "));
-                found.copied().ok_or_else(|| Error::Input(expected()))
+                found.copied().ok_or_else(|| TasksError::Input(expected()))
             }
         }
     };

@@ -145,12 +145,14 @@ impl<'a> Agents<'a> {
             task = brief.task_section(),
             contract = list(&brief.contract),
             files = list(listed.iter().chain(&unlisted)),
+            ignored = list(change.ignored.iter().take(LISTED_FILES)),
             diff = fence(&diff),
             tests = tests.map_or(NONE.into(), |run| fence(&format!("{run}\n{}", run.output))),
             problems = list(problems),
         );
         let mut call = self.call(Role::Evaluator, prompt, brief, attempt);
         call.input["files"] = json!(files);
+        call.input["ignored"] = json!(change.ignored);
         call.input["diff"] = Value::String(diff);
         call.input["test_run"] = json!(tests);
         call.input["problems"] = json!(problems);

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use dr_git::{Git, GitError};
 
 use super::driver::lock;
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::tree::{Status, operation_in_progress};
 use crate::{Branch, Project};
 
@@ -74,7 +74,7 @@ impl Landing {
     }
 
     fn merge(&self, project: &Project) -> Result<()> {
-        let refuse = |why: &str| Err(Error::Repository(why.to_owned()));
+        let refuse = |why: &str| Err(TasksError::Repository(why.to_owned()));
         let (git, tip) = (&project.git, self.tip());
         let status = Status::of(git)?;
         if !status.changed().is_empty() || operation_in_progress(git).is_some() {

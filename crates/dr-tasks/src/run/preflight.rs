@@ -4,12 +4,12 @@ use std::path::Path;
 
 use dr_git::{Git, GitError};
 
-use crate::error::{Error, Result, some_of};
+use crate::error::{Result, TasksError, some_of};
 use crate::tree::{Status, operation_in_progress};
 use crate::{Options, TaskList};
 
 fn refuse(message: impl Into<String>) -> Result<()> {
-    Err(Error::Repository(message.into()))
+    Err(TasksError::Repository(message.into()))
 }
 
 pub(super) fn check_git(git: &Git) -> Result<()> {
@@ -43,6 +43,12 @@ pub(super) fn check_tree(
     }
     if status.head.is_none() {
         return refuse("a worktree needs a commit to start from; make one, or run in the checkout");
+    }
+    let in_the_way = git.command(["rev-parse", "-q", "--verify", "refs/heads/run-tasks"]);
+    if in_the_way.optional_line()?.is_some() {
+        return refuse(
+            "git cannot make the branch run-tasks/RUN beside your branch run-tasks; rename it with `git branch -m run-tasks NAME`, or run in the checkout",
+        );
     }
     let mut ignored = status.ignored.iter().map(|path| path.as_path());
     let environment = ignored.find_map(|path| environment(git, path));

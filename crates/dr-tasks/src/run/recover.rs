@@ -4,7 +4,7 @@ use dr_git::Git;
 
 use super::Run;
 use super::workplace::remove_worktree;
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 use crate::state::Journal;
 use crate::tree::{RUN_TRAILER, Snapshot, Status, Tree, operation_in_progress};
 use crate::{Event, Saved};
@@ -69,7 +69,7 @@ impl Run {
         Err(self.moved(journal, &snapshot, status.branch))
     }
 
-    fn moved(&self, journal: &Journal, then: &Snapshot, branch: Option<String>) -> Error {
+    fn moved(&self, journal: &Journal, then: &Snapshot, branch: Option<String>) -> TasksError {
         let mut way_back = Vec::new();
         if let Some(operation) = operation_in_progress(&self.project.git) {
             way_back.push(format!("finish or abort `git {operation}`"));
@@ -89,7 +89,7 @@ impl Run {
             }
             _ => String::new(),
         };
-        Error::Repository(format!(
+        TasksError::Repository(format!(
             "a run died during \"{}\", and HEAD has moved since, so nothing was touched.\n\
              To keep the repository as it is now, delete {}.\n\
              To have everything since then saved and taken out, {}, and run again.{untracked}",

@@ -9,9 +9,9 @@ use dr_process::Command;
 
 use super::driver::{Driver, lock};
 use super::preflight;
-use crate::error::{Error, Result, some_of};
+use crate::error::{Result, TasksError, some_of};
 use crate::state::{Journal, VERSION};
-use crate::tree::{RepoPath, Snapshot, Status, Tree};
+use crate::tree::{RepoPath, Snapshot, Status, Tree, overlooked};
 use crate::{Event, SavedKind, Step, Stop, Task, TestRun, shell};
 
 const WORKTREE_PREFIX: &str = "run-tasks-";
@@ -29,6 +29,8 @@ pub(super) struct Handover {
     /// The status, if nothing has run since it was taken.
     pub(super) status: Option<Status>,
     snapshot: Snapshot,
+    /// Files that are the user's though no status lists them. The first task looks them up.
+    guarded: Option<Vec<RepoPath>>,
     pub(super) is_pinned: bool,
 }
 
@@ -115,7 +117,15 @@ impl Driver<'_> {
         let mut handover = lock(&self.handover);
         let status = handover.status.take().map_or_else(|| Status::of(git), Ok)?;
         preflight::check_checkout(git, &status)?;
-        let snapshot = Snapshot::take(git, status, self.task_file().as_ref(), &handover.snapshot)?;
+        let guarded = match handover.guarded.take() {
+            Some(guarded) => guarded,
+            None => overlooked(git)?
+                .into_iter()
+                .chain(self.task_file())
+                .collect(),
+        };
+        let snapshot = Snapshot::take(git, status, &guarded, &handover.snapshot)?;
+        handover.guarded = Some(guarded);
         if !snapshot.has_same_files(&handover.snapshot) {
             snapshot.pin(git, &self.run.reference("untracked"))?;
             handover.is_pinned = true;
@@ -139,7 +149,7 @@ impl Driver<'_> {
         let repository = self.run.project.git.git_dir().as_os_str();
         let repository = dr_store::digest(repository.as_encoded_bytes());
         let name = format!("{WORKTREE_PREFIX}{repository:.8}-{}-{label}", self.run.name);
-        Ok(make().map_err(Error::io("make", parent))?.join(name))
+        Ok(make().map_err(TasksError::io("make", parent))?.join(name))
     }
 
     async fn prepare(
@@ -150,10 +160,10 @@ impl Driver<'_> {
     ) -> Result<(Git, Snapshot), Stop> {
         let project = &self.run.project;
         let add = project.git.command(["worktree", "add", "-q", "--detach"]);
-        add.arg(path).arg(base).run().map_err(Error::from)?;
-        let git = Git::discover(path).map_err(Error::from)?;
+        add.arg(path).arg(base).run().map_err(TasksError::from)?;
+        let git = Git::discover(path).map_err(TasksError::from)?;
         let folder = project.folder_in(&git);
-        fs::create_dir_all(&folder).map_err(Error::io("make", &folder))?;
+        fs::create_dir_all(&folder).map_err(TasksError::io("make", &folder))?;
         if let Some(script) = self.options.setup.as_deref().or(self.list.setup()) {
             self.step(task, Step::Setup);
             let command = self.command(script, &folder);
@@ -168,11 +178,11 @@ impl Driver<'_> {
                 some_of(status.changed())
             )));
             let reset = git.command(["reset", "-q", "--hard", base]);
-            reset.run().map_err(Error::from)?;
+            reset.run().map_err(TasksError::from)?;
             status = Status::of(&git)?;
         }
         let task_file = self.task_file();
-        let snapshot = Snapshot::take(&git, status, task_file.as_ref(), &Snapshot::default())?;
+        let snapshot = Snapshot::take(&git, status, task_file.as_slice(), &Snapshot::default())?;
         Ok((git, snapshot))
     }
 

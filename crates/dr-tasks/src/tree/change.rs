@@ -17,6 +17,8 @@ pub(crate) struct Change {
     /// Every path, on both sides of a rename.
     pub(super) paths: Vec<RepoPath>,
     pub(super) dirty_submodules: Vec<RepoPath>,
+    /// New paths that git ignores. The tests can use them, and the commit will lack them.
+    pub(crate) ignored: Vec<String>,
     /// Each new or changed symlink, and where in the repository it leads.
     links: Vec<(String, Option<String>)>,
     /// One for each file.

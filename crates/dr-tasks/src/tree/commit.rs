@@ -8,7 +8,7 @@ use dr_process::{Command, Ending};
 
 use super::sweep::commit_tree;
 use super::{Change, Tree, patiently};
-use crate::error::{Error, Result, some_of};
+use crate::error::{Result, TasksError, some_of};
 use crate::scope::Scope;
 use crate::{Problem, SavedKind, Stop, shell};
 
@@ -45,7 +45,7 @@ impl Tree {
             .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"])
             .timeout(timeout);
         let output = (command.run(message.as_bytes(), interrupt).await)
-            .map_err(Error::io("run git in", self.git.root()))?;
+            .map_err(TasksError::io("run git in", self.git.root()))?;
 
         // Whatever git said: a post-commit hook can fail or hang after the commit is made.
         if let Some((commit, tree)) = self.new_commit()? {

@@ -14,13 +14,14 @@ use serde::{Deserialize, Serialize};
 use super::status::{Entry, Kind};
 use super::sweep::{ScratchIndex, commit_tree};
 use super::{RepoPath, Status};
-use crate::error::{Error, Result};
+use crate::error::{Result, TasksError};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     pub(crate) head: Option<String>,
     pub(crate) branch: Option<String>,
-    /// The untracked files and the task list: never staged, and put back if touched.
+    /// The untracked files, the task list and the files that git was told to overlook: never
+    /// staged, and put back if touched.
     #[serde(with = "pairs")]
     pub(super) files: BTreeMap<RepoPath, File>,
     /// Ignored paths and nested repositories. They stay the user's whatever becomes of the rules
@@ -88,7 +89,7 @@ impl Snapshot {
     pub(crate) fn take(
         git: &Git,
         status: Status,
-        also: Option<&RepoPath>,
+        also: &[RepoPath],
         earlier: &Self,
     ) -> Result<Self> {
         let untracked = status.unstaged.iter().filter(|e| e.kind == Kind::Untracked);
@@ -132,7 +133,7 @@ impl Snapshot {
             if let Some(known) = known.filter(|known| stamp.is_some() && known.stamp == stamp) {
                 files.insert(path.clone(), known.clone());
             } else if metadata.is_symlink() {
-                let target = fs::read_link(&place).map_err(Error::io("read", &place))?;
+                let target = fs::read_link(&place).map_err(TasksError::io("read", &place))?;
                 let target = target.into_os_string().into_vec();
                 let blob = hash().arg("--stdin").stdin(target).line()?;
                 files.insert(path.clone(), File { blob, mode, stamp });

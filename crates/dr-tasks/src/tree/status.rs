@@ -109,6 +109,20 @@ impl Status {
     }
 }
 
+/// Tracked files marked `--assume-unchanged` or `--skip-worktree`. No status shows an edit to one,
+/// and it may hold edits of the user's that are in no commit.
+pub(crate) fn overlooked(git: &Git) -> Result<Vec<RepoPath>> {
+    let listing = git.command(["ls-files", "-v", "-z"]).bytes()?;
+    let marked = |record: &[u8]| match record {
+        [b'S' | b'a'..=b'z', b' ', path @ ..] => Some(RepoPath::new(path)),
+        _ => None,
+    };
+    Ok(listing
+        .split(|&byte| byte == 0)
+        .filter_map(marked)
+        .collect())
+}
+
 /// The git subcommand that is waiting to be continued, if one is.
 pub(crate) fn operation_in_progress(git: &Git) -> Option<&'static str> {
     let signs = [

@@ -13,8 +13,8 @@ use dr_store::{Disk, OsDisk};
 use super::path::separated;
 use super::snapshot::File;
 use super::status::{Entry, Kind};
-use super::{RepoPath, Snapshot, Status, Tree, patiently};
-use crate::error::{Error, Result, some_of};
+use super::{RepoPath, Snapshot, Status, Tree, live, patiently};
+use crate::error::{Result, TasksError, some_of};
 use crate::{Saved, SavedKind};
 
 /// Putting back a `.gitignore` can uncover more files, and so on for each folder below.
@@ -51,7 +51,7 @@ impl Tree {
             }
             let paths = strays.iter().map(|entry| &entry.path).chain(touched.keys());
             if round == ROUNDS {
-                return Err(Error::Repository(format!(
+                return Err(TasksError::Repository(format!(
                     "could not put back {}; stop whatever keeps changing it, and run again",
                     some_of(paths)
                 )));
@@ -78,7 +78,23 @@ impl Tree {
                 other => drop(touched.insert(path.clone(), other)),
             }
         }
+        let present = touched.iter().filter(|(_, file)| file.is_some());
+        for path in live::being_written(&self.git, present.map(|(path, _)| path)) {
+            if self.has_only_grown(&path)?
+                && let Some(Some(file)) = touched.remove(&path)
+            {
+                self.snapshot.files.insert(path, file);
+            }
+        }
         Ok(touched)
+    }
+
+    fn has_only_grown(&self, path: &RepoPath) -> Result<bool> {
+        let Some(then) = self.snapshot.files.get(path) else {
+            return Ok(false);
+        };
+        let then = self.git.command(["cat-file", "blob", &then.blob]).bytes()?;
+        Ok(fs::read(path.under(&self.git)).is_ok_and(|now| now.starts_with(&then)))
     }
 
     /// Saves under the sweep's one ref.
@@ -162,7 +178,9 @@ impl Tree {
             strays.iter().partition(|e| e.kind == Kind::Untracked);
         for Entry { path, .. } in new {
             let place = path.under(&self.git);
-            OsDisk.remove(&place).map_err(Error::io("remove", &place))?;
+            OsDisk
+                .remove(&place)
+                .map_err(TasksError::io("remove", &place))?;
             let mut folders = path.folders().rev().map(RepoPath::new);
             folders.all(|folder| fs::remove_dir(folder.under(&self.git)).is_ok());
         }
@@ -211,7 +229,7 @@ impl Tree {
             OsDisk.sync(&place)?;
             fs::set_permissions(&place, fs::Permissions::from_mode(file.mode))
         };
-        write().map_err(Error::io("put back", &place))
+        write().map_err(TasksError::io("put back", &place))
     }
 }
 
@@ -284,7 +302,7 @@ impl<'a> ScratchIndex<'a> {
                 fs::copy(&real, &index.path)?;
                 fs::File::open(&index.path)?.set_modified(metadata.modified()?)
             };
-            copy().map_err(Error::io("copy", &real))?;
+            copy().map_err(TasksError::io("copy", &real))?;
         }
         Ok(index)
     }
