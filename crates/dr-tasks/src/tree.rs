@@ -47,8 +47,8 @@ pub(crate) struct Tree {
     pub(crate) snapshot: Snapshot,
     pub(crate) saved: Vec<Saved>,
     keeper: Keeper,
-    /// The tree that we last put in the index, and the index file as it then was.
-    staged: Option<(String, Option<Stamp>)>,
+    /// The tree that we last put in the index, and the files of the index and HEAD as they were.
+    staged: Option<(String, Vec<Option<Stamp>>)>,
 }
 
 impl Tree {
@@ -72,7 +72,7 @@ impl Tree {
         let ours: Vec<_> = entries.filter(|e| self.snapshot.is_ours(e)).collect();
         sweep::stage(&self.git, None, &ours)?;
         let tree = patiently(|| self.git.command(["write-tree"]))?;
-        self.staged = Some((tree.clone(), self.index_stamp()));
+        self.staged = Some((tree.clone(), self.stamps()));
         let mut change = Change::between(&self.git, &self.base_tree()?, tree)?;
         change.dirty_submodules = status.dirty_submodules;
         let is_new = |path: &&RepoPath| !self.snapshot.leaves_alone(path);
@@ -162,14 +162,14 @@ impl Tree {
         self.look()
     }
 
-    /// Puts the captured change back in the index, if anything has written to that since.
+    /// Puts HEAD back, and the captured change in the index, if anything has written to them since.
     fn restage(&mut self) -> Result<()> {
         if let Some((tree, stamp)) = self.staged.clone()
-            && stamp != self.index_stamp()
+            && stamp != self.stamps()
         {
             self.fold(&Status::of(&self.git)?)?;
             self.fill_index(&tree)?;
-            self.staged = Some((tree, self.index_stamp()));
+            self.staged = Some((tree, self.stamps()));
         }
         Ok(())
     }
@@ -213,8 +213,20 @@ impl Tree {
         }
     }
 
-    fn index_stamp(&self) -> Option<Stamp> {
-        Stamp::of(&self.git.git_dir().join("index"))
+    /// Changes whenever the index or HEAD does, and costs no process.
+    fn stamps(&self) -> Vec<Option<Stamp>> {
+        let own = ["index", "HEAD", "reftable/tables.list"].map(|f| self.git.git_dir().join(f));
+        let shared = self.git.common_dir();
+        let branch = self.snapshot.branch.iter().flat_map(|branch| {
+            [
+                shared.join("refs/heads").join(branch),
+                shared.join("reftable/tables.list"),
+            ]
+        });
+        own.into_iter()
+            .chain(branch)
+            .map(|file| Stamp::of(&file))
+            .collect()
     }
 
     fn move_aside(&self, path: &RepoPath) -> Result<()> {

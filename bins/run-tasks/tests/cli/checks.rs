@@ -191,3 +191,44 @@ fn a_hook_may_reformat_but_not_add_the_users_files() {
     s.run(&["--retry-failed"]).exits(0);
     assert_eq!(s.sh("git show HEAD:a"), "formatted");
 }
+
+#[test]
+fn a_hook_may_not_add_a_file_that_was_ignored() {
+    let s = admired("- One", "echo other > .gitignore");
+    s.sh("echo mine > .env");
+    s.hook("pre-commit", "git add -A");
+    s.run(&[]).exits(1).says("it added your untracked .env");
+    assert_eq!((s.committed().len(), s.sh("cat .env")), (0, "mine".into()));
+}
+
+#[test]
+fn what_a_hook_rewrites_must_pass_the_tests_too() {
+    for flag in ["--jobs=1", "--worktree"] {
+        let s = admired("- {name: One, tests: grep -qi good a}", "echo good > a");
+        s.hook("pre-commit", "echo broken > a; git add a");
+        s.run(&[flag]).exits(1).says("the tests failed");
+        assert_eq!((s.committed().len(), s.status()), (0, String::new()));
+        assert_eq!(s.saved_file("task-1", "a"), "broken");
+
+        s.hook("pre-commit", "echo GOOD > a; git add a");
+        s.run(&[flag, "--retry-failed"]).exits(0);
+        assert_eq!(s.sh("git show HEAD:a"), "GOOD");
+    }
+}
+
+#[test]
+fn tests_that_move_head_do_not_move_the_commit() {
+    for detour in [
+        "git reset --soft HEAD~",
+        "git symbolic-ref HEAD refs/heads/other",
+    ] {
+        let s = admired(&format!("- {{name: One, tests: {detour}}}"), "touch a");
+        s.sh("git commit -q --allow-empty -m mine; git branch other");
+        s.run(&[]).exits(0);
+        assert_eq!(
+            s.sh("git branch --show-current; git log --format=%s"),
+            "main\n[run-tasks] One\nmine\nstart",
+            "{detour}"
+        );
+    }
+}

@@ -148,16 +148,41 @@ impl Driver<'_> {
         self.step(Some(task), Step::Commit);
         let limits = (self.options.command_timeout, self.interrupt());
         let committing = (place.tree).commit((&change, scope), message, hooks.as_deref(), limits);
-        match committing.await? {
-            Committed::Refused(problem) => Ok(Err(vec![problem])),
-            Committed::As(commit) => {
-                if let Some(landing) = &self.landing {
-                    landing.advance(&project.git, &commit)?;
-                }
-                place.tree.accept(&commit);
-                Ok(Ok(commit))
-            }
+        let commit = match committing.await? {
+            Committed::Refused(problem) => return Ok(Err(vec![problem])),
+            Committed::As(commit) => commit,
+            Committed::Altered(commit) => match self.retest(task, &commit, place).await? {
+                Some(problem) => return Ok(Err(vec![problem])),
+                None => commit,
+            },
+        };
+        if let Some(landing) = &self.landing {
+            landing.advance(&project.git, &commit)?;
         }
+        place.tree.accept(&commit);
+        Ok(Ok(commit))
+    }
+
+    /// Tests `commit`, and leaves it to be accepted or folded back.
+    async fn retest(
+        &self,
+        task: &Task,
+        commit: &str,
+        place: &mut Workplace,
+    ) -> Result<Option<Problem>, Stop> {
+        let Some(script) = task.tests.as_deref() else {
+            return Ok(None);
+        };
+        self.step(Some(task), Step::Tests);
+        let base = place.tree.snapshot.head.clone();
+        place.tree.accept(commit);
+        let tests = match place.tree.tidy() {
+            Ok(()) => self.test(place, script).await,
+            Err(error) => Err(error.into()),
+        };
+        place.tree.snapshot.head = base;
+        let tests = tests?;
+        Ok((!tests.passed()).then_some(Problem::Tests(tests)))
     }
 
     fn message(&self, brief: &Brief<'_>, score: u8) -> String {

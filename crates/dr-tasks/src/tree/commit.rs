@@ -7,7 +7,7 @@ use dr_agent::Interrupt;
 use dr_process::{Command, Ending};
 
 use super::sweep::commit_tree;
-use super::{Change, Tree, patiently};
+use super::{Change, RepoPath, Tree, patiently};
 use crate::error::{Result, TasksError, some_of};
 use crate::scope::Scope;
 use crate::{Problem, SavedKind, Stop, shell};
@@ -18,6 +18,8 @@ pub(crate) const RUN_TRAILER: &str = "Run-Tasks-Run: ";
 
 pub(crate) enum Committed {
     As(String),
+    /// With edits by a hook, which no test has seen.
+    Altered(String),
     Refused(Problem),
 }
 
@@ -49,10 +51,11 @@ impl Tree {
 
         // Whatever git said: a post-commit hook can fail or hang after the commit is made.
         if let Some((commit, tree)) = self.new_commit()? {
-            if let Some(problem) = self.added_by_hooks(change, tree, scope)? {
-                return Ok(Committed::Refused(problem));
+            if tree == change.tree {
+                return Ok(Committed::As(commit));
             }
-            return Ok(Committed::As(commit));
+            let problem = self.added_by_hooks(change, tree, scope)?;
+            return Ok(problem.map_or(Committed::Altered(commit), Committed::Refused));
         }
         let said = shell::excerpt(&output);
         match output.ending {
@@ -89,11 +92,11 @@ impl Tree {
         tree: String,
         scope: &Scope,
     ) -> Result<Option<Problem>> {
-        if tree == ours.tree {
-            return Ok(None);
-        }
         let made = Change::between(&self.git, &self.base_tree()?, tree)?;
-        let is_users = |path: &&_| self.snapshot.files.contains_key::<super::RepoPath>(path);
+        let is_users = |path: &&RepoPath| {
+            self.snapshot.files.contains_key(*path)
+                || self.snapshot.leaves_alone(path) && !ours.paths.contains(path)
+        };
         let users: Vec<_> = made.paths.iter().filter(is_users).collect();
         let problem = match made.problems(scope).first() {
             _ if !users.is_empty() => format!("it added your untracked {}", some_of(users)),
