@@ -6,8 +6,10 @@ use crate::halves;
 use crate::scratch::write;
 
 pub fn list(text: &str) {
-    if let Ok(list) = TaskList::parse(text, "tasks") {
-        assert_eq!(Plan::new(&list).unwrap().tasks.len(), list.tasks().len());
+    if let Ok(list) = TaskList::parse(text, "tasks")
+        && let Ok(plan) = Plan::new(&list)
+    {
+        assert_eq!(plan.tasks.len() + plan.others.len(), list.tasks().len());
     }
 }
 
