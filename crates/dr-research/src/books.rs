@@ -18,8 +18,8 @@ use crate::layout;
 
 /// A flush rewrites whole files, so flushing after every quick task would take quadratic time.
 /// Flushes that nothing waits for get this much time, plus one part in so many of the run's.
-const FLUSH_ALLOWANCE: Duration = Duration::from_millis(50);
-const FLUSH_SHARE: u32 = 10;
+const FLUSH_ALLOWANCE: Duration = Duration::from_millis(30);
+const FLUSH_SHARE: u32 = 20;
 
 pub(crate) struct Books {
     root: Root,

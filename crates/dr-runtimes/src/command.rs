@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::path::Path;
 
 use async_trait::async_trait;
 use dr_agent::{Access, AgentRuntime, Call, CallContext, CallError, Capabilities, Reply};
@@ -10,6 +11,8 @@ const UNUSABLE: i32 = 69;
 const RATE_LIMITED: i32 = 75;
 /// What the shell exits with when the program is not executable, or not there.
 const CANNOT_START: [i32; 2] = [126, 127];
+/// `ENOEXEC`, on Linux and macOS alike.
+const NOT_A_PROGRAM: i32 = 8;
 
 /// Runs a shell command for each call: the prompt on its input, the reply on its output.
 ///
@@ -39,13 +42,39 @@ impl CommandRuntime {
     }
 
     async fn run(&self, call: &Call, context: &CallContext) -> io::Result<Output> {
+        if let Some(direct) = self.without_shell(&call.folder) {
+            match Self::run_as(direct, call, context).await {
+                // Only the shell runs a builtin or a script with no `#!`, and it words the errors.
+                Err(error) if could_not_start(&error) => {}
+                result => return result,
+            }
+        }
+        Self::run_as(Command::shell(&self.command), call, context).await
+    }
+
+    /// The command, if it is only plain words. A shell would start just that, and cost a process.
+    fn without_shell(&self, folder: &Path) -> Option<Command> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || " _-./,:+@".contains(c);
+        let mut words = self.command.split_whitespace();
+        let program = words
+            .next()
+            .filter(|_| self.command.chars().all(is_plain))?;
+        let folder = std::path::absolute(folder).ok()?;
+        let command = match program.contains('/') {
+            true => Command::new(folder.join(program)),
+            false => Command::new(program),
+        };
+        Some(command.args(words).env("PWD", folder))
+    }
+
+    async fn run_as(command: Command, call: &Call, context: &CallContext) -> io::Result<Output> {
         let input = write_input(call)?;
         let read_only = if call.access == Access::ReadOnly {
             "1"
         } else {
             "0"
         };
-        let command = Command::shell(&self.command)
+        let command = command
             .current_dir(&call.folder)
             .timeout(call.timeout)
             .env("DR_ROLE", call.role.as_str())
@@ -98,6 +127,13 @@ impl AgentRuntime for CommandRuntime {
             Ending::Interrupted => Err(CallError::Cancelled),
         }
     }
+}
+
+fn could_not_start(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+    ) || error.raw_os_error() == Some(NOT_A_PROGRAM)
 }
 
 fn write_input(call: &Call) -> io::Result<TempPath> {

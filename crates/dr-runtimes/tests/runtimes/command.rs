@@ -73,3 +73,22 @@ async fn an_unread_prompt_and_invalid_text_still_make_a_reply() {
     let reply = run(r"printf 'a\377b'", &call).await;
     assert_eq!(reply, Ok(Reply::new("a\u{FFFD}b")));
 }
+
+#[tokio::test]
+async fn plain_words_mean_what_they_would_to_a_shell() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("no-interpreter-line");
+    std::fs::write(&script, "echo $1").unwrap();
+    let call = Call::new(Role::Researcher, "", folder.path());
+    let unusable = |result| matches!(result, Err(CallError::Unusable(_)));
+
+    assert!(unusable(run("./no-interpreter-line a", &call).await));
+    assert!(unusable(run("no-such-program", &call).await));
+    assert!(unusable(run("exit 69", &call).await));
+    std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o755)).unwrap();
+    for command in ["./no-interpreter-line a", "sh  no-interpreter-line a"] {
+        assert_eq!(run(command, &call).await, Ok(Reply::new("a\n")));
+    }
+}
