@@ -1,6 +1,7 @@
 //! What the loop itself costs, beside the least that the same work could take.
 //!
-//! `cargo bench -p dr-run --bench run`. The agents are shell scripts; writes are durable.
+//! `cargo bench -p dr-run --bench run`, with `-- planning` for that part alone. The agents are
+//! shell scripts, and writes are durable.
 #![expect(clippy::print_stdout, reason = "the figures are the output")]
 
 use std::error::Error;
@@ -28,9 +29,13 @@ provenance_fields: ["pairs"]
 const ROUNDS: usize = 7;
 
 fn main() -> Result<()> {
+    // Planning goes first, before the others have left the disk with files to clear away.
+    planning()?;
+    if std::env::args().any(|word| word == "planning") {
+        return Ok(());
+    }
     slots()?;
-    overhead()?;
-    planning()
+    overhead()
 }
 
 /// 100 tasks of log-normal length on 5 slots.
@@ -136,7 +141,8 @@ fn planning() -> Result<()> {
         fs::write(project.path().join("todo.md"), todo)?;
         let once = |_| {
             let began = Instant::now();
-            std::hint::black_box(Plan::of(&Project::load(&project)?)?);
+            let loaded = Project::load(&project)?;
+            let _plan = std::hint::black_box(Plan::of(&loaded)?);
             Ok(began.elapsed().as_secs_f64() * 1e3)
         };
         println!(

@@ -2,10 +2,11 @@
 
 mod file;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use dr_planner::{Class, Outcome, Recommendation};
-use dr_roadmap::{Phase, PhaseId, PhaseStatus, TaskId, TaskKind};
+use dr_planner::{Class, Graph, Outcome, Recommendation};
+use dr_roadmap::{Phase, PhaseId, PhaseStatus, TaskId, TaskKind, TaskState};
 use dr_store::{Disk, StoreError};
 use serde::Serialize;
 
@@ -70,11 +71,11 @@ impl Plan {
     pub fn of_run(project: &Project, options: &RunOptions) -> Result<Self, ProjectError> {
         project.check_run(options)?;
         let phases = project.phases_to_run(options)?;
-        let mut adjusted = project.clone();
+        let mut adjusted = Cow::Borrowed(project);
         if options.retry_failed {
             phases
                 .iter()
-                .for_each(|phase| adjusted.reopen_failed(&phase.id));
+                .for_each(|phase| adjusted.to_mut().reopen_failed(&phase.id));
         }
         Self::of_phases(adjusted, phases.into_iter(), &Saved::read(project)?)
     }
@@ -102,15 +103,17 @@ impl Plan {
     }
 
     fn with(project: &Project, saved: &Saved) -> Result<Self, ProjectError> {
-        Self::of_phases(project.clone(), unfinished(project), saved)
+        Self::of_phases(Cow::Borrowed(project), unfinished(project), saved)
     }
 
     fn of_phases<'a>(
-        mut project: Project,
+        mut project: Cow<'_, Project>,
         phases: impl Iterator<Item = &'a Phase>,
         saved: &Saved,
     ) -> Result<Self, ProjectError> {
-        adjust(&mut project, saved);
+        if saved.advice != Advice::default() || !saved.barriers.is_empty() {
+            adjust(project.to_mut(), saved);
+        }
         let phases = phases.map(|phase| {
             let mut plan = PhasePlan::of(&project, phase)?;
             if saved.user_wants_sequential(&phase.id) {
@@ -127,37 +130,41 @@ impl Plan {
 impl PhasePlan {
     fn of(project: &Project, phase: &Phase) -> Result<Self, ProjectError> {
         let graph = project.graph(&phase.id)?;
-        let (plan, mut schedule) = (graph.plan(), graph.schedule());
-        let mut turns = HashMap::with_capacity(plan.tasks.len());
-        while let Some(id) = schedule.start_next() {
-            let _ = schedule.finish(&id, Outcome::Done);
-            turns.insert(id, turns.len());
-        }
-        let rows = plan.tasks.into_iter().filter_map(|row| {
-            let task = project.task(&row.id)?;
+        let plan = graph.plan();
+        let is_in_file_order = project.tasks_of(&phase.id).all(|task| {
+            let mut needs = task.depends_on.iter().filter_map(|id| project.task(id));
+            needs.all(|need| need.line < task.line && need.state != TaskState::Failed)
+        });
+        let turns = (!is_in_file_order).then(|| turns(&graph));
+        let open = project.tasks_of(&phase.id).filter(|task| task.is_open());
+        let rows = plan.tasks.into_iter().zip(open).map(|(row, task)| {
+            let turn = turns
+                .as_ref()
+                .map_or(Some(0), |turns| turns.get(&row.id).copied());
             let (class, reason) = match task.after_all.as_deref() {
                 Some(MARKED_BY_USER) => (Class::Blocking, MARKED_BY_USER.to_owned()),
-                _ if !turns.contains_key(&row.id) => (
+                _ if turn.is_none() => (
                     row.class,
                     "needs a task that failed, so it will fail too".into(),
                 ),
                 _ => (row.class, row.reason.to_string()),
             };
-            Some(PlanRow {
+            let row = PlanRow {
                 task: row.id,
                 class,
                 reason,
                 kind: task.kind,
                 output: task.output.clone(),
-            })
+            };
+            (turn.unwrap_or(usize::MAX), row)
         });
-        let mut tasks: Vec<_> = rows.collect();
-        tasks.sort_by_cached_key(|row| turns.get(&row.task).copied().unwrap_or(usize::MAX));
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort_by_key(|(turn, _)| *turn);
         Ok(Self {
             phase: phase.id.clone(),
             name: phase.name.clone(),
             recommendation: plan.recommendation,
-            tasks,
+            tasks: rows.into_iter().map(|(_, row)| row).collect(),
         })
     }
 }
@@ -175,6 +182,16 @@ impl Project {
         });
         planned.collect()
     }
+}
+
+/// When each task would start in a sequential run. One that needs a failed task never would.
+fn turns(graph: &Graph<TaskId>) -> HashMap<TaskId, usize> {
+    let (mut schedule, mut turns) = (graph.schedule(), HashMap::new());
+    while let Some(id) = schedule.start_next() {
+        let _ = schedule.finish(&id, Outcome::Done);
+        turns.insert(id, turns.len());
+    }
+    turns
 }
 
 fn unfinished(project: &Project) -> impl Iterator<Item = &Phase> {

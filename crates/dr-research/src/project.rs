@@ -23,10 +23,11 @@ pub struct Project {
     root: Root,
     rules: Option<String>,
     defaults: Defaults,
+    todo: Todo,
     roadmap: Roadmap,
     architecture: Architecture,
     tasks: Vec<Task>,
-    by_id: HashMap<TaskId, usize>,
+
     by_phase: HashMap<PhaseId, Vec<usize>>,
     warnings: Vec<String>,
 }
@@ -91,8 +92,10 @@ impl Project {
 
         let tasks = task::join(&root, &todo, &roadmap)?;
         let mut by_phase = HashMap::<_, Vec<_>>::new();
-        for (index, task) in tasks.iter().enumerate() {
-            let phase = task.id.phase();
+        let phases: Vec<_> = tasks.iter().map(|task| task.id.phase()).collect();
+        let mut start = 0;
+        for run in phases.chunk_by(PhaseId::eq) {
+            let (phase, task) = (run[0].clone(), &tasks[start]);
             if !by_phase.contains_key(&phase) && roadmap.get(&phase).is_none() {
                 warnings.push(format!(
                     "{} line {}: {} has no phase {phase}, so its tasks will not run",
@@ -101,10 +104,14 @@ impl Project {
                     layout::ROADMAP
                 ));
             }
-            by_phase.entry(phase).or_default().push(index);
+            by_phase
+                .entry(phase)
+                .or_default()
+                .extend(start..start + run.len());
+            start += run.len();
         }
         Ok(Self {
-            by_id: tasks.iter().map(|task| task.id.clone()).zip(0..).collect(),
+            todo,
             root,
             rules,
             defaults,
@@ -148,7 +155,7 @@ impl Project {
 
     /// The task with this id.
     pub fn task(&self, id: &TaskId) -> Option<&Task> {
-        self.tasks.get(*self.by_id.get(id)?)
+        self.tasks.get(self.todo.position(id)?)
     }
 
     /// The tasks of `phase`, in order.
@@ -207,8 +214,15 @@ impl Project {
         inputs
     }
 
+    /// The text of `task` without its output clause, since the researcher writes elsewhere.
+    pub(crate) fn instruction(&self, task: &Task) -> String {
+        self.todo
+            .get(&task.id)
+            .map_or_else(|| task.text.clone(), dr_roadmap::Task::instruction)
+    }
+
     pub(crate) fn task_mut(&mut self, id: &TaskId) -> Option<&mut Task> {
-        self.tasks.get_mut(*self.by_id.get(id)?)
+        self.tasks.get_mut(self.todo.position(id)?)
     }
 
     /// Treats the failed tasks of `phase` as open.

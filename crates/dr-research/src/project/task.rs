@@ -16,7 +16,7 @@ pub struct Task {
     pub state: TaskState,
     /// Its line in `todo.md`, from 1.
     pub line: usize,
-    /// Its text, without the clause that names its output.
+    /// Its text.
     pub text: String,
     /// Whether it collects, revises or derives.
     pub kind: TaskKind,
@@ -72,7 +72,7 @@ pub(super) fn join(root: &Root, todo: &Todo, roadmap: &Roadmap) -> Result<Vec<Ta
             id: line.id.clone(),
             state: line.state,
             line: line.line,
-            text: line.instruction(),
+            text: line.text.clone(),
             kind: facts.kind,
             output: None,
             depends_on: line.depends_on.clone(),

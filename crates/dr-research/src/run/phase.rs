@@ -300,7 +300,7 @@ impl<'a> Driver<'a> {
         let assignment = self.session.assign(&task, &mut self.briefing)?;
         self.session.emit(Event::TaskStarted {
             task: id.clone(),
-            text: task.text.clone(),
+            text: assignment.brief.task.clone(),
         });
         let (runner, context, mode) = (
             self.session.runner.clone(),

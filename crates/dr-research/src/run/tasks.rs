@@ -120,7 +120,7 @@ impl Session {
 
             brief: Brief {
                 task_id: task.id.clone(),
-                task: task.text.clone(),
+                task: self.project.instruction(task),
                 kind: task.kind,
                 format,
                 instructions: briefing.instructions.clone(),
