@@ -69,15 +69,14 @@ impl Plan {
     ///
     /// As [`Project::phases_to_run`].
     pub fn of_run(project: &Project, options: &RunOptions) -> Result<Self, ProjectError> {
-        project.check_run(options)?;
-        let phases = project.phases_to_run(options)?;
+        let (phases, saved) = project.checked_run(options)?;
         let mut adjusted = Cow::Borrowed(project);
         if options.retry_failed {
             phases
                 .iter()
                 .for_each(|phase| adjusted.to_mut().reopen_failed(&phase.id));
         }
-        Self::of_phases(adjusted, phases.into_iter(), &Saved::read(project)?)
+        Self::of_phases(adjusted, phases.into_iter(), &saved)
     }
 
     /// As [`of`](Self::of), and writes the plan to [`layout::PLAN`]. `advice` takes the place of

@@ -239,5 +239,5 @@ impl Project {
 /// These files are the user's own, so a symlink may lead anywhere.
 fn read_text(root: &Root, file: &str) -> Result<Option<String>, StoreError> {
     let text = Text::read(&root.path().join(file), TEXT_LIMIT)?;
-    Ok(text.map(|text| String::from(&*text)))
+    Ok(text.map(String::from))
 }

@@ -54,8 +54,16 @@ impl Project {
     ///
     /// As [`phases_to_run`](Self::phases_to_run), or if another such file cannot be understood.
     pub fn check_run(&self, options: &RunOptions) -> Result<(), ProjectError> {
-        self.phases_to_run(options)?;
-        Saved::read(self)?;
+        self.checked_run(options).map(drop)
+    }
+
+    /// As [`check_run`](Self::check_run), giving the phases and the saved plan that it read.
+    pub(crate) fn checked_run(
+        &self,
+        options: &RunOptions,
+    ) -> Result<(Vec<&Phase>, Saved), ProjectError> {
+        let phases = self.phases_to_run(options)?;
+        let saved = Saved::read(self)?;
         self.researcher_guidance()?;
         let changelog = self
             .root
@@ -66,7 +74,7 @@ impl Project {
             crate::improve::check_criteria(self)?;
             self.improvements()?;
         }
-        Ok(())
+        Ok((phases, saved))
     }
 
     /// What is odd about the project, and stops nothing.
