@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2164
 # Limits of documents and pages. `run` sources this file, and sets what it uses.
 groups+=(documents pages)
 
