@@ -31,6 +31,7 @@ mod journal;
 mod lock;
 mod read;
 mod root;
+mod stamp;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod text;
@@ -43,6 +44,7 @@ pub use journal::{Edit, EditError, Journal};
 pub use lock::{Holder, Lock};
 pub use read::{DATA_LIMIT, TEXT_LIMIT, digest, read_bytes};
 pub use root::{PathError, Root};
+pub use stamp::Stamp;
 pub use text::{DecodeError, Text};
 #[cfg(feature = "yaml")]
 pub use yaml::{YamlError, parse_yaml, read_yaml};

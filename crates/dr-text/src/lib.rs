@@ -29,8 +29,8 @@ mod secret;
 mod show;
 
 pub use bm25::Bm25;
-pub use json::{JsonError, extract_json, extract_json_where};
+pub use json::{JSON_DEPTH_LIMIT, JsonError, extract_json, extract_json_where, parse_json};
 pub use quotations::quotations;
 pub use quote::{QuoteIndex, find_quote};
 pub use secret::{Secret, find_secrets, redact_secrets};
-pub use show::{fence, one_line, truncate};
+pub use show::{counted, fence, one_line, truncate};

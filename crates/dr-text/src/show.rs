@@ -33,3 +33,13 @@ pub fn fence(text: &str) -> String {
     let newline = if text.ends_with('\n') { "" } else { "\n" };
     format!("{fence}\n{text}{newline}{fence}")
 }
+
+/// A count with the noun that agrees with it.
+///
+/// ```
+/// assert_eq!(dr_text::counted(1, "entry", "entries"), "1 entry");
+/// assert_eq!(dr_text::counted(0, "entry", "entries"), "0 entries");
+/// ```
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

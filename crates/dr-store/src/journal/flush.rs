@@ -1,29 +1,19 @@
 //! Carrying recorded edits into their files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::format::{Line, Replacement};
 use super::{Edit, Journal};
 use crate::disk::{Staged, sync_folder};
-use crate::{DATA_LIMIT, StoreError, digest, read_bytes};
+use crate::{DATA_LIMIT, Stamp, StoreError, digest, read_bytes};
 
 /// How often to start over on a file that someone else changes while we stage it.
 const MOST_RESTAGES: usize = 3;
 
-/// Changes whenever a file does.
-type Stamp = Option<(u64, u64, i64, i64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let file = fs::metadata(path).ok()?;
-    Some((file.ino(), file.len(), file.mtime(), file.mtime_nsec()))
-}
-
 struct Ready {
     staged: Staged,
-    read_at: Stamp,
+    read_at: Option<Stamp>,
     replacement: Replacement,
 }
 
@@ -109,7 +99,7 @@ impl<E: Edit> Journal<E> {
         };
         let file = first.file().to_owned();
         let path = first.locate(&self.root)?;
-        let read_at = stamp(&path);
+        let read_at = Stamp::at(&path);
         let content = read_bytes(&path, DATA_LIMIT)?;
         let before = content.as_ref().map(digest);
         let bytes = match E::apply(edits, content) {
@@ -169,7 +159,7 @@ impl<E: Edit> Journal<E> {
     /// Syncing takes long enough for someone to edit the file that we are about to replace.
     fn freshen(&self, mut file: Ready) -> Result<Option<Ready>, StoreError> {
         for _ in 0..MOST_RESTAGES {
-            if stamp(&file.staged.target) == file.read_at {
+            if Stamp::at(&file.staged.target) == file.read_at {
                 break;
             }
             let edits = self.by_file().remove(file.replacement.file.as_str());

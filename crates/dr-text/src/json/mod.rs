@@ -1,13 +1,16 @@
 //! Taking the JSON out of a model's reply.
 
+mod parse;
 mod scan;
 
 use serde_json::Value;
 
+pub use parse::{JSON_DEPTH_LIMIT, parse_json};
 use scan::{Candidate, Place, Scanner};
 
 /// Why a reply gave no JSON. The message is written to be sent back to the model.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum JsonError {
     /// There is only prose.
     #[error("the reply holds no JSON; answer with one JSON value")]
@@ -51,7 +54,7 @@ pub fn extract_json(text: &str) -> Result<Value, JsonError> {
 pub fn extract_json_where(text: &str, accept: impl Fn(&Value) -> bool) -> Result<Value, JsonError> {
     let wrong_shape = || JsonError::Invalid("it is not in the shape that was asked for".into());
     let text = text.trim_start_matches('\u{FEFF}');
-    if let Ok(value) = serde_json::from_str(text) {
+    if let Ok(value) = parse_json(text) {
         return if accept(&value) {
             Ok(value)
         } else {

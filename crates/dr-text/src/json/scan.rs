@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::JsonError;
+use super::{JsonError, parse_json};
 
 /// Where a value stands, from the least to the most likely to be the answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,7 +141,7 @@ impl<'a> Scanner<'a> {
 }
 
 fn parse(json: &str) -> Result<Value, JsonError> {
-    serde_json::from_str(json.trim_end()).map_err(|error| {
+    parse_json(json.trim_end()).map_err(|error| {
         if error.is_eof() {
             JsonError::CutOff
         } else {
