@@ -41,9 +41,13 @@ impl App {
     /// With `ask`, the user approves what agents do.
     async fn dispatcher(&self, root: &dr_store::Root, ask: bool) -> Result<Dispatcher, Failure> {
         let logs = root.resolve(layout::LOGS).map_err(Failure::bad_input)?;
+        let mode = match ask {
+            true => dr_cli::PermissionMode::Ask,
+            false => dr_cli::PermissionMode::Auto,
+        };
         self.flags
             .agents
-            .dispatcher(&logs, ask, self.clock.clone(), &self.console)
+            .dispatcher(&logs, mode, self.clock.clone(), &self.console)
             .await
     }
 

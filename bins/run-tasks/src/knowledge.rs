@@ -105,7 +105,7 @@ pub(crate) async fn learn(
         .ok_or_else(|| Failure::bad_input("there is no run to learn from; run some tasks first"))?;
     let mut knowledge = open(cli)?;
     let (clock, logs) = (Arc::new(SystemClock::new()), project.logs());
-    let dispatcher = cli.agents.dispatcher(&logs, false, clock.clone(), console);
+    let dispatcher = cli.agents.dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
     let dispatcher = dispatcher.await?;
     let listener = console.clone();
     let listen = move |event: &AgentEvent| match event {

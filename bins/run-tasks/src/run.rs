@@ -69,7 +69,7 @@ async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
     }
     let clock = Arc::new(SystemClock::new());
     let logs = project.logs();
-    let dispatcher = cli.agents.dispatcher(&logs, false, clock.clone(), console);
+    let dispatcher = cli.agents.dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
     let dispatcher = dispatcher.await?;
 
     let was_unrecovered = project.needs_recovery();

@@ -1,5 +1,4 @@
 use std::collections::HashSet;
-use std::fmt;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -15,32 +14,42 @@ pub struct ApprovalRequest {
     pub role: Role,
     /// The tasks it works on.
     pub tasks: Vec<String>,
-    /// The kind of action, which is what [`Approval::Always`] covers.
-    pub tool: String,
-    /// The action itself. It may come from a model.
+    /// The kind of action. `None` asks to start the agent, on a runtime that cannot ask about
+    /// each action.
+    pub tool: Option<String>,
+    /// The action itself, which may come from a model. With no tool, the runtime's name.
     pub detail: String,
 }
 
 impl ApprovalRequest {
-    /// A request made during `call`.
+    /// A request to use `tool` during `call`.
     pub fn new(call: &Call, tool: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self {
+            tool: Some(tool.into()),
+            ..Self::to_start(call, detail)
+        }
+    }
+
+    /// A request to start the agent of `call` on the runtime of this name.
+    pub fn to_start(call: &Call, runtime: impl Into<String>) -> Self {
         Self {
             role: call.role,
             tasks: call.tasks.clone(),
-            tool: tool.into(),
-            detail: detail.into(),
+            tool: None,
+            detail: runtime.into(),
         }
     }
 }
 
 /// The user's answer to an [`ApprovalRequest`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Approval {
     /// Allow this action.
     Once,
-    /// Allow this tool for the rest of the run.
+    /// Allow this tool, or the start of any agent in this role, for the rest of the run.
     Always,
-    /// Refuse this action.
+    /// Refuse this action. To refuse a start halts the run.
     Deny,
 }
 
@@ -51,38 +60,38 @@ pub trait Approver: Send + Sync {
     async fn approve(&self, request: &ApprovalRequest) -> Approval;
 }
 
+/// What an [`Approval::Always`] covers.
+#[derive(PartialEq, Eq, Hash)]
+enum Scope {
+    Tool(String),
+    Start(Role),
+}
+
 /// Asks an [`Approver`] one question at a time, and remembers what is always allowed.
-pub struct Approvals {
+pub(crate) struct Approvals {
     approver: Arc<dyn Approver>,
-    always: Mutex<HashSet<String>>,
+    always: Mutex<HashSet<Scope>>,
 }
 
 impl Approvals {
-    /// Approvals given by `approver`.
-    pub fn new(approver: Arc<dyn Approver>) -> Self {
+    pub(crate) fn new(approver: Arc<dyn Approver>) -> Self {
         Self {
             approver,
             always: Mutex::default(),
         }
     }
 
-    /// Whether the action may go ahead.
-    pub async fn allows(&self, request: &ApprovalRequest) -> bool {
+    pub(crate) async fn allows(&self, request: &ApprovalRequest) -> bool {
+        let scope = (request.tool.clone()).map_or(Scope::Start(request.role), Scope::Tool);
         // Held across the question, which is what makes other callers queue.
         let mut always = self.always.lock().await;
-        if always.contains(&request.tool) {
+        if always.contains(&scope) {
             return true;
         }
         let approval = self.approver.approve(request).await;
         if approval == Approval::Always {
-            always.insert(request.tool.clone());
+            always.insert(scope);
         }
         approval != Approval::Deny
-    }
-}
-
-impl fmt::Debug for Approvals {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Approvals").finish_non_exhaustive()
     }
 }

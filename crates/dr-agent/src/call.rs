@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{Role, Tool};
 
 /// What an agent may change.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Access {
     /// Nothing.
@@ -65,7 +65,7 @@ impl Call {
     }
 
     /// The file that the agent is asked to write, if any.
-    pub fn output(&self) -> Option<&PathBuf> {
+    pub fn output(&self) -> Option<&Path> {
         match &self.access {
             Access::Output(path) => Some(path),
             Access::ReadOnly | Access::Folder => None,

@@ -4,11 +4,12 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tokio_util::sync::CancellationToken;
 
+use crate::approval::Approvals;
 use crate::throttle::{Round, Throttle, Verdict};
 use crate::{
-    AgentEvent, AgentRuntime, Answer, ApprovalRequest, Approvals, Approver, Budget, Call,
-    CallContext, CallError, CallLog, Clock, Halt, Models, NoAnswer, RateLimitPolicy, Reply, Role,
-    Spend, UnmeasurableCap, Usage,
+    AgentEvent, AgentRuntime, Answer, ApprovalRequest, Approver, Budget, Call, CallContext,
+    CallError, CallLog, Clock, Halt, Models, NoAnswer, RateLimitPolicy, Reply, Role, Spend,
+    UnmeasurableCapError, Usage,
 };
 
 /// How much of a malformed reply is shown back to its author.
@@ -80,7 +81,7 @@ impl Dispatcher {
     /// # Errors
     ///
     /// If the runtime does not report what is capped.
-    pub fn with_budget(mut self, budget: Budget) -> Result<Self, UnmeasurableCap> {
+    pub fn with_budget(mut self, budget: Budget) -> Result<Self, UnmeasurableCapError> {
         budget.check(self.runtime.name(), self.runtime.capabilities())?;
         self.budget = budget;
         Ok(self)
@@ -160,7 +161,8 @@ impl Dispatcher {
     ///
     /// When the run cannot go on. The call then has no result.
     pub async fn call(&self, call: &Call, context: &CallContext) -> Result<Answer, Halt> {
-        self.unless_halted(context, self.approve(call)).await??;
+        self.unless_halted(context, self.approve(call, context))
+            .await??;
         loop {
             let round = self.unless_halted(context, self.admit()).await?;
             if let Some(reached) = self.budget.reached_by(&self.spent()) {
@@ -202,13 +204,16 @@ impl Dispatcher {
         }
     }
 
-    async fn approve(&self, call: &Call) -> Result<(), Halt> {
+    fn approvals<'a>(&'a self, context: &'a CallContext) -> Option<&'a Arc<Approvals>> {
+        self.approvals.as_ref().or(context.approvals.as_ref())
+    }
+
+    async fn approve(&self, call: &Call, context: &CallContext) -> Result<(), Halt> {
         let is_coarse = |_: &_| !self.runtime.capabilities().approves_tools;
-        let Some(approvals) = self.approvals.as_ref().filter(is_coarse) else {
+        let Some(approvals) = self.approvals(context).filter(is_coarse) else {
             return Ok(());
         };
-        let detail = format!("start on the {} runtime", self.runtime.name());
-        let request = ApprovalRequest::new(call, call.role.as_str(), detail);
+        let request = ApprovalRequest::to_start(call, self.runtime.name());
         if approvals.allows(&request).await {
             Ok(())
         } else {
@@ -228,7 +233,7 @@ impl Dispatcher {
 
     async fn call_and_log(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError> {
         let begun = self.log.as_ref().map(|log| (log, log.begin(call)));
-        let context = context.for_call(self.approvals.clone());
+        let context = context.for_call(self.approvals(context).cloned(), self.budget);
         let result = self.runtime.call(call, &context).await;
         let usage = context.spent();
         if !usage.is_empty() {

@@ -19,6 +19,7 @@ impl<E, F: Fn(&E) + Send + Sync> EventSink<E> for F {
 #[non_exhaustive]
 pub enum AgentEvent {
     /// A rate limit began a wait, during which no call starts.
+    #[non_exhaustive]
     RateLimited {
         /// What the service said.
         message: String,
@@ -31,4 +32,15 @@ pub enum AgentEvent {
     Spent(Spend),
     /// Something went wrong that does not change the call's result.
     Warning(String),
+}
+
+impl AgentEvent {
+    /// An ordinary wait for a rate limit, such as a runtime may sit out within a call.
+    pub fn rate_limited(message: impl Into<String>, wait: Duration) -> Self {
+        Self::RateLimited {
+            message: message.into(),
+            wait,
+            until_reset: false,
+        }
+    }
 }

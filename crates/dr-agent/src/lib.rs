@@ -6,7 +6,8 @@
 //! must never be held against the work.
 //!
 //! [`Clock`], [`Sources`] and [`EventSink`] are the other things that a workflow takes as
-//! arguments. The `testing` feature has a double for each.
+//! arguments. The `testing` feature has a double for each. To write your own, see the example on
+//! [`AgentRuntime`].
 //!
 //! ```
 //! use std::sync::Arc;
@@ -44,7 +45,10 @@ pub mod testing;
 mod throttle;
 mod tool;
 
-pub use approval::{Approval, ApprovalRequest, Approvals, Approver};
+pub use approval::{Approval, ApprovalRequest, Approver};
+/// Goes on each `impl` of this crate's traits that have `async` methods.
+#[doc(no_inline)]
+pub use async_trait::async_trait;
 pub use call::{Access, Call};
 pub use clock::{Clock, SystemClock};
 pub use dispatcher::Dispatcher;
@@ -52,9 +56,9 @@ pub use dr_process::Interrupt;
 pub use event::{AgentEvent, EventSink};
 pub use log::CallLog;
 pub use outcome::{Answer, CallError, Halt, NoAnswer, Reply};
-pub use role::{Models, Role, UnknownRole};
+pub use role::{Models, ParseRoleError, Role};
 pub use runtime::{AgentRuntime, CallContext, Capabilities};
 pub use sources::{Source, Sources};
-pub use spend::{Budget, Spend, UnmeasurableCap, Usage};
+pub use spend::{Budget, Spend, UnmeasurableCapError, Usage};
 pub use throttle::RateLimitPolicy;
 pub use tool::Tool;

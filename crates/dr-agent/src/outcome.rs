@@ -36,6 +36,7 @@ pub enum CallError {
     Crashed(String),
     /// The service is throttling, overloaded or out of reach. Asking again later may work.
     #[error("rate limited: {message}")]
+    #[non_exhaustive]
     RateLimited {
         /// What the service said.
         message: String,
@@ -53,14 +54,21 @@ pub enum CallError {
 impl CallError {
     /// A rate limit with no stated wait.
     pub fn rate_limited(message: impl Into<String>) -> Self {
+        Self::rate_limited_for(message, None)
+    }
+
+    /// A rate limit, with the wait that the service asked for if it did.
+    pub fn rate_limited_for(message: impl Into<String>, retry_after: Option<Duration>) -> Self {
         Self::RateLimited {
             message: message.into(),
-            retry_after: None,
+            retry_after,
         }
     }
 }
 
 /// How a call ended, when the ending concerns only that call.
+///
+/// The set is closed, so that a workflow must say what each means for its work.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {

@@ -71,7 +71,7 @@ impl fmt::Display for Role {
 /// A name that is not a [`Role`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a role; the roles are {roles}", roles = role_names())]
-pub struct UnknownRole(String);
+pub struct ParseRoleError(String);
 
 fn role_names() -> String {
     let names: Vec<_> = Role::ALL.iter().map(|role| role.as_str()).collect();
@@ -79,13 +79,13 @@ fn role_names() -> String {
 }
 
 impl FromStr for Role {
-    type Err = UnknownRole;
+    type Err = ParseRoleError;
 
-    fn from_str(name: &str) -> Result<Self, UnknownRole> {
+    fn from_str(name: &str) -> Result<Self, ParseRoleError> {
         let mut roles = Self::ALL.iter().copied();
         roles
             .find(|role| role.as_str().eq_ignore_ascii_case(name))
-            .ok_or_else(|| UnknownRole(name.to_owned()))
+            .ok_or_else(|| ParseRoleError(name.to_owned()))
     }
 }
 

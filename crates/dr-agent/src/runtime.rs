@@ -3,11 +3,30 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 
+use crate::approval::Approvals;
 use crate::{
-    AgentEvent, ApprovalRequest, Approvals, Call, CallError, EventSink, Interrupt, Reply, Usage,
+    AgentEvent, ApprovalRequest, Approver, Budget, Call, CallError, EventSink, Interrupt, Reply,
+    Usage,
 };
 
 /// Something that can run an agent: a program, an API client or a test double.
+///
+/// ```
+/// use dr_agent::{AgentRuntime, Call, CallContext, CallError, Reply, async_trait};
+///
+/// struct Echo;
+///
+/// #[async_trait]
+/// impl AgentRuntime for Echo {
+///     fn name(&self) -> &str {
+///         "echo"
+///     }
+///
+///     async fn call(&self, call: &Call, _: &CallContext) -> Result<Reply, CallError> {
+///         Ok(Reply::new(&call.prompt))
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait AgentRuntime: Send + Sync {
     /// The name that users know it by, such as `command`.
@@ -22,11 +41,15 @@ pub trait AgentRuntime: Send + Sync {
     ///
     /// The runtime enforces [`Call::timeout`], returns promptly once the context's interrupt is
     /// raised, and leaves nothing running.
+    ///
+    /// # Errors
+    ///
+    /// Whenever the call ends without a reply.
     async fn call(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError>;
 }
 
 /// What a runtime can do beyond answering.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Capabilities {
     /// It passes token counts to [`CallContext::spend`].
@@ -41,12 +64,14 @@ pub struct Capabilities {
 
 /// The run that a call belongs to.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct CallContext {
     /// Raised when the call must stop.
     pub interrupt: Interrupt,
     /// Hears what happens during the call.
     pub events: Arc<dyn EventSink<AgentEvent>>,
-    approvals: Option<Arc<Approvals>>,
+    pub(crate) approvals: Option<Arc<Approvals>>,
+    budget: Budget,
     spent: Arc<Mutex<Usage>>,
 }
 
@@ -57,17 +82,32 @@ impl CallContext {
             interrupt,
             events,
             approvals: None,
+            budget: Budget::default(),
             spent: Arc::default(),
         }
     }
 
-    /// This context for a single call: nothing spent yet, and actions put to `approvals`.
+    /// Puts actions to `approver`, unless the [`Dispatcher`](crate::Dispatcher) has its own.
     #[must_use]
-    pub fn for_call(&self, approvals: Option<Arc<Approvals>>) -> Self {
+    pub fn with_approver(mut self, approver: Arc<dyn Approver>) -> Self {
+        self.approvals = Some(Arc::new(Approvals::new(approver)));
+        self
+    }
+
+    /// This context for a single call, with nothing spent yet.
+    pub(crate) fn for_call(&self, approvals: Option<Arc<Approvals>>, budget: Budget) -> Self {
         Self {
             approvals,
+            budget,
             ..Self::new(self.interrupt.clone(), self.events.clone())
         }
+    }
+
+    /// The caps of the run, which the [`Dispatcher`](crate::Dispatcher) keeps.
+    ///
+    /// A runtime that finds it cannot measure what is capped answers [`CallError::Unusable`].
+    pub fn budget(&self) -> Budget {
+        self.budget
     }
 
     /// Whether the user wants to be asked about each search, fetch, write and command.

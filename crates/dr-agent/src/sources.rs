@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use crate::Tool;
 
-/// What stands at a cited address.
+/// What stands at a cited address: it is there, it is not, or no one can tell. The set is closed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     /// The source's own text.

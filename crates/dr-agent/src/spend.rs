@@ -78,7 +78,7 @@ pub struct Spend {
 }
 
 /// Caps on a run. No call starts once one is reached; calls under way finish.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Budget {
     /// The cap in US dollars.
@@ -90,13 +90,17 @@ pub struct Budget {
 /// A cap on something that the runtime does not report.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the {runtime} runtime does not report {what}, so a cap on it could not be kept")]
-pub struct UnmeasurableCap {
+pub struct UnmeasurableCapError {
     runtime: String,
     what: &'static str,
 }
 
 impl Budget {
-    pub(crate) fn check(&self, runtime: &str, can: Capabilities) -> Result<(), UnmeasurableCap> {
+    pub(crate) fn check(
+        &self,
+        runtime: &str,
+        can: Capabilities,
+    ) -> Result<(), UnmeasurableCapError> {
         let what = if self.max_cost_usd.is_some() && !can.reports_cost {
             "cost"
         } else if self.max_tokens.is_some() && !can.reports_tokens {
@@ -104,7 +108,7 @@ impl Budget {
         } else {
             return Ok(());
         };
-        Err(UnmeasurableCap {
+        Err(UnmeasurableCapError {
             runtime: runtime.to_owned(),
             what,
         })

@@ -45,7 +45,7 @@ impl ScriptedRuntime {
 
     /// Has every call report `usage`.
     #[must_use]
-    pub fn spending(mut self, usage: Usage) -> Self {
+    pub fn with_usage(mut self, usage: Usage) -> Self {
         self.usage = usage;
         self
     }

@@ -11,7 +11,7 @@ const LONGEST_RESET: Duration = Duration::from_secs(12 * 60 * 60);
 /// How a [`Dispatcher`](crate::Dispatcher) treats rate limits.
 ///
 /// The third limit of a run halts it, and so does a wait of over 15 minutes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RateLimitPolicy {
     /// The first wait when the service states none. It doubles each time. A minute by default.

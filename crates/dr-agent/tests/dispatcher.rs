@@ -4,7 +4,6 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use async_trait::async_trait;
 use dr_agent::testing::{ManualClock, RecordingSink, ScriptedRuntime};
 use dr_agent::*;
 
@@ -142,7 +141,7 @@ async fn a_cap_stops_new_calls_and_one_that_cannot_be_measured_is_refused() {
 
     let mut usage = Usage::new(10, 5);
     usage.cost_usd = Some(0.1);
-    let runtime = Arc::new(ScriptedRuntime::new(|_| ok()).spending(usage));
+    let runtime = Arc::new(ScriptedRuntime::new(|_| ok()).with_usage(usage));
     let dispatcher = Dispatcher::new(runtime.clone(), Arc::new(ManualClock::new()));
     let dispatcher = dispatcher.with_budget(budget).unwrap();
     while ask(&dispatcher).await.is_ok() {}

@@ -1,13 +1,16 @@
 use std::fmt;
 use std::net::IpAddr;
+use std::str::FromStr;
 
 use reqwest::Url;
+use serde::{Deserialize, Serialize};
 
 /// Shorter keys are placeholders such as `none`, and hiding them would shred the text.
 const SHORTEST_KEY: usize = 8;
 
 /// The wire format that a server speaks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ApiFormat {
     /// Anthropic's Messages API.
@@ -18,6 +21,14 @@ pub enum ApiFormat {
 }
 
 impl ApiFormat {
+    /// The format's name: `anthropic` or `openai`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Anthropic => "anthropic",
+            Self::OpenAi => "openai",
+        }
+    }
+
     /// The address of the format's own provider.
     pub fn default_url(self) -> &'static str {
         match self {
@@ -27,10 +38,32 @@ impl ApiFormat {
     }
 }
 
+impl fmt::Display for ApiFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for ApiFormat {
+    type Err = ParseApiFormatError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        [Self::Anthropic, Self::OpenAi]
+            .into_iter()
+            .find(|format| format.as_str().eq_ignore_ascii_case(name))
+            .ok_or_else(|| ParseApiFormatError(name.to_owned()))
+    }
+}
+
+/// A name that is not an [`ApiFormat`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not one of anthropic, openai")]
+pub struct ParseApiFormatError(String);
+
 /// Text that cannot be the address of an API. The message omits it, as it may hold a password.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the base URL {0}; expected one such as http://localhost:11434/v1")]
-pub struct BadUrl(&'static str);
+pub struct BaseUrlError(&'static str);
 
 /// A server, and the key to present to it. Neither `Debug` nor `Display` shows the key.
 #[derive(Clone)]
@@ -48,18 +81,19 @@ impl Endpoint {
     ///
     /// # Errors
     ///
-    /// If that is not an `http` or `https` address, or holds a user name or password.
-    pub fn new(format: ApiFormat, base_url: &str) -> Result<Self, BadUrl> {
+    /// If that is not an `http` or `https` address, holds a user name or password, or is an
+    /// Anthropic address with a query.
+    pub fn new(format: ApiFormat, base_url: &str) -> Result<Self, BaseUrlError> {
         let mut url = Url::parse(base_url.trim())
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or(BadUrl("is not an http or https address"))?;
+            .ok_or(BaseUrlError("is not an http or https address"))?;
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(BadUrl("holds a user name or password"));
+            return Err(BaseUrlError("holds a user name or password"));
         }
         let is_anthropic = format == ApiFormat::Anthropic;
         if is_anthropic && url.query().is_some() {
-            return Err(BadUrl("has a query"));
+            return Err(BaseUrlError("has a query"));
         }
         let path = url.path().trim_end_matches('/');
         let route = if is_anthropic {
@@ -186,6 +220,15 @@ mod tests {
         ] {
             assert!(Endpoint::new(Anthropic, bad).is_err(), "{bad}");
         }
+    }
+
+    #[test]
+    fn a_format_has_one_name() {
+        for format in [Anthropic, OpenAi] {
+            assert_eq!(format.to_string().to_uppercase().parse(), Ok(format));
+            assert_eq!(serde_json::json!(format), format.as_str());
+        }
+        assert!("gemini".parse::<ApiFormat>().is_err());
     }
 
     #[test]

@@ -46,6 +46,6 @@ mod session;
 mod tools;
 mod turn;
 
-pub use endpoint::{ApiFormat, BadUrl, Endpoint};
+pub use endpoint::{ApiFormat, BaseUrlError, Endpoint, ParseApiFormatError};
 pub use price::Price;
 pub use runtime::ApiRuntime;

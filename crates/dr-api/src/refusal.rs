@@ -78,10 +78,7 @@ impl Refusal<'_> {
             400 | 422 | 500 if says(CONTEXT_FULL) => Ok(Outcome::ContextFull(message)),
             400 | 422 | 500 if says(BAD_SETUP) => Err(CallError::Unusable(message)),
             413 => Ok(Outcome::ContextFull(message)),
-            408 | 409 | 425 | 429 | 500.. => Err(CallError::RateLimited {
-                message,
-                retry_after,
-            }),
+            408 | 409 | 425 | 429 | 500.. => Err(CallError::rate_limited_for(message, retry_after)),
             _ => Err(CallError::Crashed(message)),
         }
     }

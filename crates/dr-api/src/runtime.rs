@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 
-use async_trait::async_trait;
-use dr_agent::{AgentRuntime, Budget, Call, CallContext, CallError, Capabilities, Reply};
+use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait};
 use tokio::sync::OnceCell;
 
 use crate::allowance::Allowance;
@@ -19,7 +18,9 @@ const DEFAULT_CLAUDE: &str = "sonnet";
 /// An agent that runs in this process, on a model behind an HTTP API.
 ///
 /// A call that names no model gets `sonnet` from the Anthropic API. From any other it gets the
-/// server's only model, and is [`CallError::Unusable`] if there are several.
+/// server's only model, and is [`CallError::Unusable`] if there are several. So is a call under
+/// a [cap](CallContext::budget) that cannot be measured: the model has no price, or the server
+/// counts no tokens.
 #[derive(Debug)]
 pub struct ApiRuntime {
     endpoint: Endpoint,
@@ -43,7 +44,6 @@ impl ApiRuntime {
             limits: Limits {
                 turns: 100,
                 output_tokens: None,
-                budget: Budget::default(),
             },
             aliases,
             prices: BTreeMap::new(),
@@ -77,14 +77,6 @@ impl ApiRuntime {
     #[must_use]
     pub fn with_price(mut self, model: impl Into<String>, price: Price) -> Self {
         self.prices.insert(model.into(), price);
-        self
-    }
-
-    /// Makes a call unusable if what `budget` caps cannot be measured: the model has no price, or
-    /// the server counts no tokens. Keeping to the caps is the [`dr_agent::Dispatcher`]'s job.
-    #[must_use]
-    pub fn measuring(mut self, budget: Budget) -> Self {
-        self.limits.budget = budget;
         self
     }
 
@@ -171,7 +163,7 @@ impl AgentRuntime for ApiRuntime {
         };
         let price = self.price(model);
         let model = self.full_name(model);
-        if price.is_none() && self.limits.budget.max_cost_usd.is_some() {
+        if price.is_none() && context.budget().max_cost_usd.is_some() {
             return Err(CallError::Unusable(format!(
                 "no price is set for {model}, so a cap on cost could not be kept"
             )));

@@ -26,7 +26,6 @@ const LAST_TURNS: u32 = 3;
 pub(crate) struct Limits {
     pub(crate) turns: u32,
     pub(crate) output_tokens: Option<u32>,
-    pub(crate) budget: Budget,
 }
 
 pub(crate) struct Session<'a> {
@@ -145,21 +144,17 @@ impl Session<'_> {
                 Err(CallError::RateLimited {
                     message,
                     retry_after,
+                    ..
                 }) => (message, retry_after),
                 Err(error) => return Err(error),
             };
             let wait = waits.next().map(|wait| retry_after.unwrap_or(wait));
             let Some(wait) = wait.filter(|wait| *wait <= LONGEST_RETRY_WAIT) else {
-                return Err(CallError::RateLimited {
-                    message,
-                    retry_after,
-                });
+                return Err(CallError::rate_limited_for(message, retry_after));
             };
-            self.context.events.emit(&AgentEvent::RateLimited {
-                message,
-                wait,
-                until_reset: false,
-            });
+            self.context
+                .events
+                .emit(&AgentEvent::rate_limited(message, wait));
             self.time.pause(wait).await?;
         }
     }
@@ -171,7 +166,7 @@ impl Session<'_> {
                 usage.cost_usd = self.price.map(|price| price.of(tokens));
                 self.context.spend(usage);
             }
-            None if was_billed && self.limits.budget != Budget::default() => {
+            None if was_billed && self.context.budget() != Budget::default() => {
                 let server = self.endpoint;
                 return Err(CallError::Unusable(format!(
                     "{server} does not report token use, so a cap could not be kept"

@@ -239,7 +239,7 @@ impl<'a> Toolbox<'a> {
             .or_else(|error| match self.call.output() {
                 // Our caller chose the output, so it may lie outside the folder. A link there may not.
                 Some(output) if output == Path::new(path) && !output.is_symlink() => {
-                    Ok(output.clone())
+                    Ok(output.to_owned())
                 }
                 _ => Err(error.to_string()),
             })

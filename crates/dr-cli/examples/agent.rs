@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
 use dr_agent::{Access, AgentEvent, Answer, CallContext, Halt, Interrupt, Role, SystemClock};
-use dr_cli::{AgentArgs, CommonArgs, Console, Exit, Failure, Shell};
+use dr_cli::{AgentArgs, CommonArgs, Console, Exit, Failure, PermissionMode, Shell};
 
 /// Put prompts to an agent
 #[derive(Parser)]
@@ -56,11 +56,11 @@ fn main() -> ExitCode {
 
 async fn run(args: &Args, console: &Console, interrupt: &Interrupt) -> Result<Exit, Failure> {
     let clock = Arc::new(SystemClock::new());
-    let dispatcher = Arc::new(
-        args.agent
-            .dispatcher("logs".as_ref(), args.ask, clock, console)
-            .await?,
-    );
+    let mode = match args.ask {
+        true => PermissionMode::Ask,
+        false => PermissionMode::Auto,
+    };
+    let dispatcher = Arc::new(args.agent.dispatcher("logs", mode, clock, console).await?);
     let display = console.clone();
     let events = move |event: &AgentEvent| match event {
         AgentEvent::RateLimited { message, wait, .. } => {

@@ -9,6 +9,17 @@ use crate::approver::TerminalApprover;
 use crate::settings::Settings;
 use crate::{Console, Diagnosis, Failure, RuntimeName, parse_duration};
 
+/// Who decides what agents may do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PermissionMode {
+    /// Each agent does what its role allows, and no one is asked.
+    #[default]
+    Auto,
+    /// The user is asked at the terminal.
+    Ask,
+}
+
 /// Flags that choose an agent runtime and govern its calls.
 ///
 /// They beat variables, which beat the user's config file, `~/.config/dr/config.yaml`.
@@ -99,18 +110,19 @@ impl AgentArgs {
 
     /// A dispatcher over the chosen runtime, which logs its calls in a new folder under `logs`.
     ///
-    /// With `ask`, the user approves what agents do. Nothing is written until the first call.
+    /// Nothing is written until the first call.
     ///
     /// # Errors
     ///
     /// If there is no runtime to use, it cannot keep a cap, or there is no terminal to ask at.
     pub async fn dispatcher(
         &self,
-        logs: &Path,
-        ask: bool,
+        logs: impl AsRef<Path>,
+        mode: PermissionMode,
         clock: Arc<dyn Clock>,
         console: &Console,
     ) -> Result<Dispatcher, Failure> {
+        let ask = mode == PermissionMode::Ask;
         if ask && !console.is_interactive() {
             return Err(Failure::bad_input(
                 "the permission mode is `ask`, and there is no terminal to ask at; pass `auto` to run unattended",
@@ -126,7 +138,7 @@ impl AgentArgs {
         let dispatcher = Dispatcher::new(runtime, clock)
             .with_rate_limits(settings.rate_limits())
             .with_models(settings.models(name))
-            .with_log(CallLog::new(logs.join(run)))
+            .with_log(CallLog::new(logs.as_ref().join(run)))
             .with_budget(settings.budget())
             .map_err(|error| {
                 let config = &settings.config;

@@ -48,7 +48,7 @@ impl Settings<'_> {
     pub(crate) fn api_runtime(&self) -> Result<ApiRuntime, Failure> {
         let endpoint = self.endpoint()?;
         let is_anthropic = endpoint.format() == ApiFormat::Anthropic;
-        let mut runtime = ApiRuntime::new(endpoint).measuring(self.budget());
+        let mut runtime = ApiRuntime::new(endpoint);
         for alias in CLAUDE_ALIASES.into_iter().filter(|_| is_anthropic) {
             let variable = format!("ANTHROPIC_DEFAULT_{}_MODEL", alias.to_uppercase());
             if let Some(model) = self.environment.text(&variable) {

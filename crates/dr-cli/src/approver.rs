@@ -1,5 +1,4 @@
-use async_trait::async_trait;
-use dr_agent::{Approval, ApprovalRequest, Approver};
+use dr_agent::{Approval, ApprovalRequest, Approver, async_trait};
 use dr_text::one_line;
 
 use crate::{Console, Tone};
@@ -10,18 +9,9 @@ pub(crate) struct TerminalApprover(pub(crate) Console);
 #[async_trait]
 impl Approver for TerminalApprover {
     async fn approve(&self, request: &ApprovalRequest) -> Approval {
-        let tool = one_line(&request.tool);
-        let who = format!("{} {}", request.role, request.tasks.join(", "));
-        // Shown whole: a cut could hide the end of a command.
-        let detail: Vec<_> = request.detail.lines().map(one_line).collect();
-        self.0.progress(format_args!(
-            "{} asks for {}: {}",
-            one_line(&who),
-            Tone::Strong.progress(&tool),
-            detail.join("\n    ")
-        ));
+        let (statement, question) = wording(request);
+        self.0.progress(statement);
         loop {
-            let question = format!("Allow? [y] once, [a] always for {tool}, [n] no:");
             let Some(answer) = self.0.ask(&question).await else {
                 return Approval::Deny;
             };
@@ -32,5 +22,24 @@ impl Approver for TerminalApprover {
                 _ => {}
             }
         }
+    }
+}
+
+/// What is wanted, and the question about it.
+fn wording(request: &ApprovalRequest) -> (String, String) {
+    let role = request.role;
+    let who = one_line(&format!("{role} {}", request.tasks.join(", ")));
+    // Shown whole: a cut could hide the end of a command.
+    let detail: Vec<_> = request.detail.lines().map(one_line).collect();
+    let detail = detail.join("\n    ");
+    match request.tool.as_deref().map(one_line) {
+        Some(tool) => (
+            format!("{who} asks for {}: {detail}", Tone::Strong.progress(&tool)),
+            format!("Allow? [y] once, [a] always for {tool}, [n] no:"),
+        ),
+        None => (
+            format!("{who} is ready to start. The {detail} runtime cannot ask about each action."),
+            format!("Start it? [y] once, [a] always for the {role}, [n] no, stop the run:"),
+        ),
     }
 }

@@ -132,12 +132,12 @@ impl FromFlag for f64 {
 
 impl FromFlag for Duration {
     fn from_flag(text: &str) -> Result<Self, String> {
-        parse_duration(text)
+        parse_duration(text).map_err(|error| error.to_string())
     }
 }
 
 pub(crate) fn parse_name<T: ValueEnum>(text: &str) -> Result<T, String> {
-    T::from_str(text.trim(), true).map_err(|_| {
+    <T as ValueEnum>::from_str(text.trim(), true).map_err(|_| {
         let values = T::value_variants().iter().filter_map(T::to_possible_value);
         let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
         format!("{text:?} is not one of {}", names.join(", "))

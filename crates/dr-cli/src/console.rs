@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 const TICK: Duration = Duration::from_millis(120);
 
 /// What a piece of text means, which decides its colour.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tone {
     /// Went well.

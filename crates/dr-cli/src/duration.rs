@@ -2,12 +2,18 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
+/// Text that is not a duration.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("expected a duration such as 500ms, 90s, 10m or 1h30m")]
+#[non_exhaustive]
+pub struct ParseDurationError;
+
 /// Reads a flag's value such as `90s`, `10m`, `1h30m` or `2d`. A bare number is seconds.
 ///
 /// # Errors
 ///
-/// With a message that shows the forms.
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
+/// If the text has another form, is negative, or counts in months or years.
+pub fn parse_duration(text: &str) -> Result<Duration, ParseDurationError> {
     let duration = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => (text.parse::<Span>())
@@ -15,7 +21,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
             .and_then(Duration::try_from)
             .ok(),
     };
-    duration.ok_or_else(|| "expected a duration such as 500ms, 90s, 10m or 1h30m".into())
+    duration.ok_or(ParseDurationError)
 }
 
 /// A duration for people, such as `1m 30s`: to the second, or the millisecond if under one.

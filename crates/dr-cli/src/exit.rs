@@ -2,7 +2,7 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 /// The exit codes of every dr program.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(u8)]
 #[non_exhaustive]
 pub enum Exit {

@@ -31,13 +31,15 @@ mod program;
 mod runtime;
 mod settings;
 
-pub use agent_args::AgentArgs;
+pub use agent_args::{AgentArgs, PermissionMode};
+/// A shell for [`print_completions`]. Its crate shares its major version with `clap`.
+#[doc(no_inline)]
 pub use clap_complete::Shell;
 pub use common_args::CommonArgs;
 pub use completions::print_completions;
 pub use console::{Console, Download, Tone};
 pub use diagnosis::Diagnosis;
-pub use duration::{parse_duration, show_duration};
+pub use duration::{ParseDurationError, parse_duration, show_duration};
 pub use exit::{Exit, Failure};
 pub use program::main;
-pub use runtime::RuntimeName;
+pub use runtime::{ParseRuntimeNameError, RuntimeName};

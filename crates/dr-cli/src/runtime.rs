@@ -1,6 +1,7 @@
 //! Choosing a runtime, and saying which could be chosen.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use dr_agent::{AgentRuntime, CallError};
@@ -16,7 +17,7 @@ const NO_RUNTIME: &str = "no agent was found. Any one of these will do:
   use `dr-run --runtime reader`, which reads local documents and needs no agent";
 
 /// A value of `--runtime`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum RuntimeName {
     /// The Claude Code program
@@ -31,17 +32,37 @@ pub enum RuntimeName {
     Reader,
 }
 
-impl fmt::Display for RuntimeName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+impl RuntimeName {
+    /// The name as `--runtime` takes it.
+    pub fn as_str(self) -> &'static str {
+        match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
             Self::Api => "api",
             Self::Command => "command",
             Self::Reader => "reader",
-        })
+        }
     }
 }
+
+impl fmt::Display for RuntimeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for RuntimeName {
+    type Err = ParseRuntimeNameError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        crate::config::parse_name(name).map_err(ParseRuntimeNameError)
+    }
+}
+
+/// A name that is not a [`RuntimeName`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParseRuntimeNameError(String);
 
 type Chosen = (RuntimeName, Arc<dyn AgentRuntime>);
 

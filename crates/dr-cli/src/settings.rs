@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dr_agent::{Budget, Models, RateLimitPolicy, Role};
 
-use crate::config::{Config, parse_name};
+use crate::config::Config;
 use crate::environment::Environment;
 use crate::{AgentArgs, Failure, RuntimeName};
 
@@ -50,7 +50,7 @@ impl<'a> Settings<'a> {
         }
         if let Some(name) = self.environment.text("DR_RUNTIME") {
             let bad = |problem| Failure::bad_input(format!("DR_RUNTIME: {problem}"));
-            return parse_name(&name).map(Some).map_err(bad);
+            return name.parse().map(Some).map_err(bad);
         }
         let by_variable = self
             .environment

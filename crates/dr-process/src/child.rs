@@ -15,6 +15,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// A running program and everything it starts. Dropping it kills them all.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Child {
     /// The program's standard input, until taken.
     pub stdin: Option<ChildStdin>,

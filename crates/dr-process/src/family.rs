@@ -15,7 +15,8 @@ mod table;
 
 /// Names this process in a way that a reused process id cannot imitate.
 ///
-/// Store it where the next run will find it, and pass it to [`end_survivors`] after a crash.
+/// The text is opaque. Store it where the next run will find it, and pass it to
+/// [`end_survivors`] after a crash.
 pub fn owner_id() -> &'static str {
     static ID: LazyLock<String> = LazyLock::new(|| {
         let pid = rustix::process::getpid();
@@ -26,7 +27,8 @@ pub fn owner_id() -> &'static str {
 
 /// Kills what a dead process with this [`owner_id`] left running, and says how many there were.
 ///
-/// Does nothing while that process lives, and nothing outside Linux.
+/// Does nothing while that process lives, for text that is no such id, or outside Linux. It blocks
+/// until they have gone, for about a second at most.
 pub fn end_survivors(owner: &str) -> usize {
     let Some((pid, started)) = owner.split_once('_') else {
         return 0;

@@ -5,8 +5,9 @@
 //! too: SIGTERM, a grace period, then SIGKILL. [`Command::run`] covers the usual case, and
 //! [`Command::spawn`] gives a [`Child`] to hold a conversation with.
 //!
-//! If this process is killed, a small `sh` watchdog ends the groups. On Linux, descendants that
-//! left their group are found as well, and [`end_survivors`] lets the next run finish the job.
+//! If this process is killed, a small `sh` watchdog ends the groups and removes each
+//! [`ScratchFolder`]. On Linux, descendants that left their group are found as well, and
+//! [`end_survivors`] lets the next run finish the job.
 //!
 //! ```
 //! use dr_process::{Command, Ending, Interrupt};
@@ -27,6 +28,7 @@ mod command;
 mod family;
 mod interrupt;
 mod output;
+mod scratch;
 mod watchdog;
 
 pub use child::Child;
@@ -34,3 +36,4 @@ pub use command::Command;
 pub use family::{end_survivors, owner_id};
 pub use interrupt::Interrupt;
 pub use output::{Captured, Ending, OUTPUT_LIMIT, Output};
+pub use scratch::ScratchFolder;

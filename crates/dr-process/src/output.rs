@@ -8,8 +8,8 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 /// How many bytes of each stream are kept: 16 MiB.
 pub const OUTPUT_LIMIT: usize = 16 << 20;
 
-/// How a program ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// How a program ended: by itself, or by one of the two ways in which we end it. The set is closed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Ending {
     /// It exited with this code.
     Exited(i32),
@@ -42,7 +42,7 @@ impl fmt::Display for Ending {
 }
 
 /// What a finished program left.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Output {
     /// How it ended.
@@ -54,7 +54,7 @@ pub struct Output {
 }
 
 /// The first [`OUTPUT_LIMIT`] bytes of a stream.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Captured {
     bytes: Vec<u8>,
     truncated: bool,
@@ -79,7 +79,7 @@ impl Captured {
     /// Reads `stream` to its end. What was read is kept if the future is dropped.
     ///
     /// Bytes past the limit are read and discarded, so that the writer never blocks.
-    pub async fn fill_from(&mut self, mut stream: impl AsyncRead + Unpin) {
+    pub(crate) async fn fill_from(&mut self, mut stream: impl AsyncRead + Unpin) {
         let mut chunk = vec![0; 16 << 10];
         while let Ok(read @ 1..) = stream.read(&mut chunk).await {
             let kept = read.min(OUTPUT_LIMIT - self.bytes.len());

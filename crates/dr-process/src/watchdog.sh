@@ -1,6 +1,7 @@
 #!/bin/sh
 # Reads "+ GROUP" and "- GROUP" lines. The input ends when its writer dies,
 # however that happens, and the process groups still listed are then ended.
+# Last, the scratch folders whose paths start with $1 are removed.
 trap '' HUP INT TERM
 groups=' '
 while read -r change group; do
@@ -15,6 +16,9 @@ for signal in TERM 0 0 KILL; do
         kill -s "$signal" -- "-$group" && alive="$alive $group"
     done
     groups=$alive
-    [ -n "$groups" ] || exit 0
+    [ -n "$groups" ] || break
     sleep 1
+done
+for folder in "${1:?}"*; do
+    [ ! -d "$folder" ] || rm -rf -- "$folder"
 done

@@ -1,8 +1,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use async_trait::async_trait;
-use dr_agent::{Access, AgentRuntime, Call, CallContext, CallError, Capabilities, Reply};
+use dr_agent::{
+    Access, AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait,
+};
 use dr_process::{Command, Ending, Output};
 use tempfile::{NamedTempFile, TempPath};
 

@@ -31,7 +31,7 @@ impl Supervisor {
     /// Puts an action to the user, if they want to be asked, and notes a refusal.
     pub(crate) async fn allows(&self, tool: &str, detail: &str) -> bool {
         let mut request = self.asker.clone();
-        (request.tool, request.detail) = (tool.into(), detail.into());
+        (request.tool, request.detail) = (Some(tool.into()), detail.into());
         let _pause = self.limit.pause();
         let allowed = self.context.allows(&request).await;
         if !allowed {

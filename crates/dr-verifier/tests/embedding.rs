@@ -41,7 +41,7 @@ async fn a_passing_rate_limit_and_a_bad_first_reply_cost_only_time() {
         Ok(Reply::new("Looks fine.")),
     ];
     replies.extend(std::iter::repeat_n(Ok(Reply::new(CLEAN)), 4));
-    let runtime = ScriptedRuntime::in_turn(replies).spending(Usage::new(10, 1));
+    let runtime = ScriptedRuntime::in_turn(replies).with_usage(Usage::new(10, 1));
     let (report, events) = verify(Reviewers::Agents(Arc::new(dispatcher(runtime))), 3).await;
 
     assert_eq!(
@@ -61,7 +61,7 @@ async fn a_passing_rate_limit_and_a_bad_first_reply_cost_only_time() {
 async fn a_spent_budget_leaves_the_review_incomplete() {
     let mut budget = Budget::default();
     budget.max_tokens = Some(5);
-    let runtime = ScriptedRuntime::new(|_| Ok(Reply::new("Cut o"))).spending(Usage::new(10, 1));
+    let runtime = ScriptedRuntime::new(|_| Ok(Reply::new("Cut o"))).with_usage(Usage::new(10, 1));
     let capped = dispatcher(runtime).with_budget(budget).unwrap();
     let (report, _) = verify(Reviewers::Agents(Arc::new(capped)), 1).await;
     assert_eq!(report.verdict, Verdict::Incomplete);

@@ -36,21 +36,22 @@ async fn a_cap_that_cannot_be_measured_is_refused() {
     let scene = Scene::new(ApiFormat::OpenAi, [uncounted]);
     assert!(!scene.runtime().capabilities().reports_cost);
 
-    let priced = |model| {
-        scene
-            .runtime()
-            .with_price(model, Price::new(1.0, 1.0))
-            .measuring(budget)
+    let halt_if_priced = async |model| {
+        let runtime = scene.runtime().with_price(model, Price::new(1.0, 1.0));
+        let clock = std::sync::Arc::new(dr_agent::testing::ManualClock::new());
+        let dispatcher = dr_agent::Dispatcher::new(std::sync::Arc::new(runtime), clock);
+        let dispatcher = dispatcher.with_budget(budget).unwrap();
+        dispatcher
+            .call(&scene.call, &scene.context)
+            .await
+            .unwrap_err()
     };
     assert_says(
-        scene.run_on(priced("other")).await.unwrap_err(),
+        halt_if_priced("other").await,
         "unusable: no price is set for small",
     );
     assert!(scene.server.requests().is_empty());
-    assert_says(
-        scene.run_on(priced("small")).await.unwrap_err(),
-        "does not report token use",
-    );
+    assert_says(halt_if_priced("small").await, "does not report token use");
     assert_eq!(scene.run().await, Ok(Reply::new("hi")));
     assert!(scene.context.spent().is_empty());
 }

@@ -1,8 +1,7 @@
 use std::os::unix::fs::symlink;
 use std::sync::{Arc, Mutex};
 
-use async_trait::async_trait;
-use dr_agent::{Approval, ApprovalRequest, Approvals, Approver, Tool};
+use dr_agent::{Approval, ApprovalRequest, Approver, Tool, async_trait};
 use tokio::sync::Barrier;
 
 use super::*;
@@ -290,10 +289,11 @@ struct Answers(Mutex<Vec<Approval>>, Mutex<Vec<String>>);
 #[async_trait]
 impl Approver for Answers {
     async fn approve(&self, request: &ApprovalRequest) -> Approval {
-        self.1
-            .lock()
-            .unwrap()
-            .push(format!("{}: {}", request.tool, request.detail));
+        self.1.lock().unwrap().push(format!(
+            "{}: {}",
+            request.tool.as_ref().unwrap(),
+            request.detail
+        ));
         self.0.lock().unwrap().remove(0)
     }
 }
@@ -318,9 +318,7 @@ async fn each_change_command_and_fetch_is_put_to_the_user() {
         Approval::Deny,
     ];
     let user = Arc::new(Answers(answers.into(), Mutex::default()));
-    scene.context = scene
-        .context
-        .for_call(Some(Arc::new(Approvals::new(user.clone()))));
+    scene.context = scene.context.with_approver(user.clone());
 
     assert_eq!(scene.run().await.unwrap().denied_tools, ["fetch", "write"]);
     let asked = [

@@ -292,6 +292,7 @@ impl Session {
                 message,
                 wait,
                 until_reset,
+                ..
             } => {
                 if until_reset {
                     self.deadline = self.deadline.saturating_add(wait);

@@ -241,10 +241,7 @@ async fn a_revision_spares_what_was_added_while_it_ran() {
                     {
                         waits += 1;
                         let retry_after = Some(std::time::Duration::from_hours(waits));
-                        Some(Err(dr_agent::CallError::RateLimited {
-                            message: String::new(),
-                            retry_after,
-                        }))
+                        Some(Err(dr_agent::CallError::rate_limited_for("", retry_after)))
                     }
                     (Role::Researcher, _) => Some(deliver(call, text("revised"))),
                     _ => None,

@@ -154,10 +154,7 @@ impl<'a> Transcript<'a> {
                 let until = |reset: Timestamp| Timestamp::now().duration_until(reset);
                 let reset = self.resets_at.map(until).and_then(|d| d.try_into().ok());
                 let reset = reset.map(|wait: Duration| wait + RESET_MARGIN);
-                CallError::RateLimited {
-                    message,
-                    retry_after: reset.or(self.stated_wait),
-                }
+                CallError::rate_limited_for(message, reset.or(self.stated_wait))
             }
             _ => CallError::Crashed(message),
         }

@@ -125,7 +125,12 @@ pub(super) fn output_paths(call: &Call) -> Vec<PathBuf> {
             Some(folder.canonicalize().ok()?.join(rest))
         })
     });
-    let mut paths = Vec::from_iter(call.output().cloned().into_iter().chain(resolved));
+    let mut paths = Vec::from_iter(
+        call.output()
+            .map(Path::to_owned)
+            .into_iter()
+            .chain(resolved),
+    );
     paths.dedup();
     paths
 }

@@ -8,8 +8,7 @@ mod user_config;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use async_trait::async_trait;
-use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply};
+use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait};
 use dr_process::Ending;
 use serde_json::json;
 

@@ -43,10 +43,7 @@ pub(super) fn classify(said: &str, now: &ZonedDateTime) -> CallError {
     if retry_after.is_none() && needs_a_person(said) {
         CallError::Unusable(message)
     } else if retry_after.is_some() || will_pass(said) {
-        CallError::RateLimited {
-            message,
-            retry_after,
-        }
+        CallError::rate_limited_for(message, retry_after)
     } else {
         CallError::Crashed(message)
     }

@@ -9,8 +9,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use async_trait::async_trait;
-use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply};
+use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait};
 use dr_process::Ending;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};

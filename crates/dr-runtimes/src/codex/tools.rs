@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use async_trait::async_trait;
-use dr_agent::{Call, Tool};
+use dr_agent::{Call, Tool, async_trait};
 use serde_json::{Value, json};
 
 use crate::supervisor::{Supervisor, describe};
@@ -20,7 +19,7 @@ pub(super) fn for_call(call: &Call, supervisor: &Arc<Supervisor>) -> Vec<Arc<dyn
         tools.push(Arc::new(Approved { tool, supervisor }));
     }
     if let Some(path) = call.output() {
-        let (path, supervisor) = (path.clone(), supervisor.clone());
+        let (path, supervisor) = (path.to_owned(), supervisor.clone());
         tools.push(Arc::new(WriteOutput { path, supervisor }));
     }
     tools

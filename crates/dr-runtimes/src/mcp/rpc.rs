@@ -78,7 +78,7 @@ pub(super) mod tests {
     #[derive(Debug)]
     pub(crate) struct Echo;
 
-    #[async_trait::async_trait]
+    #[dr_agent::async_trait]
     impl Tool for Echo {
         fn name(&self) -> &str {
             "echo"

@@ -225,10 +225,8 @@ async fn claude_sits_out_a_stated_wait_only_when_it_has_work_to_keep() {
     ];
     let after_work = run(&claude(&print(&events)), &call()).await;
     assert_eq!(after_work, Ok(Reply::new("done")));
-    let handed_over = CallError::RateLimited {
-        message: "claude: rate_limit (429)".into(),
-        retry_after: Some(Duration::from_secs(30)),
-    };
+    let handed_over =
+        CallError::rate_limited_for("claude: rate_limit (429)", Some(Duration::from_secs(30)));
     let at_once = run(&claude(&print(&events[1..])), &call()).await;
     assert_eq!(at_once, Err(handed_over));
 }

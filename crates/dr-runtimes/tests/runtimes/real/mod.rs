@@ -25,10 +25,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use async_trait::async_trait;
 use dr_agent::{
-    AgentRuntime, Approval, ApprovalRequest, Approvals, Approver, Call, CallContext, CallError,
-    Reply, Role, Tool,
+    AgentRuntime, Approval, ApprovalRequest, Approver, Call, CallContext, CallError, Reply, Role,
+    Tool, async_trait,
 };
 use dr_runtimes::{ClaudeRuntime, CodexRuntime};
 use dr_testkit::{Answer, ModelServer, Request, Sandbox};
@@ -144,7 +143,7 @@ struct User(Mutex<Vec<String>>);
 
 impl User {
     fn context(self: &Arc<Self>) -> CallContext {
-        CallContext::default().for_call(Some(Arc::new(Approvals::new(self.clone()))))
+        CallContext::default().with_approver(self.clone())
     }
 
     fn asked(&self) -> Vec<String> {
