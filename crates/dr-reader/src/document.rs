@@ -54,7 +54,7 @@ impl Document {
             url: url.into(),
             title: title(&blocks),
             ranking: Bm25::new(passages.iter().map(indexed)),
-            quotes: QuoteIndex::new(&source),
+            quotes: QuoteIndex::new(source.clone()),
             passages,
             source,
         }

@@ -171,7 +171,7 @@ pub(crate) async fn add_context(claims: &mut [Evidence], sources: &dyn Sources) 
         let Source::Text(text) = sources.read(url).await else {
             continue;
         };
-        let index = QuoteIndex::new(&text);
+        let index = QuoteIndex::new(text.clone());
         for (quotes, context) in lookups {
             let found = quotes.iter().find_map(|quote| index.find(quote));
             *context = found.and_then(|range| Excerpt::around(&text, range));
@@ -223,7 +223,7 @@ mod tests {
     #[test]
     fn an_excerpt_ends_on_whole_words_in_any_script() {
         let text = format!("{0}\r\n\r\nIt opened\nin 1932. {0}", "größer ".repeat(99));
-        let range = QuoteIndex::new(&text).find("opened in 1932").unwrap();
+        let range = QuoteIndex::new(&*text).find("opened in 1932").unwrap();
         let excerpt = Excerpt::around(&text, range).unwrap();
         assert!(excerpt.before.starts_with("…größer ") && excerpt.before.ends_with("größer\nIt "));
         assert_eq!(excerpt.quote, "opened in 1932");

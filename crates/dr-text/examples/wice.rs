@@ -52,7 +52,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let sentences: Vec<String> = serde_json::from_value(claim["evidence"].clone())?;
         let sets: Vec<Vec<usize>> = serde_json::from_value(claim["supporting_sentences"].clone())?;
         let page = sentences.join("\n");
-        let (index, page_words) = (QuoteIndex::new(&page), bare_words(&retype(&page)));
+        let (index, page_words) = (QuoteIndex::new(&*page), bare_words(&retype(&page)));
         let supporting: BTreeSet<usize> = sets.into_iter().flatten().collect();
         for quote in supporting
             .iter()

@@ -30,18 +30,40 @@ pub struct Bm25 {
 impl Bm25 {
     /// Indexes `documents`, which are then known by their position.
     pub fn new(documents: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::default().fill(documents, |index, term, document| {
+            match index.postings.get_mut(term) {
+                Some(postings) => count(postings, document),
+                None => drop(index.postings.insert(term.into(), vec![(document, 1)])),
+            }
+        })
+    }
+
+    /// What [`rank`](Self::rank) would give for an index of `documents`, without building one.
+    ///
+    /// It holds one document at a time and counts only the query's terms, so it suits a single
+    /// query, or more text than an index has room for.
+    pub fn rank_once(
+        documents: impl IntoIterator<Item = impl AsRef<str>>,
+        query: &str,
+    ) -> Vec<(usize, f32)> {
         let mut index = Self::default();
-        for (document, text) in documents.into_iter().enumerate() {
-            let mut length = 0;
-            for_each_term(text.as_ref(), |term| {
-                length += 1;
-                index.count(term, document);
-            });
-            index.lengths.push(length);
-        }
-        let total: usize = index.lengths.iter().sum();
-        index.mean_length = total as f32 / index.lengths.len().max(1) as f32;
-        index
+        // Most terms are told from the query's by their length and first byte, with no hashing.
+        let outline = |term: &str| (term.len() % 64, usize::from(term.as_bytes()[0]));
+        let mut lengths_by_initial = [0_u64; 256];
+        for_each_term(query, |term| {
+            let (length, initial) = outline(term);
+            lengths_by_initial[initial] |= 1 << length;
+            index.postings.insert(term.into(), Vec::new());
+        });
+        let index = index.fill(documents, |index, term, document| {
+            let (length, initial) = outline(term);
+            if lengths_by_initial[initial] & (1 << length) != 0
+                && let Some(postings) = index.postings.get_mut(term)
+            {
+                count(postings, document);
+            }
+        });
+        index.rank(query)
     }
 
     /// The position and score of each document that shares a term with `query`, best first.
@@ -73,24 +95,60 @@ impl Bm25 {
         ranked
     }
 
-    fn count(&mut self, term: &str, document: usize) {
-        let Some(postings) = self.postings.get_mut(term) else {
-            self.postings.insert(term.into(), vec![(document, 1)]);
-            return;
-        };
-        match postings.last_mut() {
-            Some((last, count)) if *last == document => *count = count.saturating_add(1),
-            _ => postings.push((document, 1)),
+    fn fill(
+        mut self,
+        documents: impl IntoIterator<Item = impl AsRef<str>>,
+        note: impl Fn(&mut Self, &str, usize),
+    ) -> Self {
+        for (document, text) in documents.into_iter().enumerate() {
+            let mut length = 0;
+            for_each_term(text.as_ref(), |term| {
+                length += 1;
+                note(&mut self, term, document);
+            });
+            self.lengths.push(length);
+        }
+        let total: usize = self.lengths.iter().sum();
+        self.mean_length = total as f32 / self.lengths.len().max(1) as f32;
+        self
+    }
+}
+
+fn count(postings: &mut Vec<(usize, u32)>, document: usize) {
+    match postings.last_mut() {
+        Some((last, count)) if *last == document => *count = count.saturating_add(1),
+        _ => postings.push((document, 1)),
+    }
+}
+
+/// Emits no empty term.
+fn for_each_term(text: &str, mut emit: impl FnMut(&str)) {
+    let mut folded = String::new();
+    // Nothing folds across a space or a mark of ASCII, so most words take the short way.
+    let is_separator = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+    let mut start = 0;
+    for word in text.as_bytes().split(is_separator) {
+        let end = start + word.len();
+        let word = &text[start..end];
+        start = end + 1;
+        if !word.is_ascii() {
+            for_each_folded_term(word, &mut folded, &mut emit);
+        } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            word.clone_into(&mut folded);
+            folded.make_ascii_lowercase();
+            emit(&folded);
+        } else if !word.is_empty() {
+            emit(word);
         }
     }
 }
 
-fn for_each_term(text: &str, mut emit: impl FnMut(&str)) {
-    let mut folded = String::with_capacity(text.len());
+fn for_each_folded_term(text: &str, folded: &mut String, mut emit: impl FnMut(&str)) {
+    folded.clear();
     for c in text.chars().filter(|&c| !is_invisible(c)) {
         decompose(c, |part| match part {
             '\u{300}'..='\u{36F}' => {}
-            _ => push_caseless(&mut folded, part),
+            _ => push_caseless(folded, part),
         });
     }
     for run in folded.split(|c: char| !c.is_alphanumeric() && !is_mark(c)) {

@@ -32,7 +32,7 @@ impl Texts {
             };
             match read {
                 Some(Ok((Source::Text(text), url))) => {
-                    texts.insert(url, Ok(QuoteIndex::new(&text)))
+                    texts.insert(url, Ok(QuoteIndex::new(text)))
                 }
                 Some(Ok((Source::Missing, url))) => {
                     texts.insert(url, Err(Grounding::SourceMissing))

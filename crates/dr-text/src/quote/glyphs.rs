@@ -6,6 +6,13 @@ use crate::script::{decompose, is_invisible, is_mark};
 
 /// Unicode's own bound on a run of combining marks in stream-safe text.
 const MAX_MARKS: usize = 30;
+/// An indent this deep is no list's.
+const MAX_INDENT: usize = 32;
+/// The glyphs kept behind the reader: an indent, or all that one character folds to.
+const BEHIND: usize = MAX_INDENT;
+/// The glyphs folded ahead of it, so that no later mark can move the next few.
+const AHEAD: usize = MAX_MARKS + 8;
+const BATCH: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -22,28 +29,104 @@ pub(super) struct Glyph {
     pub(super) end: u32,
 }
 
-pub(super) fn glyphs(text: &str, layout: Layout) -> Vec<Glyph> {
-    let text = &text[..text.floor_char_boundary(u32::MAX as usize)];
-    let mut out = Vec::with_capacity(text.len());
-    let mut at = 0;
-    while let Some(c) = text[at..].chars().next() {
-        let (before, rest) = text.split_at(at);
-        if c.is_ascii_alphanumeric() {
-            push(&mut out, c, at, 1);
-            at += 1;
-        } else if let Some(length) = furniture(before, rest, &out, layout) {
-            at += length;
-        } else if let Some(length) = markup(before, rest) {
-            if separates(&out, c, &rest[length..]) {
-                push(&mut out, ' ', at, length);
-            }
-            at += length;
-        } else {
-            fold(&mut out, c, before);
-            at += c.len_utf8();
+/// Where a glyph that starts a token comes from.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Origin {
+    byte: u32,
+    /// How many glyphs the same character gives before it.
+    earlier: u8,
+}
+
+/// A text's glyphs, folded as they are read.
+pub(super) struct Glyphs<'a> {
+    text: &'a str,
+    layout: Layout,
+    folded_to: usize,
+    near: Vec<Glyph>,
+    next: usize,
+}
+
+impl<'a> Glyphs<'a> {
+    /// Reads `text` from its start, or else from a place that an earlier reading passed.
+    pub(super) fn new(text: &'a str, layout: Layout, from: Option<Origin>) -> Self {
+        let mut glyphs = Self {
+            text: &text[..text.floor_char_boundary(u32::MAX as usize)],
+            layout,
+            folded_to: 0,
+            near: Vec::with_capacity(text.len().min(BEHIND + BATCH)),
+            next: 0,
+        };
+        if let Some(origin) = from {
+            // The character there was not dropped as a bullet, so it must not seem to start a line.
+            push(&mut glyphs.near, '.', 0, 0);
+            glyphs.folded_to = origin.byte as usize;
+            glyphs.next = 1 + usize::from(origin.earlier);
+        }
+        glyphs.fold_more();
+        glyphs
+    }
+
+    pub(super) fn current(&self) -> Option<Glyph> {
+        self.near.get(self.next).copied()
+    }
+
+    /// The character a few glyphs on, or a space past the end.
+    pub(super) fn peek(&self, ahead: usize) -> char {
+        self.near.get(self.next + ahead).map_or(' ', |glyph| glyph.c)
+    }
+
+    pub(super) fn origin(&self) -> Option<Origin> {
+        let Glyph { start, end, .. } = self.current()?;
+        let behind = self.near[..self.next].iter().rev();
+        let earlier = behind.take_while(|glyph| glyph.end == end).count();
+        Some(Origin {
+            byte: start,
+            earlier: earlier as u8,
+        })
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self) {
+        self.next += 1;
+        if self.next + AHEAD > self.near.len() && self.folded_to < self.text.len() {
+            self.fold_more();
         }
     }
-    out
+
+    fn fold_more(&mut self) {
+        let passed = self.next.saturating_sub(BEHIND);
+        self.near.drain(..passed);
+        self.next -= passed;
+        let (text, out, mut at) = (self.text, &mut self.near, self.folded_to);
+        while out.len() < BEHIND + BATCH
+            && let Some(&byte) = text.as_bytes().get(at)
+        {
+            if byte.is_ascii_alphanumeric() || byte == b' ' {
+                push(out, char::from(byte), at, 1);
+                at += 1;
+            } else {
+                at += fold_next(out, text, at, self.layout);
+            }
+        }
+        self.folded_to = at;
+    }
+}
+
+/// Folds what stands at `at`, and returns its length.
+fn fold_next(out: &mut Vec<Glyph>, text: &str, at: usize, layout: Layout) -> usize {
+    let (before, rest) = text.split_at(at);
+    let c = rest.chars().next().unwrap_or(' ');
+    if let Some(length) = furniture(before, rest, out, layout) {
+        length
+    } else if let Some(length) = markup(before, rest) {
+        if separates(out, c, &rest[length..]) {
+            push(out, ' ', at, length);
+        }
+        length
+    } else {
+        fold(out, c, before);
+        c.len_utf8()
+    }
 }
 
 fn push(out: &mut Vec<Glyph>, c: char, at: usize, length: usize) {
@@ -180,8 +263,8 @@ fn furniture(before: &str, rest: &str, out: &[Glyph], layout: Layout) -> Option<
                 .then_some(rest.len() - next_line.len())
         }
         '-' | '+' | '•' | '◦' | '●' | '#' | '>' => {
-            let indent = out.iter().rev().take(32).find(|glyph| glyph.c != ' ');
-            let starts_line = indent.map_or(out.len() < 32, |glyph| glyph.c == '\n');
+            let indent = out.iter().rev().take(MAX_INDENT).find(|glyph| glyph.c != ' ');
+            let starts_line = indent.map_or(out.len() < MAX_INDENT, |glyph| glyph.c == '\n');
             let compares = c == '>' && after.trim_start_matches(' ').starts_with(char::is_numeric);
             (starts_line && !compares && after.starts_with([c, ' ', '\t', '\r', '\n']))
                 .then_some(c.len_utf8())

@@ -9,6 +9,9 @@ const MAGNITUDES: [&str; 14] = [
 const HAN_NUMERALS: &str = "〇零一二两兩三四五六七八九十百千万萬亿億兆";
 const COMPARISONS: [&str; 8] = ["<", ">", "≤", "≥", "≈", "~", "±", "=\u{338}"];
 
+/// How many tokens before `index`, and after it, [`is_joined`] looks at.
+pub(super) const REACH: usize = 2;
+
 /// Whether the token at `index` belongs to the one before it.
 pub(super) fn is_joined(tokens: &Tokens, index: usize) -> bool {
     let (Some(before), Some(right)) = (index.checked_sub(1), tokens.list.get(index)) else {

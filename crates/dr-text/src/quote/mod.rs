@@ -2,18 +2,23 @@
 //!
 //! Both texts are folded to glyphs without markup (`glyphs`), cut into words, numbers and symbols
 //! (`tokens`), and compared token by token (`search`). `joints` says where a match may not begin or end.
+//! The source's tokens are not kept: its `sketch` says where to read them again.
 
 mod glyphs;
 mod joints;
+mod needle;
 mod search;
+mod sketch;
 mod tokens;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glyphs::Layout;
-use search::{Haystack, Needle};
+use needle::Needle;
+use search::Haystack;
+use sketch::Sketch;
 
 /// A source text, prepared for looking up many quotes.
 ///
@@ -40,28 +45,40 @@ use search::{Haystack, Needle};
 /// ```
 #[derive(Clone)]
 pub struct QuoteIndex {
-    source: Box<str>,
-    as_written: Haystack,
-    /// Built when a quote is first missed in the text as written.
-    reflowed: OnceLock<Haystack>,
+    source: Arc<str>,
+    sketches: Sketches,
 }
 
 impl QuoteIndex {
-    /// Indexes `source`, in time linear in its length. Only its first 4 GiB are searched.
-    pub fn new(source: &str) -> Self {
+    /// Takes `source`, which is shared and not copied if it is an `Arc<str>`.
+    ///
+    /// The first look-up indexes it, in time linear in its length, and so does the first miss.
+    /// Each index takes little over a byte for each word, number and symbol. Only the first 4 GiB
+    /// are searched.
+    pub fn new(source: impl Into<Arc<str>>) -> Self {
         Self {
             source: source.into(),
-            as_written: Haystack::new(source, Layout::AsWritten),
-            reflowed: OnceLock::new(),
+            sketches: Sketches::default(),
         }
     }
 
     /// The byte range of the source that `quote` matches first, with whatever its ellipses skip.
     pub fn find(&self, quote: &str) -> Option<Range<usize>> {
+        self.sketches.find(&self.source, quote)
+    }
+}
+
+/// One for each layout, made when it is first needed.
+#[derive(Clone, Default)]
+struct Sketches([OnceLock<Sketch>; 2]);
+
+impl Sketches {
+    fn find(&self, source: &str, quote: &str) -> Option<Range<usize>> {
         let needle = Needle::new(quote)?;
-        self.as_written.find(&needle).or_else(|| {
-            let reflow = || Haystack::new(&self.source, Layout::Reflowed);
-            self.reflowed.get_or_init(reflow).find(&needle)
+        let mut layouts = self.0.iter().zip([Layout::AsWritten, Layout::Reflowed]);
+        layouts.find_map(|(sketch, layout)| {
+            let sketch = sketch.get_or_init(|| Sketch::new(source, layout));
+            Haystack { source, sketch }.find(&needle)
         })
     }
 }
@@ -76,7 +93,7 @@ impl fmt::Debug for QuoteIndex {
 
 /// Looks up one quote, by the rules of [`QuoteIndex`].
 pub fn find_quote(source: &str, quote: &str) -> Option<Range<usize>> {
-    QuoteIndex::new(source).find(quote)
+    Sketches::default().find(source, quote)
 }
 
 /// Whether `quote` says enough that it could match at all.

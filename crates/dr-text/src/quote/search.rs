@@ -1,223 +1,154 @@
 //! Looking for a quote's tokens among a source's, in linear time.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use super::glyphs::Layout;
-use super::joints::is_joined;
-use super::tokens::{Kind, Tokens, is_currency};
+use memchr::memmem::Finder;
 
-const MIN_QUOTE_LETTERS: usize = 4;
-const MAX_PARTS: usize = 8;
-const MIN_PART_LETTERS: usize = 8;
-const MIN_PART_WORDS: usize = 2;
+use super::joints::{REACH, is_joined};
+use super::needle::Needle;
+use super::sketch::{STRIDE, Sketch, hash};
+
 /// Parts of this many words do not meet by chance, so they may lie any distance apart.
 const DISTINCTIVE_WORDS: usize = 5;
-const MAX_SKIP_NEAR_SHORT_PART: usize = 80;
+const MAX_SKIP_NEAR_SHORT_PART: u32 = 80;
 /// A skip this short that holds a negation is there to hide it.
-const MAX_NEGATING_SKIP: usize = 4;
-/// `t` is what is left of `isn't`.
-const NEGATIONS: [&str; 14] = [
-    "not", "no", "never", "cannot", "neither", "nor", "without", "t", "不", "没", "沒", "未", "无",
-    "無",
-];
+const MAX_NEGATING_SKIP: u32 = 4;
 
-/// A quote that is long enough to look for.
-#[derive(Debug)]
-pub(super) struct Needle(Tokens);
+/// Some tokens of the source. A repetitive one has millions of these for one quote.
+type Place = Range<u32>;
 
-impl Needle {
-    pub(super) fn new(quote: &str) -> Option<Self> {
-        let needle = Self(Tokens::new(quote, Layout::AsWritten));
-        (needle.letters(needle.whole()) >= MIN_QUOTE_LETTERS).then_some(needle)
-    }
-
-    fn whole(&self) -> Range<usize> {
-        0..self.0.list.len()
-    }
-
-    fn letters(&self, part: Range<usize>) -> usize {
-        let counts = |c: &char| c.is_alphanumeric() || is_currency(*c) || *c == '%';
-        part.map(|at| match self.0.list[at].kind {
-            Kind::Character => 2,
-            _ => self.0.text(at).chars().filter(counts).count(),
-        })
-        .sum()
-    }
-
-    /// Two characters of a script without spaces count as a word.
-    fn words(&self, part: Range<usize>) -> usize {
-        let halves = self.0.list[part].iter().map(|token| match token.kind {
-            Kind::Word | Kind::Number => 2,
-            Kind::Character => 1,
-            _ => 0,
-        });
-        halves.sum::<usize>() / 2
-    }
-
-    /// `part` without the punctuation that quoting it may have added.
-    fn trimmed(&self, mut part: Range<usize>) -> Range<usize> {
-        let is_stop = |at: usize| matches!(self.0.text(at), "." | "," | ";" | ":");
-        let is_mark = |at: usize| matches!(self.0.text(at), "'" | "\"");
-        loop {
-            if part.is_empty() {
-                return part;
-            } else if is_stop(part.start) {
-                part.start += 1;
-            } else if is_stop(part.end - 1) {
-                part.end -= 1;
-            } else if part.len() > 1 && is_mark(part.start) && is_mark(part.end - 1) {
-                part = part.start + 1..part.end - 1;
-            } else {
-                return part;
-            }
-        }
-    }
-
-    /// The parts between ellipses, unless they are scraps.
-    fn parts(&self) -> Option<Vec<Range<usize>>> {
-        let whole = self.trimmed(self.whole());
-        let mut parts = Vec::new();
-        let (mut start, mut at) = (whole.start, whole.start);
-        while at < whole.end {
-            let dots = (at..whole.end)
-                .take_while(|&i| self.0.text(i) == ".")
-                .count();
-            if dots >= 3 {
-                let in_brackets =
-                    at > start && self.0.text(at - 1) == "(" && self.0.text(at + dots) == ")";
-                parts.push(start..at - usize::from(in_brackets));
-                start = (at + dots + usize::from(in_brackets)).min(whole.end);
-            }
-            at += dots.max(1);
-        }
-        parts.push(start..whole.end);
-        parts
-            .iter_mut()
-            .for_each(|part| *part = self.trimmed(part.clone()));
-        parts.retain(|part| !part.is_empty());
-        let is_substantial = |part: &Range<usize>| {
-            self.letters(part.clone()) >= MIN_PART_LETTERS
-                && self.words(part.clone()) >= MIN_PART_WORDS
-        };
-        (parts.len() == 1 || (parts.len() <= MAX_PARTS && parts.iter().all(is_substantial)))
-            .then_some(parts)
-    }
+#[derive(Clone, Copy)]
+pub(super) struct Haystack<'a> {
+    pub(super) source: &'a str,
+    pub(super) sketch: &'a Sketch,
 }
 
-/// A source as a row of token numbers.
-#[derive(Debug, Clone)]
-pub(super) struct Haystack {
-    vocabulary: HashMap<Box<str>, u32>,
-    ids: Vec<u32>,
-    spans: Vec<Range<u32>>,
-    /// For each token, and for the end, whether it belongs to the token before.
-    joined: Vec<bool>,
-}
-
-impl Haystack {
-    pub(super) fn new(source: &str, layout: Layout) -> Self {
-        let tokens = Tokens::new(source, layout);
-        let mut vocabulary = HashMap::<Box<str>, u32>::new();
-        let ids = (0..tokens.list.len()).map(|at| {
-            let text = tokens.text(at);
-            vocabulary.get(text).copied().unwrap_or_else(|| {
-                let id = vocabulary.len() as u32;
-                vocabulary.insert(text.into(), id);
-                id
-            })
-        });
-        Self {
-            ids: ids.collect(),
-            vocabulary,
-            spans: tokens
-                .list
-                .iter()
-                .map(|token| token.start..token.end)
-                .collect(),
-            joined: (0..=tokens.list.len())
-                .map(|at| is_joined(&tokens, at))
-                .collect(),
-        }
-    }
-
-    pub(super) fn find(&self, needle: &Needle) -> Option<Range<usize>> {
+impl Haystack<'_> {
+    /// The bytes of the source that `needle` matches first.
+    pub(super) fn find(self, needle: &Needle) -> Option<Range<usize>> {
         // The source may have an ellipsis of its own, so the quote is first tried as it stands.
-        let found = [needle.whole(), needle.trimmed(needle.whole())]
-            .into_iter()
-            .find_map(|part| self.occurrences(needle, part).into_iter().next())
+        let mut forms = vec![needle.whole(), needle.trimmed(needle.whole())];
+        forms.dedup();
+        let found = (forms.into_iter())
+            .find_map(|part| self.places(&Pattern::new(needle, part)).next())
             .or_else(|| self.find_in_order(needle, &needle.parts()?))?;
-        Some(self.spans[found.start].start as usize..self.spans[found.end - 1].end as usize)
+        let token = |at: u32| {
+            let at = at as usize;
+            let (first, tokens) = self.sketch.reread(self.source, at..at + 1);
+            tokens.list.get(at - first).copied()
+        };
+        Some(token(found.start)?.start as usize..token(found.end - 1)?.end as usize)
     }
 
-    fn find_in_order(&self, needle: &Needle, parts: &[Range<usize>]) -> Option<Range<usize>> {
-        let places: Vec<_> = parts
-            .iter()
-            .map(|part| self.occurrences(needle, part.clone()))
-            .collect();
+    fn find_in_order(self, needle: &Needle, parts: &[Range<usize>]) -> Option<Place> {
+        let pattern = |part: &Range<usize>| Pattern::new(needle, part.clone());
+        let patterns: Vec<_> = parts.iter().map(pattern).collect();
+        if let [only] = &patterns[..] {
+            return self.places(only).next();
+        }
+        let may_occur = |pattern: &Pattern<'_>| pattern.hashes.find(&self.sketch.hashes).is_some();
+        if !patterns.iter().all(may_occur) {
+            return None;
+        }
+        let mut places: Vec<_> = self.places(patterns.first()?).collect();
         // Each way to match the parts so far, by where it ends.
-        let mut matches = places.first()?.clone();
-        for (pair, places) in parts.windows(2).zip(places.windows(2)) {
+        let mut matches = places.clone();
+        for (pair, pattern) in parts.windows(2).zip(&patterns[1..]) {
+            let later: Vec<_> = self.places(pattern).collect();
             // A page that says "A B" twice also has B before A, but its order is the closer one.
-            let reversed = places[0]
+            let reversed = places
                 .iter()
-                .filter_map(|first| Some(first.start - nearest_before(&places[1], first)?.end));
-            let mut limit = reversed.min().unwrap_or(usize::MAX);
+                .filter_map(|first| Some(first.start - nearest_before(&later, first)?.end));
+            let mut limit = reversed.min().unwrap_or(u32::MAX);
             if pair
                 .iter()
                 .any(|part| needle.words(part.clone()) < DISTINCTIVE_WORDS)
             {
                 limit = limit.min(MAX_SKIP_NEAR_SHORT_PART + 1);
             }
-            let extend = |next: &Range<usize>| {
+            let extend = |next: &Place| {
                 let earlier = nearest_before(&matches, next)?;
-                let skip = &self.ids[earlier.end..next.start];
-                (skip.len() < limit && !self.negates(skip)).then_some(earlier.start..next.end)
+                let skipped = next.start - earlier.end;
+                let negates = skipped <= MAX_NEGATING_SKIP
+                    && (self.sketch).has_negation(earlier.end as usize..next.start as usize);
+                (skipped < limit && !negates).then_some(earlier.start..next.end)
             };
-            matches = places[1].iter().filter_map(extend).collect();
+            places = later;
+            matches = places.iter().filter_map(extend).collect();
         }
         matches.into_iter().next()
     }
 
-    fn negates(&self, skip: &[u32]) -> bool {
-        let mut negations = NEGATIONS
-            .iter()
-            .filter_map(|word| self.vocabulary.get(*word));
-        skip.len() <= MAX_NEGATING_SKIP && negations.any(|id| skip.contains(id))
+    /// Every place where `pattern` stands whole, overlapping ones included.
+    fn places(self, pattern: &Pattern<'_>) -> impl Iterator<Item = Place> {
+        let (length, mut from, mut width) = (pattern.tokens.len(), 0, 1);
+        let stretches = std::iter::from_fn(move || {
+            let hashes = self.sketch.hashes.get(from..).filter(|_| length > 0)?;
+            let distance = pattern.hashes.find(hashes)?;
+            // Where candidates are dense, one reading serves many, which keeps the time linear.
+            width = match distance < STRIDE + length && from > 0 {
+                true => (2 * width).clamp(length, length + 16 * STRIDE),
+                false => 1,
+            };
+            let start = from + distance;
+            from = start + width;
+            Some(start..from)
+        });
+        stretches.flat_map(move |starts| self.places_within(pattern, starts))
     }
 
-    /// Every place where `part` stands whole, overlapping ones included (Knuth, Morris and Pratt).
-    fn occurrences(&self, needle: &Needle, part: Range<usize>) -> Vec<Range<usize>> {
-        let pattern: Option<Vec<u32>> = part
-            .map(|at| self.vocabulary.get(needle.0.text(at)).copied())
-            .collect();
-        let Some(pattern) = pattern.filter(|pattern| !pattern.is_empty()) else {
-            return Vec::new();
-        };
-        let step = |borders: &[usize], mut matched: usize, id: u32| {
-            while matched > 0 && pattern.get(matched) != Some(&id) {
-                matched = borders[matched - 1];
-            }
-            matched + usize::from(pattern[matched] == id)
-        };
-        let mut borders = vec![0; pattern.len()];
-        for at in 1..pattern.len() {
-            borders[at] = step(&borders, borders[at - 1], pattern[at]);
-        }
-        let mut found = Vec::new();
-        let mut matched = 0;
-        for (at, &id) in self.ids.iter().enumerate() {
-            matched = step(&borders, matched, id);
+    /// Those that start in `starts`, by the tokens' own text (Knuth, Morris and Pratt).
+    fn places_within(self, pattern: &Pattern<'_>, starts: Range<usize>) -> Vec<Place> {
+        let length = pattern.tokens.len();
+        let end = (starts.end - 1 + length).min(self.sketch.hashes.len());
+        let around = starts.start.saturating_sub(REACH)..end + 1 + REACH;
+        let (first, tokens) = self.sketch.reread(self.source, around);
+        let is_whole = |at: usize| !is_joined(&tokens, at - first);
+        let (mut found, mut matched) = (Vec::new(), 0);
+        for at in starts.start..end {
+            matched = pattern.step(matched, tokens.text(at - first));
             let end = at + 1;
-            if matched == pattern.len() && !self.joined[end - matched] && !self.joined[end] {
-                found.push(end - matched..end);
+            if matched == length && is_whole(end - length) && is_whole(end) {
+                found.push((end - length) as u32..end as u32);
             }
         }
         found
     }
 }
 
+/// A part of a quote, ready to be looked for.
+struct Pattern<'a> {
+    tokens: Vec<&'a str>,
+    /// For each prefix, the length of its longest proper suffix that is a prefix too.
+    borders: Vec<usize>,
+    hashes: Finder<'static>,
+}
+
+impl<'a> Pattern<'a> {
+    fn new(needle: &'a Needle, part: Range<usize>) -> Self {
+        let tokens: Vec<_> = part.map(|at| needle.0.text(at)).collect();
+        let hashes: Vec<_> = tokens.iter().map(|token| hash(token)).collect();
+        let mut pattern = Self {
+            borders: vec![0; tokens.len()],
+            hashes: Finder::new(&hashes).into_owned(),
+            tokens,
+        };
+        for at in 1..pattern.tokens.len() {
+            pattern.borders[at] = pattern.step(pattern.borders[at - 1], pattern.tokens[at]);
+        }
+        pattern
+    }
+
+    /// How many tokens match after `token`, if `matched` did before it.
+    fn step(&self, mut matched: usize, token: &str) -> usize {
+        while matched > 0 && self.tokens.get(matched) != Some(&token) {
+            matched = self.borders[matched - 1];
+        }
+        matched + usize::from(self.tokens[matched] == token)
+    }
+}
+
 /// The last of `places` that ends before `next` starts.
-fn nearest_before<'a>(places: &'a [Range<usize>], next: &Range<usize>) -> Option<&'a Range<usize>> {
+fn nearest_before<'a>(places: &'a [Place], next: &Place) -> Option<&'a Place> {
     places[..places.partition_point(|place| place.end <= next.start)].last()
 }

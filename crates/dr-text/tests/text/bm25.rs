@@ -59,3 +59,15 @@ proptest! {
         prop_assert_eq!(ranked, Bm25::new(&documents).rank(&query));
     }
 }
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn ranking_once_agrees_with_an_index(
+        documents in proptest::collection::vec(awkward_text(), 0..6),
+        query in awkward_text(),
+    ) {
+        prop_assert_eq!(Bm25::rank_once(&documents, &query), Bm25::new(&documents).rank(&query));
+    }
+}

@@ -240,6 +240,28 @@ fn repetitive_input_ends() {
 }
 
 #[test]
+fn a_quote_is_judged_alike_wherever_it_stands_in_a_long_text() {
+    for lead in 0..200 {
+        let filler = "of firms ".repeat(lead / 2) + &"so ".repeat(lead % 2);
+        let page = format!("{filler}>= 5% of firms grew, then 5% of firms grew 3-$9 {filler}");
+        let index = QuoteIndex::new(&*page);
+        let start = index.find("5% of firms").map(|at| at.start);
+        assert_eq!(start, page.rfind("5%"), "{lead}");
+        assert_eq!(index.find("firms grew 3"), None, "{lead}");
+    }
+}
+
+#[test]
+fn no_word_is_taken_for_another_among_thousands() {
+    let page: String = (0..3000).map(|n| format!("item {} ", 2 * n + 1000)).collect();
+    let index = QuoteIndex::new(page);
+    for number in (1000..7000).step_by(37) {
+        let found = index.find(&format!("item {number}"));
+        assert_eq!(found.is_some(), number % 2 == 0, "{number}");
+    }
+}
+
+#[test]
 fn chinese_and_emoji_can_be_cut_anywhere() {
     let page = "公司👩‍👩‍👧成立于２０１９年……🇳🇴“很好”";
     for (cut, _) in page.char_indices() {
@@ -272,7 +294,7 @@ proptest! {
         words in proptest::collection::vec("[a-m]{4,8}|[1-8]{4}", 1..20),
         pick in any::<proptest::sample::Index>(),
     ) {
-        let index = QuoteIndex::new(&words.join(" \n"));
+        let index = QuoteIndex::new(words.join(" \n"));
         let mut quote = words[pick.index(words.len())..].to_vec();
         prop_assert!(index.find(&quote.join(" ").to_uppercase()).is_some());
         pick.get_mut(&mut quote).push('9');
