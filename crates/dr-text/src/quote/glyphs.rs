@@ -72,7 +72,9 @@ impl<'a> Glyphs<'a> {
 
     /// The character a few glyphs on, or a space past the end.
     pub(super) fn peek(&self, ahead: usize) -> char {
-        self.near.get(self.next + ahead).map_or(' ', |glyph| glyph.c)
+        self.near
+            .get(self.next + ahead)
+            .map_or(' ', |glyph| glyph.c)
     }
 
     pub(super) fn origin(&self) -> Option<Origin> {
@@ -263,7 +265,11 @@ fn furniture(before: &str, rest: &str, out: &[Glyph], layout: Layout) -> Option<
                 .then_some(rest.len() - next_line.len())
         }
         '-' | '+' | '•' | '◦' | '●' | '#' | '>' => {
-            let indent = out.iter().rev().take(MAX_INDENT).find(|glyph| glyph.c != ' ');
+            let indent = out
+                .iter()
+                .rev()
+                .take(MAX_INDENT)
+                .find(|glyph| glyph.c != ' ');
             let starts_line = indent.map_or(out.len() < MAX_INDENT, |glyph| glyph.c == '\n');
             let compares = c == '>' && after.trim_start_matches(' ').starts_with(char::is_numeric);
             (starts_line && !compares && after.starts_with([c, ' ', '\t', '\r', '\n']))

@@ -16,7 +16,10 @@ pub(super) struct Needle(pub(super) Tokens);
 
 impl Needle {
     pub(super) fn new(quote: &str) -> Option<Self> {
-        let needle = Self(Tokens::take(Lexer::new(quote, Layout::AsWritten, None), usize::MAX));
+        let needle = Self(Tokens::take(
+            Lexer::new(quote, Layout::AsWritten, None),
+            usize::MAX,
+        ));
         (needle.letters(needle.whole()) >= MIN_QUOTE_LETTERS).then_some(needle)
     }
 

@@ -1,6 +1,8 @@
 use dr_text::Bm25;
 use proptest::prelude::*;
 
+use crate::{awkward_text, seeded};
+
 fn order(documents: &[&str], query: &str) -> Vec<usize> {
     Bm25::new(documents)
         .rank(query)
@@ -46,12 +48,12 @@ fn nothing_in_common_ranks_nothing() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
+    #![proptest_config(seeded())]
 
     #[test]
     fn scores_are_positive_sorted_and_repeatable(
-        documents in proptest::collection::vec(crate::awkward_text(), 0..6),
-        query in crate::awkward_text(),
+        documents in proptest::collection::vec(awkward_text(), 0..6),
+        query in awkward_text(),
     ) {
         let ranked = Bm25::new(&documents).rank(&query);
         prop_assert!(ranked.iter().all(|&(_, score)| score > 0.0 && score.is_finite()));

@@ -253,7 +253,9 @@ fn a_quote_is_judged_alike_wherever_it_stands_in_a_long_text() {
 
 #[test]
 fn no_word_is_taken_for_another_among_thousands() {
-    let page: String = (0..3000).map(|n| format!("item {} ", 2 * n + 1000)).collect();
+    let page: String = (0..3000)
+        .map(|n| format!("item {} ", 2 * n + 1000))
+        .collect();
     let index = QuoteIndex::new(page);
     for number in (1000..7000).step_by(37) {
         let found = index.find(&format!("item {number}"));
