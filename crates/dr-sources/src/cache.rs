@@ -9,15 +9,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
-use dr_store::{DATA_LIMIT, Disk, OsDisk, Root, StoreError, Text, digest, read_bytes};
+use dr_store::{DATA_LIMIT, Disk, OsDisk, Root, Stamp, StoreError, Text, digest, read_bytes};
 use jiff::Timestamp;
 
 use self::records::{Baseline, Ledger, is_page};
 use crate::SourcesError;
 use crate::memo::lock;
-use crate::stamp::Stamp;
 use crate::warnings::Warnings;
 
 const FOLDER: &str = ".research/source-cache";
@@ -29,8 +28,8 @@ const HEADER: &str = "# Cached:";
 /// A page's text, by who fetched it.
 #[derive(Debug)]
 pub(crate) enum Cached {
-    Ours(Arc<str>),
-    Foreign(Arc<str>),
+    Ours(String),
+    Foreign(String),
 }
 
 #[derive(Debug)]
@@ -77,7 +76,7 @@ impl Cache {
         };
         let state = State {
             ledger: Ledger::read(&folder.join(LEDGER))?,
-            ledger_stamp: Stamp::at(&folder.join(LEDGER)),
+            ledger_stamp: own_stamp(&folder.join(LEDGER)),
             appendable: false,
             writable: !read_only,
             begun: false,
@@ -145,7 +144,7 @@ impl Cache {
         let Ok(file) = fs::symlink_metadata(&path) else {
             return Verdict::Absent;
         };
-        let unchanged = self.baseline.files.get(name) == Some(&Stamp::of(&file));
+        let unchanged = self.baseline.files.get(name) == Some(&Stamp::from(&file));
         // A link's target can change while its stamp does not.
         match bytes.filter(|_| file.is_file()) {
             Some(bytes) if state.ledger.0.get(name) == Some(&digest(&bytes)) => {
@@ -170,10 +169,10 @@ impl Cache {
 
         // The ledger goes first, so that a kill in between leaves no page of unknown origin.
         let ledger = self.folder.join(LEDGER);
-        if state.appendable && Stamp::at(&ledger) == state.ledger_stamp {
+        if state.appendable && own_stamp(&ledger) == state.ledger_stamp {
             let appended = OsDisk.append(&ledger, line.as_bytes());
             appended.map_err(StoreError::io("write", &ledger))?;
-            state.ledger_stamp = Stamp::at(&ledger);
+            state.ledger_stamp = own_stamp(&ledger);
         } else {
             self.write_ledger(state)?;
         }
@@ -183,14 +182,14 @@ impl Cache {
     fn write_ledger(&self, state: &mut State) -> Result<(), StoreError> {
         let path = self.folder.join(LEDGER);
         write(&path, state.ledger.render().as_bytes())?;
-        state.ledger_stamp = Stamp::at(&path);
+        state.ledger_stamp = own_stamp(&path);
         state.appendable = true;
         Ok(())
     }
 
     fn sweep(&self, state: &mut State) -> Result<(), StoreError> {
         self.root.resolve(FOLDER)?;
-        if state.appendable || Stamp::at(&self.folder.join(LEDGER)) != state.ledger_stamp {
+        if state.appendable || own_stamp(&self.folder.join(LEDGER)) != state.ledger_stamp {
             self.write_ledger(state)?;
         }
         for (name, stamp) in pages_in(&self.root.resolve(FOLDER)?)? {
@@ -198,7 +197,7 @@ impl Cache {
                 self.set_aside_if_untrusted(&name, state)?;
             }
         }
-        if Stamp::at(&self.baseline_path).is_none() {
+        if own_stamp(&self.baseline_path).is_none() {
             return Ok(());
         }
         let removed = OsDisk.remove(&self.baseline_path);
@@ -213,7 +212,7 @@ impl Cache {
         let folder = self.root.resolve(&format!("{FOLDER}/{SET_ASIDE}"))?;
         let mut to = folder.join(name);
         for copy in 2_u64.. {
-            if Stamp::at(&to).is_none() {
+            if own_stamp(&to).is_none() {
                 break;
             }
             to = folder.join(format!("{name}.{copy}"));
@@ -229,11 +228,16 @@ impl Cache {
     }
 }
 
+/// The stamp of whatever is at `path`. That of a link is the link's own.
+fn own_stamp(path: &Path) -> Option<Stamp> {
+    fs::symlink_metadata(path).ok().as_ref().map(Stamp::from)
+}
+
 fn file_name(url: &str) -> String {
     format!("{}.txt", digest(url))
 }
 
-fn page_text(bytes: Vec<u8>) -> Option<Arc<str>> {
+fn page_text(bytes: Vec<u8>) -> Option<String> {
     let file = Text::decode(bytes).ok()?;
     let (_, text) = file.strip_prefix(HEADER)?.split_once(file.newline())?;
     (!text.trim().is_empty()).then(|| text.into())
@@ -247,7 +251,7 @@ fn pages_in(folder: &Path) -> Result<BTreeMap<String, Stamp>, StoreError> {
     let pages = entries.flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok();
         let name = name.filter(|name| is_page(name))?;
-        Some((name, Stamp::of(&entry.metadata().ok()?)))
+        Some((name, Stamp::from(&entry.metadata().ok()?)))
     });
     Ok(pages.collect())
 }

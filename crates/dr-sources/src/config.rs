@@ -30,8 +30,8 @@ pub struct SourcesConfig {
     pub tool_page_bytes: usize,
     /// A program, with its arguments, that reads a PDF on stdin and prints its text as UTF-8.
     ///
-    /// A process can be killed and a thread cannot, so this protects against a file that makes
-    /// the conversion use all memory. It can be your own program calling
+    /// It is killed after [`timeout`](Self::timeout), and on Linux held to 2 GiB of memory,
+    /// neither of which can be done to a thread. It can be your own program calling
     /// [`pdf_to_text`](crate::pdf_to_text). If empty, as by default, a thread converts.
     pub pdf_command: Vec<OsString>,
 }

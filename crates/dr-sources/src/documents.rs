@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use dr_store::{Root, Text, read_bytes};
+use dr_store::{Root, Stamp, Text, read_bytes};
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
@@ -15,7 +14,7 @@ use crate::SourcesConfig;
 use crate::extract::{self, Html};
 use crate::library::Lookup;
 use crate::memo::Memo;
-use crate::stamp::Stamp;
+use crate::shelf::{Kept, Shelf};
 use crate::warnings::Warnings;
 
 const FOLDER: &str = "sources";
@@ -44,16 +43,18 @@ struct Listing {
 pub(crate) struct Documents {
     root: Root,
     listing: Listing,
-    texts: Memo<Arc<str>>,
+    texts: Memo<Kept>,
+    shelf: Shelf,
     warnings: Warnings,
 }
 
 impl Documents {
-    pub(crate) fn open(root: &Root, warnings: Warnings) -> Self {
+    pub(crate) fn open(root: &Root, shelf: Shelf, warnings: Warnings) -> Self {
         Self {
             root: root.clone(),
             listing: Listing::of(root),
             texts: Memo::default(),
+            shelf,
             warnings,
         }
     }
@@ -65,7 +66,7 @@ impl Documents {
     }
 
     /// The text of the document that `path`, the part of an address after `file:`, names.
-    pub(crate) async fn read(&self, path: &str, config: &SourcesConfig) -> Lookup {
+    pub(crate) async fn read(&self, path: &str, config: &SourcesConfig) -> Lookup<Kept> {
         let names = self.names_for(path);
         let Some((name, file)) = self.find(&names) else {
             let exists = |name: &&String| self.root.path().join(name).is_file();
@@ -75,7 +76,8 @@ impl Documents {
                 None => Ok(None),
             };
         };
-        let text = self.texts.get(name, load(name, file, config)).await;
+        let keep = async { Ok(self.shelf.keep(load(name, file, config).await?)) };
+        let text = self.texts.get(name, keep).await;
         text.map(Some).inspect_err(|why| self.warnings.add(why))
     }
 
@@ -185,7 +187,7 @@ impl Listing {
                 "{name} is not read; save it as PDF, HTML, Markdown or text"
             ));
         }
-        let stamp = Stamp::of(&metadata);
+        let stamp = Stamp::from(&metadata);
         self.files.insert(name, File { real, stamp });
     }
 }
@@ -207,7 +209,7 @@ fn changed(name: &str) -> String {
     )
 }
 
-async fn load(name: &str, file: &File, config: &SourcesConfig) -> Result<Arc<str>, String> {
+async fn load(name: &str, file: &File, config: &SourcesConfig) -> Result<String, String> {
     let (path, limit) = (file.real.clone(), config.max_document_bytes);
     let bytes = extract::off_thread(move || read_bytes(&path, limit)).await?;
     let bytes = bytes.map_err(|error| error.to_string())?;
@@ -217,14 +219,13 @@ async fn load(name: &str, file: &File, config: &SourcesConfig) -> Result<Arc<str
     let text = match extension(name).as_str() {
         "pdf" => extract::pdf(bytes, config).await,
         "html" | "htm" | "xhtml" => {
-            extract::off_thread(move || Html::parse(&extract::decode(&bytes, None, true)).text)
-                .await
+            extract::off_thread(move || Html::parse(&extract::decode(bytes, None, true)).text).await
         }
         _ => Text::decode(bytes)
             .map(String::from)
             .map_err(|error| error.to_string()),
     };
-    text.map(Arc::from).map_err(|why| format!("{name}: {why}"))
+    text.map_err(|why| format!("{name}: {why}"))
 }
 
 /// The documents under `folder` that would be read if they were in `sources/`, as sorted paths

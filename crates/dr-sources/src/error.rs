@@ -2,23 +2,62 @@ use std::path::PathBuf;
 
 use dr_store::StoreError;
 
-/// Why sources could not be opened, searched or converted. Each message is complete.
+/// Why a project's sources could not be opened. Each message is complete.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SourcesError {
     /// The cache could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// This file of the cache is in a later version of its format.
-    #[error("{} was written by a newer version; upgrade, or remove its folder", .0.display())]
-    NewerFormat(PathBuf),
-    /// This item of [`allowed_hosts`](crate::SourcesConfig::allowed_hosts) is not a host.
-    #[error("cannot allow the host {0:?}; give one name or address, such as wiki.internal:8080")]
-    BadHost(String),
-    /// The search back end gave no usable answer, for this reason.
-    #[error("{0}")]
-    Search(String),
-    /// A PDF gave no text, for this reason.
-    #[error("{0}")]
-    Pdf(String),
+    /// A file of the cache is in a later version of its format.
+    #[error("{} was written by a newer version; upgrade, or remove its folder", path.display())]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The file.
+        path: PathBuf,
+    },
+    /// An item of [`allowed_hosts`](crate::SourcesConfig::allowed_hosts) is not a host.
+    #[error("cannot allow the host {host:?}; give one name or address, such as wiki.internal:8080")]
+    #[non_exhaustive]
+    BadHost {
+        /// The item.
+        host: String,
+    },
+}
+
+/// Why a PDF gave no text.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PdfError {
+    /// The file, or at least half of its pages, could not be understood.
+    #[error("the PDF is damaged, or uses features that cannot be read")]
+    Damaged,
+    /// It is encrypted, and the empty password does not open it.
+    #[error("the PDF needs a password")]
+    NeedsPassword,
+    /// It has no text layer.
+    #[error("the PDF holds no text; a scan needs OCR first")]
+    NoText,
+    /// Its text is over 16 MiB.
+    #[error("the PDF holds over 16 MiB of text; split it")]
+    TooMuchText,
+    /// At least half of its pages failed, some because their drawing commands are over 16 MiB.
+    #[error("the PDF has pages that unpack to over 16 MiB; save its text another way")]
+    PagesTooLarge,
+}
+
+/// Why a [`SearchBackend`](crate::SearchBackend) gave no usable answer. It never shows a key.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{backend}: {reason}")]
+pub struct SearchError {
+    pub(crate) backend: String,
+    pub(crate) reason: String,
+    pub(crate) status: Option<u16>,
+}
+
+impl SearchError {
+    /// The HTTP status, if the service refused. `None` if it was not reached, or made no sense.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
 }

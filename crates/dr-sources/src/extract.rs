@@ -5,6 +5,7 @@ mod charset;
 mod html;
 mod pdf;
 mod pdf_loops;
+mod pdf_streams;
 
 pub(crate) use bot_check::is_bot_check;
 pub(crate) use charset::decode;

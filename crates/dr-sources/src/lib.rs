@@ -28,7 +28,7 @@
 //! let bridge = sources.read("file:sources/bridge.html").await;
 //! assert_eq!(bridge, Source::Text("Opened in 1932.".into()));
 //! assert_eq!(sources.read("file:sources/../notes.md").await, Source::Missing);
-//! assert!(sources.close().is_empty(), "no warnings");
+//! assert!(sources.end_run().is_empty(), "no warnings");
 //! # Ok(())
 //! # }
 //! ```
@@ -42,14 +42,14 @@ mod library;
 mod memo;
 mod project;
 mod search;
-mod stamp;
+mod shelf;
 mod tools;
 mod warnings;
 mod web;
 
 pub use config::SourcesConfig;
 pub use documents::documents_in;
-pub use error::SourcesError;
+pub use error::{PdfError, SearchError, SourcesError};
 pub use extract::pdf_to_text;
 pub use project::ProjectSources;
 pub use search::SearchBackend;

@@ -9,12 +9,13 @@ use crate::cache::{Cache, Cached};
 use crate::documents::Documents;
 use crate::extract::{is_bot_check, off_thread};
 use crate::memo::Memo;
+use crate::shelf::{Kept, Shelf};
 use crate::warnings::Warnings;
 use crate::web::Web;
 use crate::{SourcesConfig, SourcesError};
 
 /// A text, `None` if nothing is there, or why it could not be had.
-pub(crate) type Lookup = Result<Option<Arc<str>>, String>;
+pub(crate) type Lookup<T> = Result<Option<T>, String>;
 
 /// What [`ProjectSources`](crate::ProjectSources) and its tools share.
 #[derive(Debug)]
@@ -24,27 +25,36 @@ pub(crate) struct Library {
     pub(crate) cache: Arc<Cache>,
     pub(crate) warnings: Warnings,
     web: Web,
+    shelf: Shelf,
     /// By the address as it was cited, which is also how the cache names its files.
-    pages: Memo<Option<Arc<str>>>,
+    pages: Memo<Option<Kept>>,
     /// By the address in its normal form.
-    downloads: Memo<Option<Arc<str>>>,
+    downloads: Memo<Option<Kept>>,
 }
 
 impl Library {
     pub(crate) fn open(root: &Root, config: SourcesConfig) -> Result<Self, SourcesError> {
-        let warnings = Warnings::default();
+        let (shelf, warnings) = (Shelf::new(), Warnings::default());
         Ok(Self {
             web: Web::new(&config)?,
-            documents: Documents::open(root, warnings.clone()),
+            documents: Documents::open(root, shelf.clone(), warnings.clone()),
             cache: Arc::new(Cache::open(root, config.read_only, warnings.clone())?),
             pages: Memo::default(),
             downloads: Memo::default(),
+            shelf,
             warnings,
             config,
         })
     }
 
-    pub(crate) async fn read(&self, address: &str) -> Lookup {
+    pub(crate) async fn read(&self, address: &str) -> Lookup<Arc<str>> {
+        self.find(address)
+            .await?
+            .map(|kept| kept.text())
+            .transpose()
+    }
+
+    pub(crate) async fn find(&self, address: &str) -> Lookup<Kept> {
         let address = address.trim();
         let bracketed = address.strip_prefix('<').and_then(|a| a.strip_suffix('>'));
         let address = bracketed.unwrap_or(address);
@@ -65,13 +75,14 @@ impl Library {
         self.pages.get(cited, self.page(cited, &url)).await
     }
 
-    async fn page(&self, cited: &str, url: &Url) -> Lookup {
+    async fn page(&self, cited: &str, url: &Url) -> Lookup<Kept> {
         let (cache, spellings) = (self.cache.clone(), spellings(cited, url));
         let copies = move || Vec::from_iter(spellings.iter().filter_map(|url| cache.get(url)));
+        let keep = |text| self.shelf.keep(text);
         let mut fallback = None;
         for copy in off_thread(copies).await? {
             match copy {
-                Cached::Ours(text) => return Ok(Some(text)),
+                Cached::Ours(text) => return Ok(Some(keep(text))),
                 Cached::Foreign(text) if !is_bot_check(&text) => fallback = fallback.or(Some(text)),
                 Cached::Foreign(_) => {}
             }
@@ -79,13 +90,14 @@ impl Library {
         let fetched = if self.config.offline {
             Err("offline, and the page is not in the source cache".to_owned())
         } else {
-            self.downloads.get(url.as_str(), self.web.fetch(url)).await
+            let download = async { Ok(self.web.fetch(url).await?.map(keep)) };
+            self.downloads.get(url.as_str(), download).await
         };
-        if let Ok(Some(text)) = &fetched {
-            let (cache, url, text) = (self.cache.clone(), unanchored(cited), text.clone());
+        if let Ok(Some(kept)) = &fetched {
+            let (cache, url, text) = (self.cache.clone(), unanchored(cited), kept.text()?);
             off_thread(move || cache.put(&url, &text)).await?;
         }
-        fetched.or_else(|why| fallback.map(Some).ok_or(why))
+        fetched.or_else(|why| fallback.map(keep).map(Some).ok_or(why))
     }
 }
 

@@ -11,11 +11,44 @@ type Slot<T> = tokio::sync::Mutex<Option<(Result<T, String>, Instant)>>;
 
 /// Does each piece of work once, however many ask for it at a time.
 #[derive(Debug)]
-pub(crate) struct Memo<T>(Mutex<HashMap<String, Arc<Slot<T>>>>);
+pub(crate) struct Memo<T> {
+    /// Each with when it was last asked for.
+    slots: Mutex<HashMap<String, (Arc<Slot<T>>, Instant)>>,
+    most: usize,
+}
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self(Mutex::default())
+        Self::of_at_most(usize::MAX)
+    }
+}
+
+impl<T> Memo<T> {
+    /// One that forgets the result asked for longest ago, when it has `most`.
+    pub(crate) fn of_at_most(most: usize) -> Self {
+        Self {
+            slots: Mutex::default(),
+            most,
+        }
+    }
+
+    fn slot(&self, key: &str) -> Arc<Slot<T>> {
+        let mut slots = lock(&self.slots);
+        if slots.len() >= self.most && !slots.contains_key(key) {
+            let idle = slots
+                .iter()
+                .filter(|(_, (slot, _))| Arc::strong_count(slot) == 1);
+            if let Some((oldest, _)) = idle.min_by_key(|(_, (_, asked))| *asked) {
+                let oldest = oldest.clone();
+                slots.remove(&oldest);
+            }
+        }
+        let now = Instant::now();
+        let (slot, asked) = slots
+            .entry(key.to_owned())
+            .or_insert_with(|| (Arc::default(), now));
+        *asked = now;
+        slot.clone()
     }
 }
 
@@ -26,7 +59,7 @@ impl<T: Clone> Memo<T> {
         key: &str,
         work: impl Future<Output = Result<T, String>>,
     ) -> Result<T, String> {
-        let slot = lock(&self.0).entry(key.to_owned()).or_default().clone();
+        let slot = self.slot(key);
         let mut slot = slot.lock().await;
         match &*slot {
             Some((result, at)) if result.is_ok() || at.elapsed() < FAILURE_LIFE => result.clone(),
@@ -53,6 +86,17 @@ mod tests {
         assert_eq!(memo.get("a", async { Ok(2) }).await, Ok(2));
         tokio::time::advance(FAILURE_LIFE).await;
         assert_eq!(memo.get("a", async { Ok(3) }).await, Ok(2));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_full_memo_forgets_what_was_asked_for_longest_ago() {
+        let memo = Memo::of_at_most(2);
+        let mut answers = Vec::new();
+        for (turn, key) in ["a", "b", "a", "c", "a", "b"].into_iter().enumerate() {
+            answers.extend(memo.get(key, async { Ok(turn) }).await);
+            tokio::time::advance(Duration::from_secs(1)).await;
+        }
+        assert_eq!(answers, [0, 1, 0, 3, 0, 5]);
     }
 
     #[tokio::test(start_paused = true)]

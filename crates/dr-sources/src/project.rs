@@ -9,8 +9,8 @@ use crate::{SourcesConfig, SourcesError, tools};
 
 /// One project's local documents, source cache and access to the web.
 ///
-/// A run opens it once it holds the project's lock, calls [`begin`](Self::begin) before its first
-/// agent, and [`close`](Self::close) after its last. Anything else opens it
+/// A run opens it once it holds the project's lock, calls [`begin_run`](Self::begin_run) before its
+/// first agent, and [`end_run`](Self::end_run) after its last. Anything else opens it
 /// [`read_only`](SourcesConfig::read_only). Reading needs a tokio runtime with I/O and time.
 #[derive(Debug)]
 pub struct ProjectSources {
@@ -38,14 +38,14 @@ impl ProjectSources {
     /// # Errors
     ///
     /// If the record cannot be written.
-    pub fn begin(&self) -> Result<(), SourcesError> {
+    pub fn begin_run(&self) -> Result<(), SourcesError> {
         Ok(self.library.cache.begin()?)
     }
 
     /// Sets aside what others wrote to the cache, and returns the warnings for the user.
     ///
     /// Sources can still be read afterwards, but nothing more is written.
-    pub fn close(&self) -> Vec<String> {
+    pub fn end_run(&self) -> Vec<String> {
         self.library.cache.close();
         self.library.documents.close();
         self.library.warnings.take()
@@ -76,7 +76,7 @@ impl Sources for ProjectSources {
 
     /// `fetch`, and `search` if there are documents or a back end to search.
     fn tools(&self) -> Vec<Arc<dyn Tool>> {
-        if let Err(error) = self.begin() {
+        if let Err(error) = self.begin_run() {
             self.library.warnings.add(error.to_string());
         }
         self.tools.get_or_init(|| tools::all(&self.library)).clone()

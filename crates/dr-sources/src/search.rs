@@ -7,7 +7,7 @@ use reqwest::{Client, RequestBuilder, header};
 use serde_json::{Value, json};
 use url::{Host, Url};
 
-use crate::SourcesError;
+use crate::SearchError;
 use crate::web::{Body, LazyClient, describe};
 
 const TAVILY: &str = "https://api.tavily.com";
@@ -17,13 +17,13 @@ const ANSWER_BYTES: usize = 10 << 20;
 /// A web search service. Neither its `Display` nor its `Debug` shows a key or a password.
 ///
 /// Its address comes from the user, so it may be a private one.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct SearchBackend {
     service: Service,
     address: String,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Service {
     Searxng,
     Tavily { key: String },
@@ -38,7 +38,12 @@ pub(crate) struct Hit {
 
 impl SearchBackend {
     /// SearXNG if `SEARXNG_URL` is set, else Tavily if `TAVILY_API_KEY` is. Blank is unset.
-    pub fn from_env(lookup: impl Fn(&str) -> Option<String>) -> Option<Self> {
+    pub fn from_env() -> Option<Self> {
+        Self::from_vars(|name| std::env::var(name).ok())
+    }
+
+    /// As [`from_env`](Self::from_env), with the variables that `lookup` gives.
+    pub fn from_vars(lookup: impl Fn(&str) -> Option<String>) -> Option<Self> {
         let set = |name| Some(lookup(name)?.trim().to_owned()).filter(|value| !value.is_empty());
         let searxng = set("SEARXNG_URL").map(Self::searxng);
         searxng.or_else(|| set("TAVILY_API_KEY").map(Self::tavily))
@@ -54,15 +59,17 @@ impl SearchBackend {
 
     /// Tavily, with this key.
     pub fn tavily(key: impl Into<String>) -> Self {
-        Self::tavily_at(TAVILY, key)
-    }
-
-    /// Tavily's API at another address, such as a gateway's.
-    pub fn tavily_at(url: impl Into<String>, key: impl Into<String>) -> Self {
         Self {
             service: Service::Tavily { key: key.into() },
-            address: url.into(),
+            address: TAVILY.into(),
         }
+    }
+
+    /// The same service at another address, such as a gateway's. A key is sent there.
+    #[must_use]
+    pub fn with_url(mut self, url: impl Into<String>) -> Self {
+        self.address = url.into();
+        self
     }
 
     /// Tries the service: one search on SearXNG, or a look at the key's usage on Tavily.
@@ -70,17 +77,25 @@ impl SearchBackend {
     /// # Errors
     ///
     /// If it cannot be reached, refuses us, or does not answer as that service would.
-    pub async fn check(&self) -> Result<(), SourcesError> {
+    pub async fn check(&self) -> Result<(), SearchError> {
         let client = LazyClient::default();
-        let checked = async {
-            let Service::Tavily { key } = &self.service else {
-                return self.ask(&client, "test", 1, CHECK_TIMEOUT).await.map(drop);
-            };
-            let (client, url) = self.endpoint(&client, "usage")?;
-            let request = client.get(url).bearer_auth(key);
-            self.send(request, CHECK_TIMEOUT).await.map(drop)
+        let Service::Tavily { key } = &self.service else {
+            return self
+                .search(&client, "test", 1, CHECK_TIMEOUT)
+                .await
+                .map(drop);
         };
-        checked.await.map_err(|why| self.failure(&why))
+        let (client, url) = self.endpoint(&client, "usage")?;
+        let request = client.get(url).bearer_auth(key);
+        self.send(request, CHECK_TIMEOUT).await.map(drop)
+    }
+
+    fn failure(&self, why: impl AsRef<str>) -> SearchError {
+        SearchError {
+            backend: self.to_string(),
+            reason: dr_text::one_line(why.as_ref()),
+            status: None,
+        }
     }
 
     pub(crate) async fn search(
@@ -89,22 +104,7 @@ impl SearchBackend {
         query: &str,
         most: usize,
         timeout: Duration,
-    ) -> Result<Vec<Hit>, SourcesError> {
-        let hits = self.ask(client, query, most, timeout).await;
-        hits.map_err(|why| self.failure(&why))
-    }
-
-    fn failure(&self, why: &str) -> SourcesError {
-        SourcesError::Search(format!("{self}: {}", dr_text::one_line(why)))
-    }
-
-    async fn ask(
-        &self,
-        client: &LazyClient,
-        query: &str,
-        most: usize,
-        timeout: Duration,
-    ) -> Result<Vec<Hit>, String> {
+    ) -> Result<Vec<Hit>, SearchError> {
         let (client, mut url) = self.endpoint(client, "search")?;
         let request = match &self.service {
             Service::Searxng => {
@@ -120,11 +120,12 @@ impl SearchBackend {
         };
         let answer = self.send(request, timeout).await?;
         let results = answer["results"].as_array();
-        let results = results.ok_or("the answer has no list of results; check the address")?;
+        let results = results
+            .ok_or_else(|| self.failure("the answer has no list of results; check the address"))?;
         if results.is_empty() && answer["unresponsive_engines"].get(0).is_some() {
             let engines = answer["unresponsive_engines"].to_string();
             let engines = dr_text::truncate(&engines, 200);
-            return Err(format!("no results, and these engines failed: {engines}"));
+            return Err(self.failure(format!("no results, and these engines failed: {engines}")));
         }
         let hits = results.iter().filter_map(|result| {
             let field = |name: &str| result[name].as_str().map(dr_text::one_line);
@@ -142,9 +143,11 @@ impl SearchBackend {
         url.filter(|url| matches!(url.scheme(), "http" | "https"))
     }
 
-    fn endpoint(&self, client: &LazyClient, name: &str) -> Result<(Client, Url), String> {
+    fn endpoint(&self, client: &LazyClient, name: &str) -> Result<(Client, Url), SearchError> {
         let url = self.base();
-        let mut url = url.ok_or("its address must be a URL such as http://localhost:8080")?;
+        let mut url = url.ok_or_else(|| {
+            self.failure("its address must be a URL such as http://localhost:8080")
+        })?;
         let base = url.path().trim_end_matches('/');
         let path = format!("{}/{name}", base.strip_suffix("/search").unwrap_or(base));
         url.set_path(&path);
@@ -153,26 +156,32 @@ impl SearchBackend {
             Some(Host::Ipv6(address)) => address.is_loopback(),
             host => host == Some(Host::Domain("localhost")),
         };
-        let client = client.get(|builder| if is_here { builder.no_proxy() } else { builder })?;
-        Ok((client, url))
+        let client = client.get(|builder| if is_here { builder.no_proxy() } else { builder });
+        Ok((client.map_err(|why| self.failure(why))?, url))
     }
 
-    async fn send(&self, request: RequestBuilder, timeout: Duration) -> Result<Value, String> {
-        let response = request.timeout(timeout).send().await.map_err(describe)?;
+    async fn send(&self, request: RequestBuilder, timeout: Duration) -> Result<Value, SearchError> {
+        let response = request.timeout(timeout).send().await;
+        let response = response.map_err(|error| self.failure(describe(error)))?;
         let status = response.status();
         // The body of a refusal is left out, since it may repeat the key.
         let advice = match (&self.service, status.as_u16()) {
             (_, 200) => {
-                let body = Body::read(response, ANSWER_BYTES).await?;
+                let body = Body::read(response, ANSWER_BYTES).await;
+                let body = body.map_err(|why| self.failure(why))?;
                 let answer = serde_json::from_slice(&body.bytes);
-                return answer.map_err(|_| "the answer is not JSON; check the address".into());
+                return answer
+                    .map_err(|_| self.failure("the answer is not JSON; check the address"));
             }
             (_, 300..=399) => "; give the address that it redirects to",
             (Service::Searxng, 403) => "; add json to search.formats in its settings.yml",
             (Service::Tavily { .. }, 401 | 403) => "; check TAVILY_API_KEY",
             _ => "",
         };
-        Err(format!("it answered {status}{advice}"))
+        Err(SearchError {
+            status: Some(status.as_u16()),
+            ..self.failure(format!("it answered {status}{advice}"))
+        })
     }
 }
 

@@ -25,6 +25,8 @@ use crate::{SourcesConfig, SourcesError};
 const MOST_REDIRECTS: usize = 10;
 /// RFC 9309 asks that at least 500 KiB be read.
 const ROBOTS_BYTES: usize = 512 << 10;
+/// How many sites' rules are remembered.
+const MOST_SITES: usize = 256;
 /// The pause after a busy host that names none.
 const BUSY_PAUSE: Duration = Duration::from_secs(2);
 /// Headers by which Cloudflare and AWS mark a challenge, whatever its status.
@@ -45,11 +47,11 @@ impl Web {
             http: Http::new(AllowedHosts::parse(&config.allowed_hosts)?),
             config: config.clone(),
             pace: Pace::default(),
-            robots: Memo::default(),
+            robots: Memo::of_at_most(MOST_SITES),
         })
     }
 
-    pub(crate) async fn fetch(&self, url: &Url) -> Lookup {
+    pub(crate) async fn fetch(&self, url: &Url) -> Lookup<String> {
         let mut url = url.clone();
         let mut time_left = self.config.timeout;
         for _ in 0..=MOST_REDIRECTS {
@@ -62,7 +64,7 @@ impl Web {
                 // Part of a page would make a true quote from the rest look invented.
                 _ if answer.body.cut_off => return Err(too_large(self.config.max_page_bytes)),
                 (_, 200 | 203) => match page::read(&url, answer, &self.config).await? {
-                    Page::Text(text) => return Ok(Some(text.into())),
+                    Page::Text(text) => return Ok(Some(text)),
                     Page::Redirect(target) => target,
                 },
                 _ => return Err(format!("the server answered {}", answer.status)),

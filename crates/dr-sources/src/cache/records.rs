@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use dr_store::{DATA_LIMIT, read_bytes};
+use dr_store::{DATA_LIMIT, Stamp, read_bytes};
 use serde::{Deserialize, Serialize};
 
 use crate::SourcesError;
-use crate::stamp::Stamp;
 
 const VERSION: u32 = 1;
 const LEDGER_TITLE: &str = "dr-source-ledger ";
@@ -20,8 +19,9 @@ impl Ledger {
     /// A damaged line is passed over: its page is then not known as ours, and is fetched again.
     pub(super) fn read(path: &Path) -> Result<Self, SourcesError> {
         let bytes = read_bytes(path, DATA_LIMIT)?.unwrap_or_default();
-        Self::parse(&String::from_utf8_lossy(&bytes))
-            .ok_or_else(|| SourcesError::NewerFormat(path.to_owned()))
+        Self::parse(&String::from_utf8_lossy(&bytes)).ok_or_else(|| SourcesError::NewerFormat {
+            path: path.to_owned(),
+        })
     }
 
     fn parse(text: &str) -> Option<Self> {

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
@@ -9,16 +11,26 @@ const GUESSED_FROM: usize = 256 << 10;
 /// declaration in the markup, or by a guess.
 ///
 /// UTF-8 beats a label because wrong labels are common, and other text is hardly ever valid UTF-8.
-pub(crate) fn decode(bytes: &[u8], content_type: Option<&str>, is_markup: bool) -> String {
+pub(crate) fn decode(bytes: Vec<u8>, content_type: Option<&str>, is_markup: bool) -> String {
     let labelled = content_type.and_then(|header| label_after(header, "charset"));
-    let labelled = labelled.or_else(|| is_markup.then(|| declared(bytes)).flatten());
+    let labelled = labelled.or_else(|| is_markup.then(|| declared(&bytes)).flatten());
     let encoding = match labelled {
         Some(encoding) if !encoding.is_ascii_compatible() => encoding,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ if str::from_utf8(&bytes).is_ok() => UTF_8,
         Some(encoding) => encoding,
-        None => guess(bytes),
+        None => guess(&bytes),
     };
-    encoding.decode(bytes).0.into_owned()
+    match encoding.decode(&bytes).0 {
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).unwrap_or_default()
+        }
+        text => {
+            // The decoder reserves for the worst case, three times the input.
+            let mut text = text.into_owned();
+            text.shrink_to_fit();
+            text
+        }
+    }
 }
 
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
@@ -56,6 +68,7 @@ mod tests {
 
     #[test]
     fn each_way_of_telling_the_character_set_works() {
+        let decode = |bytes: &[u8], label, is_markup| decode(bytes.to_vec(), label, is_markup);
         let latin = Some("text/html; Charset=\"ISO-8859-1\"");
         assert_eq!(decode(b"caf\xe9 \x80", latin, true), "café €");
         assert_eq!(decode("café".as_bytes(), latin, true), "café");

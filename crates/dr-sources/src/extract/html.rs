@@ -2,13 +2,13 @@
 //!
 //! It works on tokens and builds no tree, so time is linear and nesting has no limit.
 
-use std::convert::Infallible;
-
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
+use html5gum::{Span, Tokenizer, naive_next_state};
 
 /// A page that refreshes later than this is meant to be read first.
 const REDIRECT_SECONDS: f32 = 5.0;
+/// Far more than are ever shown, since repeated and wordless ones are left out later.
+const MOST_LINKS: usize = 10_000;
 
 #[derive(Debug, Default)]
 pub(crate) struct Html {
@@ -37,6 +37,7 @@ impl Html {
 enum Gap {
     #[default]
     None,
+    Subscript,
     Superscript,
     Space,
     Cell,
@@ -66,20 +67,33 @@ struct Writer {
     templates: usize,
     preformatted: usize,
     in_cell: bool,
+    /// The cells opened in this row since the last word.
+    new_cells: usize,
     /// Where the open link's words start, and its target.
     link: Option<(usize, String)>,
 }
 
 impl Writer {
-    fn feed(&mut self, markup: &str) {
-        let mut emitter = CallbackEmitter::new(
-            |event: CallbackEvent<'_>, _: Span<()>| -> Option<Infallible> {
-                self.hear(event);
-                None
-            },
-        );
+    fn feed(&mut self, mut markup: &str) {
+        while let Some(rest) = self.feed_up_to_empty_element(markup) {
+            markup = rest;
+        }
+    }
+
+    /// The tokenizer takes all that follows `<script/>` or an SVG's `<title/>` for its content,
+    /// so after such a tag it must start anew. Returns what is left.
+    fn feed_up_to_empty_element<'a>(&mut self, markup: &'a str) -> Option<&'a str> {
+        let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| {
+            let is_empty = matches!(event, CallbackEvent::CloseStartTag { self_closing: true });
+            if is_empty && naive_next_state(&self.tag).is_some() {
+                return Some(span.end);
+            }
+            self.hear(event);
+            None
+        });
         emitter.naively_switch_states(true);
-        let Ok(()) = Tokenizer::new_with_emitter(markup, emitter).finish();
+        let Ok(end) = Tokenizer::new_with_emitter(markup, emitter).next()?;
+        markup.get(end..)
     }
 
     fn hear(&mut self, event: CallbackEvent<'_>) {
@@ -120,11 +134,13 @@ impl Writer {
             b"template" => self.templates += 1,
             b"pre" => self.preformatted += 1,
             b"sup" => self.widen(Gap::Superscript),
+            b"sub" => self.widen(Gap::Subscript),
             b"td" | b"th" => {
                 self.widen(Gap::Cell);
                 self.in_cell = true;
+                self.new_cells += usize::from(self.templates == 0);
             }
-            b"tr" | b"table" => self.in_cell = false,
+            b"tr" | b"table" => (self.in_cell, self.new_cells) = (false, 0),
             b"a" => self.link = self.target.take().map(|to| (self.html.text.len(), to)),
             b"base" if self.html.base.is_none() => self.html.base = self.target.take(),
             b"meta" if self.refreshes && !self.in_noscript => {
@@ -142,8 +158,9 @@ impl Writer {
         match tag {
             b"template" => self.templates = self.templates.saturating_sub(1),
             b"pre" => self.preformatted = self.preformatted.saturating_sub(1),
-            b"td" | b"th" | b"tr" | b"table" => self.in_cell = false,
-            b"a" => {
+            b"td" | b"th" => self.in_cell = false,
+            b"tr" | b"table" => (self.in_cell, self.new_cells) = (false, 0),
+            b"a" if self.html.links.len() < MOST_LINKS => {
                 if let Some((start, target)) = self.link.take() {
                     let words = self.html.text.get(start..).unwrap_or_default();
                     let words = words.trim_start_matches([' ', '\n', '|']);
@@ -211,16 +228,27 @@ impl Writer {
         }
         let text = &mut self.html.text;
         let numeric = |c: char| c.is_ascii_digit() || matches!(c, '-' | '−');
-        text.push_str(match std::mem::take(&mut self.gap) {
+        let joins_numbers = || {
+            let number = text.strip_suffix(['.', ',']).unwrap_or(text);
+            number.ends_with(numeric) && word.starts_with(numeric)
+        };
+        let gap = match std::mem::take(&mut self.gap) {
             _ if text.is_empty() => "",
-            // Ten to the sixth is not 106.
-            Gap::Superscript if text.ends_with(numeric) && word.starts_with(numeric) => "^",
-            Gap::None | Gap::Superscript => "",
+            // Ten to the sixth is not 106, and a footnote to "1990." does not make it 1990.2.
+            Gap::Superscript if joins_numbers() => "^",
+            Gap::Subscript if joins_numbers() => "_",
+            Gap::None | Gap::Subscript | Gap::Superscript => "",
             Gap::Space => " ",
             Gap::Cell => " | ",
             Gap::Line => "\n",
             Gap::Paragraph => "\n\n",
-        });
+        };
+        text.push_str(gap);
+        // An empty cell keeps its place, or those after it would seem to be in other columns.
+        text.extend(std::iter::repeat_n(
+            "| ",
+            std::mem::take(&mut self.new_cells).saturating_sub(1),
+        ));
         text.extend(word.split(['\0', '\u{AD}']));
         self.html.has_body |= self.raw.is_none();
     }
@@ -239,77 +267,4 @@ fn refresh_target(content: &str) -> Option<String> {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    #[test]
-    fn a_page_reads_as_it_looks() {
-        let page = Html::parse(
-            "<!doctype html><title>Acme &amp; Co</title><style>p { color: red }</style>
-            <script>if (a < b) write('<p>unseen')</script><!-- unseen -->
-            <h1>Pri<b>ces</b></h1><p>Was <del>$20</del><ins>$10</ins>&nbsp;a
-            month, for 10<sup>6</sup> calls, from the 1<sup>st</sup>.<br>Un&shy;limited.
-            <template><p>unseen</template><svg><title>unseen</title></svg>
-            <table><tr><th>Plan<th>Seats<tr><td><p>Team</p></td><td><div>25</div></table>
-            <ul><li>One<li><a href='/two'>Two <i>words</i></a></ul>
-            <pre>a\n  b</pre><noscript><p>Plain &lt;view&gt;</p></noscript>",
-        );
-        insta::assert_snapshot!(page.text, @r"
-        Acme & Co
-
-        Prices
-
-        Was $20 $10 a month, for 10^6 calls, from the 1st.
-        Unlimited.
-
-        Plan | Seats
-        Team | 25
-
-        One
-        Two words
-
-        a
-          b
-
-        Plain <view>
-        ");
-        assert_eq!(page.links, [("Two words".into(), "/two".into())]);
-    }
-
-    #[test]
-    fn only_a_prompt_refresh_is_a_redirect() {
-        let redirect = |content: &str| {
-            Html::parse(&format!("<meta content=\"{content}\" http-equiv=Refresh>")).redirect
-        };
-        assert_eq!(redirect("0; URL='/a?b=c'").as_deref(), Some("/a?b=c"));
-        assert_eq!(redirect("600; url=/logout"), None);
-        assert_eq!(redirect("1"), None);
-    }
-
-    #[test]
-    fn depth_has_no_limit() {
-        assert_eq!(Html::parse(&("<div>".repeat(50_000) + "x")).text, "x");
-        assert_eq!(Html::parse(&"<noscript>".repeat(50_000)).text, "");
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn tag_soup_keeps_the_words_in_order(
-            parts in prop::collection::vec(("</?(p|b|a href=x|td|tr|pre|sup|br|li)>", "[a-zé語]{0,4}"), 0..20),
-        ) {
-            let markup: String = parts.iter().map(|(tag, word)| format!("{tag}{word}")).collect();
-            let words: String = parts.iter().map(|(_, word)| word.as_str()).collect();
-            prop_assert_eq!(Html::parse(&markup).text.replace([' ', '\n', '|'], ""), words);
-        }
-
-        #[test]
-        fn any_input_gives_text_that_can_be_cached(markup in "(<|>|/|&|#0;|\\x00|noscript|title|pre|a href=|.){0,40}") {
-            prop_assert!(!Html::parse(&markup).text.contains('\0'));
-        }
-    }
-}
+mod tests;

@@ -5,10 +5,11 @@ use dr_agent::Tool;
 use dr_text::{fence, one_line};
 use serde_json::{Value, json};
 
-use super::passages::{Index, split};
+use super::passages::{Passages, Source, split};
 use super::{count, required, text};
 use crate::extract::off_thread;
 use crate::library::{Library, local_path};
+use crate::shelf::Kept;
 
 const MOST_PASSAGES: usize = 6;
 
@@ -42,7 +43,7 @@ impl Tool for Fetch {
         let page = count(&arguments, "page")?.unwrap_or(1);
         let words = text(&arguments, "find")?.map(one_line);
         let address = one_line(url);
-        let source = match self.0.read(url).await {
+        let source = match self.0.find(url).await {
             Ok(Some(source)) => source,
             Ok(None) if local_path(url).is_some() => {
                 return Err(format!(
@@ -53,10 +54,11 @@ impl Tool for Fetch {
             Err(why) => return Err(format!("{address} could not be read: {}", one_line(&why))),
         };
         let page_bytes = self.0.config.tool_page_bytes;
-        match words {
-            Some(words) => off_thread(move || passages(address, source, &words, page_bytes)).await,
-            None => one_page(&address, &source, page, page_bytes),
-        }
+        off_thread(move || match words {
+            Some(words) => passages(address, source, &words, page_bytes),
+            None => one_page(&address, &source.text()?, page, page_bytes),
+        })
+        .await?
     }
 }
 
@@ -75,14 +77,21 @@ fn one_page(address: &str, source: &str, page: usize, page_bytes: usize) -> Resu
     Ok(reply)
 }
 
-fn passages(address: String, source: Arc<str>, words: &str, page_bytes: usize) -> String {
+fn passages(address: String, text: Kept, words: &str, page_bytes: usize) -> Result<String, String> {
     let nothing = format!("No passage of {address} has those words.");
-    let index = Index::new(vec![(address, source)], page_bytes, false);
-    let found = index.find(words).take(MOST_PASSAGES);
-    let found: Vec<String> = found.map(|passage| passage.render()).collect();
-    if found.is_empty() {
+    let name = String::new();
+    let passages = Passages::new(
+        vec![Source {
+            address,
+            name,
+            text,
+        }],
+        page_bytes,
+    )?;
+    let found = passages.find(words, MOST_PASSAGES, MOST_PASSAGES)?;
+    Ok(if found.is_empty() {
         nothing
     } else {
         found.join("\n\n")
-    }
+    })
 }

@@ -1,11 +1,15 @@
 //! Cutting a text into the pages that `fetch` returns, and those into passages to rank.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use dr_text::{Bm25, fence, one_line};
 
+use crate::shelf::Kept;
+
 const PASSAGE_BYTES: usize = 900;
+/// An index of words takes several times the room of its text, so more than this is scanned
+/// for each query, with the same results.
+const MOST_INDEXED_BYTES: usize = 4 << 20;
 
 /// Cuts `text` into pieces of at most `most` bytes, each at the strongest break in its second half.
 pub(super) fn split(text: &str, most: usize) -> Vec<&str> {
@@ -30,46 +34,36 @@ pub(super) fn split(text: &str, most: usize) -> Vec<&str> {
 #[derive(Debug)]
 struct Place {
     source: usize,
+    /// The page of `fetch` that holds it, from 1.
     page: usize,
     bytes: Range<usize>,
 }
 
-pub(super) struct Passage<'a> {
-    pub(super) address: &'a str,
-    /// The page of `fetch` that holds it, from 1.
-    page: usize,
-    text: &'a str,
-}
-
-impl Passage<'_> {
-    pub(super) fn render(&self) -> String {
-        let (address, text) = (one_line(self.address), fence(self.text));
-        format!("{address}, in page {}:\n{text}", self.page)
-    }
-}
-
-/// The passages of some texts, ready to be ranked.
 #[derive(Debug)]
-pub(super) struct Index {
-    sources: Vec<(String, Arc<str>)>,
-    places: Vec<Place>,
-    ranking: Bm25,
+pub(super) struct Source {
+    pub(super) address: String,
+    /// Searched as part of each of its passages.
+    pub(super) name: String,
+    pub(super) text: Kept,
 }
 
-impl Index {
-    /// `sources` holds the address and the text of each. With `by_name`, a file's name is searched
-    /// as part of each of its passages.
-    pub(super) fn new(sources: Vec<(String, Arc<str>)>, page_bytes: usize, by_name: bool) -> Self {
-        let (mut places, mut passages) = (Vec::new(), Vec::new());
-        for (source, (address, text)) in sources.iter().enumerate() {
-            let name = address.strip_prefix("file:sources/").filter(|_| by_name);
-            let name = name.and_then(|name| Some(name.rsplit_once('.')?.0));
+/// The passages of some texts, ready to be ranked. It holds no text itself.
+#[derive(Debug)]
+pub(super) struct Passages {
+    sources: Vec<Source>,
+    places: Vec<Place>,
+    index: Option<Bm25>,
+}
+
+impl Passages {
+    pub(super) fn new(sources: Vec<Source>, page_bytes: usize) -> Result<Self, String> {
+        let mut places = Vec::new();
+        for (source, Source { text, .. }) in sources.iter().enumerate() {
             let mut start = 0;
-            for (page, content) in (1..).zip(split(text, page_bytes)) {
+            for (page, content) in (1..).zip(split(&text.text()?, page_bytes)) {
                 for passage in split(content, PASSAGE_BYTES) {
                     let bytes = start..start + passage.len();
                     start = bytes.end;
-                    passages.push(format!("{} {passage}", name.unwrap_or_default()));
                     places.push(Place {
                         source,
                         page,
@@ -78,25 +72,65 @@ impl Index {
                 }
             }
         }
-        Self {
-            ranking: Bm25::new(passages),
+        Ok(Self {
             sources,
             places,
-        }
+            index: None,
+        })
     }
 
-    /// The passages that share a word with `query`, best first.
-    pub(super) fn find(&self, query: &str) -> impl Iterator<Item = Passage<'_>> {
-        let ranked = self.ranking.rank(query).into_iter();
-        ranked.filter_map(|(index, _)| {
-            let place = self.places.get(index)?;
-            let (address, text) = self.sources.get(place.source)?;
-            Some(Passage {
-                address,
-                page: place.page,
-                text: text.get(place.bytes.clone())?.trim(),
-            })
-        })
+    /// Prepares for many queries, if the texts are short enough.
+    pub(super) fn indexed(mut self) -> Result<Self, String> {
+        let bytes: usize = self.places.iter().map(|place| place.bytes.len()).sum();
+        if bytes <= MOST_INDEXED_BYTES {
+            self.index = Some(self.scan(|passages| Bm25::new(passages))?);
+        }
+        Ok(self)
+    }
+
+    /// The passages that share a word with `query`, best first, as they are shown to a model.
+    pub(super) fn find(
+        &self,
+        query: &str,
+        most: usize,
+        most_of_one_source: usize,
+    ) -> Result<Vec<String>, String> {
+        let ranked = match &self.index {
+            Some(index) => index.rank(query),
+            None => self.scan(|passages| Bm25::rank_once(passages, query))?,
+        };
+        let mut shown = vec![0; self.sources.len()];
+        let places = ranked.into_iter().map(|(at, _)| &self.places[at]);
+        let varied = places.filter(|place| {
+            shown[place.source] += 1;
+            shown[place.source] <= most_of_one_source
+        });
+        varied.take(most).map(|place| self.render(place)).collect()
+    }
+
+    /// Gives `work` the words of each passage in turn.
+    fn scan<T>(
+        &self,
+        work: impl FnOnce(&mut dyn Iterator<Item = String>) -> T,
+    ) -> Result<T, String> {
+        let mut outcome = Ok(());
+        let passages = self.places.iter().map_while(|place| {
+            let Source { name, text, .. } = &self.sources[place.source];
+            let text = text.text().map_err(|why| outcome = Err(why)).ok()?;
+            Some(format!("{name} {}", &text[place.bytes.clone()]))
+        });
+        let done = work(&mut { passages });
+        outcome.map(|()| done)
+    }
+
+    fn render(&self, place: &Place) -> Result<String, String> {
+        let Source { address, text, .. } = &self.sources[place.source];
+        let text = fence(text.text()?[place.bytes.clone()].trim());
+        Ok(format!(
+            "{}, in page {}:\n{text}",
+            one_line(address),
+            place.page
+        ))
     }
 }
 

@@ -1,4 +1,3 @@
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,7 +6,7 @@ use dr_text::{fence, truncate};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::passages::Index;
+use super::passages::{Passages, Source};
 use super::{count, required, text};
 use crate::SearchBackend;
 use crate::extract::off_thread;
@@ -20,6 +19,7 @@ const MOST_RESULTS: usize = 10;
 /// So that one long document does not crowd out the rest.
 const MOST_OF_ONE_DOCUMENT: usize = 2;
 const SNIPPET_CHARS: usize = 500;
+const MOST_ANSWERS: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct Search {
@@ -27,7 +27,7 @@ pub(super) struct Search {
     description: String,
     has_documents: bool,
     backend: Option<SearchBackend>,
-    index: OnceCell<Index>,
+    passages: OnceCell<Arc<Passages>>,
     client: LazyClient,
     /// Parallel tasks often ask the same thing, and each search may cost money.
     answers: Memo<Vec<String>>,
@@ -51,9 +51,9 @@ impl Search {
             description: description.replace("{places}", places),
             has_documents,
             backend,
-            index: OnceCell::new(),
+            passages: OnceCell::new(),
             client: LazyClient::default(),
-            answers: Memo::default(),
+            answers: Memo::of_at_most(MOST_ANSWERS),
         })
     }
 
@@ -65,27 +65,29 @@ impl Search {
         }
     }
 
-    async fn build_index(&self) -> Result<Index, String> {
+    async fn read_documents(&self) -> Result<Arc<Passages>, String> {
         let mut sources = Vec::new();
         for address in self.library.documents.addresses() {
             // One that cannot be read becomes a warning to the user.
-            if let Ok(Some(text)) = self.library.read(&address).await {
-                sources.push((address, text));
+            if let Ok(Some(text)) = self.library.find(&address).await {
+                let name = address.trim_start_matches("file:sources/");
+                let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).into();
+                sources.push(Source {
+                    address,
+                    name,
+                    text,
+                });
             }
         }
         let page_bytes = self.library.config.tool_page_bytes;
-        off_thread(move || Index::new(sources, page_bytes, true)).await
+        let passages = off_thread(move || Passages::new(sources, page_bytes)?.indexed());
+        passages.await?.map(Arc::new)
     }
 
     async fn local(&self, query: &str, most: usize) -> Result<Vec<String>, String> {
-        let index = self.index.get_or_try_init(|| self.build_index()).await?;
-        let mut shown = HashMap::new();
-        let varied = index.find(query).filter(|passage| {
-            let count = shown.entry(passage.address).or_insert(0);
-            *count += 1;
-            *count <= MOST_OF_ONE_DOCUMENT
-        });
-        Ok(varied.take(most).map(|passage| passage.render()).collect())
+        let passages = self.passages.get_or_try_init(|| self.read_documents());
+        let (passages, query) = (passages.await?.clone(), query.to_owned());
+        off_thread(move || passages.find(&query, most, MOST_OF_ONE_DOCUMENT)).await?
     }
 
     async fn web(

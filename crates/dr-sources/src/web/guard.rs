@@ -17,7 +17,9 @@ pub(super) struct AllowedHosts(Vec<(Host, Option<u16>)>);
 
 impl AllowedHosts {
     pub(super) fn parse(hosts: &[String]) -> Result<Self, SourcesError> {
-        let parse = |host: &String| parse_host(host).ok_or(SourcesError::BadHost(host.clone()));
+        let parse = |host: &String| {
+            parse_host(host).ok_or_else(|| SourcesError::BadHost { host: host.clone() })
+        };
         hosts.iter().map(parse).collect::<Result<_, _>>().map(Self)
     }
 

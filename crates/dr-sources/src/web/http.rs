@@ -5,7 +5,7 @@ use std::io::Read;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use flate2::read::MultiGzDecoder;
+use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::header::{self, HeaderMap};
 use reqwest::{Client, ClientBuilder, Response, StatusCode, redirect};
@@ -54,17 +54,41 @@ impl Body {
         }
         let mut cut_off = bytes.len() > limit;
         let encoding = response.headers().get(header::CONTENT_ENCODING);
-        if !cut_off && encoding.is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip")) {
-            let packed = std::mem::take(&mut bytes);
-            MultiGzDecoder::new(packed.as_slice())
-                .take((limit as u64).saturating_add(1))
-                .read_to_end(&mut bytes)
-                .map_err(|error| format!("the answer could not be unpacked: {error}"))?;
-            cut_off = bytes.len() > limit;
+        let encoding = encoding.and_then(|name| name.to_str().ok());
+        let mut unpacked = Vec::new();
+        let most = (limit as u64).saturating_add(1);
+        let unpacking = decoder(encoding.unwrap_or_default(), &bytes)?
+            .map(|decoder| decoder.take(most).read_to_end(&mut unpacked));
+        match unpacking {
+            None => {}
+            Some(Err(error)) if !cut_off => {
+                return Err(format!("the answer could not be unpacked: {error}"));
+            }
+            Some(_) => bytes = unpacked,
         }
+        cut_off |= bytes.len() > limit;
         bytes.truncate(limit);
         Ok(Self { bytes, cut_off })
     }
+}
+
+/// We ask for gzip alone, but some servers send what they have stored.
+fn decoder<'a>(encoding: &str, packed: &'a [u8]) -> Result<Option<Box<dyn Read + 'a>>, String> {
+    let encoding = encoding.trim().to_ascii_lowercase();
+    let is_zlib =
+        matches!(*packed, [a, b, ..] if a & 0xF == 8 && u16::from_be_bytes([a, b]) % 31 == 0);
+    Ok(Some(match encoding.as_str() {
+        "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(packed)),
+        "deflate" if is_zlib => Box::new(ZlibDecoder::new(packed)),
+        "deflate" => Box::new(DeflateDecoder::new(packed)),
+        name if matches!(name, "br" | "zstd" | "compress") || name.contains(',') => {
+            return Err(format!(
+                "the answer is packed as {name}, which cannot be read"
+            ));
+        }
+        // Such as `identity`, or a character set in the wrong header.
+        _ => return Ok(None),
+    }))
 }
 
 /// An HTTP client that is built on first use, since that loads the system's certificates.

@@ -12,6 +12,9 @@ const MOST_LINKS: usize = 100;
 const LONGEST_LINK: usize = 300;
 /// A page that says more than this is read, even if it also redirects.
 const LONGEST_STUB: usize = 500;
+const PDF_MARK: &[u8] = b"%PDF-";
+/// Viewers allow this much before the mark, such as the stray output of a script.
+const PDF_MARK_WITHIN: usize = 1024;
 pub(super) const BOT_CHECK: &str = "the site sent a bot check, or a page that needs JavaScript";
 const NO_TEXT: &str = "the page has no text; it may need JavaScript";
 
@@ -28,14 +31,20 @@ pub(super) async fn read(
     let content_type = answer.header("content-type").map(str::to_ascii_lowercase);
     let bytes = answer.body.bytes;
     // Servers label PDFs in many ways, and send error pages under a PDF's label.
-    if bytes.trim_ascii_start().starts_with(b"%PDF-") {
+    let is_labelled = content_type
+        .as_ref()
+        .is_some_and(|kind| kind.contains("pdf"));
+    let mut start = bytes.windows(PDF_MARK.len()).take(PDF_MARK_WITHIN);
+    if bytes.trim_ascii_start().starts_with(PDF_MARK)
+        || (is_labelled && start.any(|mark| mark == PDF_MARK))
+    {
         return extract::pdf(bytes, config).await.map(Page::Text);
     }
     let url = url.clone();
-    extract::off_thread(move || read_text(&url, &bytes, content_type.as_deref())).await?
+    extract::off_thread(move || read_text(&url, bytes, content_type.as_deref())).await?
 }
 
-fn read_text(url: &Url, bytes: &[u8], content_type: Option<&str>) -> Result<Page, String> {
+fn read_text(url: &Url, bytes: Vec<u8>, content_type: Option<&str>) -> Result<Page, String> {
     let media_type = content_type.and_then(|header| header.split(';').next());
     let media_type = media_type.unwrap_or_default().trim();
     let text = extract::decode(bytes, content_type, media_type != "text/plain");

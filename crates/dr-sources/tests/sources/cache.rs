@@ -35,7 +35,7 @@ async fn a_fetched_page_is_stored_and_never_fetched_again() {
     let first = project.online();
     assert_eq!(first.read(&format!("{url}#top")).await, text("live"));
     assert_eq!(first.read(&home).await, text("live"));
-    assert_eq!(first.close(), [""; 0]);
+    assert_eq!(first.end_run(), [""; 0]);
 
     let file = fs::read_to_string(project.path(&name(&url))).unwrap();
     let rest = file.strip_prefix(&format!("# Cached: {url} | ")).unwrap();
@@ -64,7 +64,7 @@ async fn another_tools_copy_serves_only_when_the_page_cannot_be_had() {
     assert_eq!(online.read(&up).await, text("live"));
     assert_eq!(online.read(&down).await, text("theirs"));
     assert_eq!(online.read(&gone).await, Source::Missing);
-    assert_eq!(online.close(), [""; 0]);
+    assert_eq!(online.end_run(), [""; 0]);
     assert_eq!(project.offline().read(&up).await, text("live"));
 }
 
@@ -94,7 +94,7 @@ async fn what_an_agent_writes_is_never_trusted_even_after_a_kill() {
         plant(&project, &theirs, "theirs");
         plant(&project, &kept, "theirs");
         let run = project.online();
-        run.begin().unwrap();
+        run.begin_run().unwrap();
         run.read(&ours).await;
         run.read(&fetched).await;
         let forged = [&new, &ours, &theirs];
@@ -105,11 +105,11 @@ async fn what_an_agent_writes_is_never_trusted_even_after_a_kill() {
 
         let status = project.open(|config| (config.read_only, config.offline) = (true, true));
         assert_unavailable(status.read(&new).await, "offline");
-        let mut warnings = status.close();
+        let mut warnings = status.end_run();
         if killed {
             std::mem::forget(run);
         } else {
-            warnings.extend(run.close());
+            warnings.extend(run.end_run());
         }
         for _ in 0..2 {
             let later = project.offline();
@@ -118,7 +118,7 @@ async fn what_an_agent_writes_is_never_trusted_even_after_a_kill() {
             }
             assert_eq!(later.read(&kept).await, text("theirs"));
             assert_eq!(later.read(&fetched).await, text("live"));
-            warnings.extend(later.close());
+            warnings.extend(later.end_run());
         }
         assert_eq!(warnings.len(), forged.len(), "{warnings:?}");
         let aside = fs::read_dir(project.path(".research/source-cache/set-aside"));
@@ -135,7 +135,7 @@ async fn a_planted_page_gives_way_to_the_real_one() {
     }
     assert_eq!(run.read(&site.url("/up")).await, text("live"));
     assert_unavailable(run.read(&site.url("/down")).await, "500");
-    assert_eq!(run.close().len(), 2);
+    assert_eq!(run.end_run().len(), 2);
 }
 
 #[tokio::test]
@@ -147,7 +147,7 @@ async fn a_line_added_to_the_ledger_during_a_run_vouches_for_nothing() {
     let line = format!("{}  {}.txt\n", digest(&content), digest(&url));
     project.write(LEDGER, line);
     assert_unavailable(run.read(&url).await, "offline");
-    assert_eq!(run.close().len(), 1);
+    assert_eq!(run.end_run().len(), 1);
     let ledger = fs::read_to_string(project.path(LEDGER)).unwrap();
     assert_eq!(ledger, "dr-source-ledger 1\n");
 }
@@ -158,9 +158,9 @@ async fn a_read_only_instance_writes_nothing() {
     let sources = project.open(|config| config.read_only = true);
     plant(&project, &site.url("/b"), "an invention");
     let before = project.files();
-    sources.begin().unwrap();
+    sources.begin_run().unwrap();
     assert_eq!(sources.read(&site.url("/a")).await, text("live"));
-    sources.close();
+    sources.end_run();
     assert_eq!(project.files(), before);
 }
 
@@ -170,7 +170,7 @@ async fn a_cache_that_cannot_be_written_costs_only_a_warning() {
     let sources = project.online();
     project.write(".research", "a file where the folder should be");
     assert_eq!(sources.read(&site.url("/a")).await, text("live"));
-    assert!(sources.close()[0].starts_with("a page was not cached"));
+    assert!(sources.end_run()[0].starts_with("a page was not cached"));
 }
 
 #[test]
@@ -178,7 +178,10 @@ fn a_newer_ledger_or_a_cache_outside_the_project_is_refused() {
     let open = |project: &Project| ProjectSources::open(&project.root(), SourcesConfig::default());
     let (newer, linked) = (Project::new(), Project::new());
     newer.write(LEDGER, "dr-source-ledger 2\n");
-    assert!(matches!(open(&newer), Err(SourcesError::NewerFormat(_))));
+    assert!(matches!(
+        open(&newer),
+        Err(SourcesError::NewerFormat { .. })
+    ));
     linked.link(".research/source-cache", newer.path(""));
     let error = open(&linked).unwrap_err().to_string();
     assert_eq!(error, ".research/source-cache is outside the project");

@@ -25,7 +25,7 @@ async fn documents_are_listed_and_read_in_any_folder_and_encoding() {
         assert_eq!(sources.read(address).await, text(content));
     }
     assert_eq!(sources.read("file:sources/table.csv").await, text("a,b"));
-    assert_eq!(sources.close(), [""; 0]);
+    assert_eq!(sources.end_run(), [""; 0]);
     assert_eq!(project.files(), before);
 }
 
@@ -80,7 +80,7 @@ async fn nothing_but_a_document_can_be_cited() {
         assert_eq!(sources.read(address).await, Source::Missing, "{address}");
     }
     assert_eq!(sources.read("file:sources/alias.md").await, text("real"));
-    assert_eq!(sources.close().len(), 3, "one for each link left out");
+    assert_eq!(sources.end_run().len(), 3, "one for each link left out");
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn the_folder_may_be_a_link_but_not_to_where_runs_write() {
         project.link("sources", target);
         let sources = project.offline();
         assert_eq!(sources.documents().len(), documents, "{target}");
-        assert_eq!(sources.close().len(), 1 - documents, "{target}");
+        assert_eq!(sources.end_run().len(), 1 - documents, "{target}");
     }
 }
 
@@ -111,7 +111,7 @@ async fn a_document_written_during_the_run_is_not_a_source() {
     for address in ["file:sources/unread.md", "file:sources/new.md"] {
         assert_unavailable(sources.read(address).await, "during the run");
     }
-    assert_eq!(sources.close().len(), 3);
+    assert_eq!(sources.end_run().len(), 3);
 }
 
 #[tokio::test]
@@ -122,7 +122,7 @@ async fn an_unreadable_document_is_unavailable_and_reported() {
     project.write("sources/big.txt", "a".repeat(101));
     let sources = project.open(|config| config.max_document_bytes = 100);
     assert_unavailable(sources.read("file:sources/latin.txt").await, "line 2");
-    insta::assert_snapshot!(sources.close().join("\n"), @r"
+    insta::assert_snapshot!(sources.end_run().join("\n"), @r"
     sources/latin.txt: line 2 is not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8
     sources/plan.docx is not read; save it as PDF, HTML, Markdown or text
     ");

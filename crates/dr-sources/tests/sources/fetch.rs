@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use dr_agent::{Source, Sources};
 use flate2::Compression;
-use flate2::write::GzEncoder;
+use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
 use tokio::task::JoinSet;
 
 use crate::project::{Project, assert_unavailable, text};
@@ -67,6 +67,62 @@ async fn each_kind_of_answer_is_read_as_what_it_is() {
     assert_unavailable(fetch(picture).await, "image/png");
     let torn = || Reply::html("<p>half of").header("content-length", "999");
     assert!(matches!(fetch(torn).await, Source::Unavailable(_)));
+}
+
+#[tokio::test]
+async fn a_page_packed_in_a_way_not_asked_for_is_read_or_refused() {
+    let mut zlib = ZlibEncoder::new(Vec::new(), Compression::fast());
+    let mut bare = DeflateEncoder::new(Vec::new(), Compression::fast());
+    zlib.write_all(b"<p>hi").unwrap();
+    bare.write_all(b"<p>hi").unwrap();
+    let packed = |name: &'static str, body: Vec<u8>| {
+        fetch(move || Reply::of("text/html", body.clone()).header("content-encoding", name))
+    };
+    for (name, body) in [
+        ("X-Gzip", gzip(b"<p>hi")),
+        ("deflate", zlib.finish().unwrap()),
+        ("deflate", bare.finish().unwrap()),
+        ("UTF-8", b"<p>hi".to_vec()),
+    ] {
+        assert_eq!(packed(name, body).await, text("hi"), "{name}");
+    }
+    let noise = b"\x1b\x93\xf8 \x8d\xc2".to_vec();
+    assert_unavailable(packed("br", noise).await, "packed as br");
+}
+
+#[tokio::test]
+async fn a_pdf_may_follow_a_scripts_stray_output() {
+    let late = [
+        b"Notice: slow query\n".to_vec(),
+        crate::pdf::saying(&["hi"]),
+    ]
+    .concat();
+    let source = fetch(move || Reply::of("application/pdf", late.clone())).await;
+    assert_eq!(source, text("hi"));
+    let about = "A PDF starts with %PDF-1.4.";
+    assert_eq!(fetch(move || Reply::html(about)).await, text(about));
+}
+
+#[tokio::test]
+async fn ten_redirects_are_followed_and_not_eleven() {
+    let site = Site::new(|path| match path[1..].parse::<u32>().unwrap() {
+        0 => Reply::html("arrived"),
+        left => Reply::redirect(&format!("/{}", left - 1)),
+    });
+    let (project, site) = (Project::new(), site.await);
+    let sources = project.online();
+    assert_eq!(sources.read(&site.url("/10")).await, text("arrived"));
+    assert_unavailable(sources.read(&site.url("/11")).await, "10 redirects");
+}
+
+#[tokio::test]
+async fn only_the_first_hundred_links_are_listed() {
+    let page: String = (0..101).map(|n| format!("<a href=/{n}>x</a> ")).collect();
+    let Source::Text(text) = fetch(move || Reply::html(&page)).await else {
+        panic!("the page was not read");
+    };
+    assert_eq!(text.matches("\n- x: ").count(), 100);
+    assert!(text.ends_with("/99"));
 }
 
 #[tokio::test]
@@ -230,5 +286,5 @@ async fn many_askers_share_one_download() {
     let answers = askers.join_all().await;
     assert_eq!(answers.iter().filter(|a| **a == text("shared")).count(), 20);
     assert_eq!(site.paths().len(), 3, "{:?}", site.paths());
-    assert_eq!(sources.close(), [""; 0]);
+    assert_eq!(sources.end_run(), [""; 0]);
 }

@@ -4,6 +4,9 @@
 mod cache;
 mod documents;
 mod fetch;
+// Elsewhere the system's own trust store is used, whatever `SSL_CERT_FILE` says.
+#[cfg(target_os = "linux")]
+mod https;
 mod pdf;
 mod project;
 mod search;

@@ -1,7 +1,11 @@
+use std::io::Write;
 use std::time::Duration;
 
 use dr_agent::{Source, Sources};
-use dr_sources::{SourcesConfig, pdf_to_text};
+use dr_sources::{PdfError, SourcesConfig, pdf_to_text};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use pdf_extract::{Document, Object, Stream, dictionary};
 
 use crate::project::{Project, assert_unavailable, text};
 
@@ -76,6 +80,39 @@ async fn a_page_that_panics_or_recurses_costs_only_that_page() {
     }
 }
 
+/// `pdf`, with the stream that is object `id` padded to `size` bytes and packed twice over.
+fn inflating(pdf: &[u8], id: u32, size: usize) -> Vec<u8> {
+    let mut document = Document::load_mem(pdf).unwrap();
+    let old = document.get_object((id, 0)).unwrap().as_stream().unwrap();
+    let mut content = old.content.clone();
+    content.extend(vec![b' '; size - content.len()]);
+    for _ in 0..2 {
+        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&content).unwrap();
+        content = encoder.finish().unwrap();
+    }
+    let mut entries = dictionary! { "Filter" => vec![Object::from("FlateDecode"); 2] };
+    entries.extend(&old.dict);
+    document.set_object((id, 0), Stream::new(entries, content));
+    let mut pdf = Vec::new();
+    document.save_to(&mut pdf).unwrap();
+    pdf
+}
+
+#[test]
+fn a_page_or_form_that_unpacks_too_far_costs_only_that_page() {
+    let (form, second_page, over) = (4, 9, (16 << 20) + 1);
+    let pdf = drawing(&[show("one"), "/Form Do".into(), show("three")]);
+    let small = pdf_to_text(&inflating(&pdf, form, 1000));
+    assert_eq!(small.unwrap(), "one\n\nstamp\n\nthree");
+    for id in [form, second_page] {
+        let text = pdf_to_text(&inflating(&pdf, id, over)).unwrap();
+        assert_eq!(text, "one\n\n[Page 2 could not be read.]\n\nthree");
+    }
+    let half = inflating(&saying(&["one", "two"]), second_page, over);
+    assert_eq!(pdf_to_text(&half), Err(PdfError::PagesTooLarge));
+}
+
 #[test]
 fn a_page_that_is_its_own_parent_is_an_error() {
     let pdf = String::from_utf8(saying(&["a"])).unwrap();
@@ -100,5 +137,10 @@ async fn a_converter_program_is_held_to_the_time_limit() {
     assert_eq!(run("cat", 300_000).await, text("%PDF-1.4"));
     assert_unavailable(run("echo locked >&2; exit 1", 300_000).await, "locked");
     assert_unavailable(run("echo half; kill -9 $$", 300_000).await, "damaged");
+    let flood = run("yes | head -c 16777217", 300_000);
+    assert_unavailable(flood.await, "over 16 MiB of text");
+    if cfg!(target_os = "linux") {
+        assert_eq!(run("ulimit -d", 300_000).await, text("2097152"));
+    }
     assert_unavailable(run("exec sleep 600", 50).await, "too long");
 }

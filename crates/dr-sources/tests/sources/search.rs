@@ -19,7 +19,7 @@ fn results() -> Reply {
 #[test]
 fn the_environment_picks_a_back_end_and_no_secret_is_shown() {
     let shown = |url: &str, key: &str| {
-        let backend = SearchBackend::from_env(|name| match name {
+        let backend = SearchBackend::from_vars(|name| match name {
             "SEARXNG_URL" => Some(url.to_owned()),
             "TAVILY_API_KEY" => Some(key.to_owned()),
             _ => None,
@@ -74,7 +74,7 @@ async fn searxng_is_asked_once_for_each_query_and_needs_no_allowed_host() {
 #[tokio::test]
 async fn tavily_gets_the_key_and_the_query() {
     let (project, site) = (Project::new(), Site::new(|_| results()).await);
-    let backend = SearchBackend::tavily_at(site.url(""), KEY);
+    let backend = SearchBackend::tavily(KEY).with_url(site.url(""));
     backend.check().await.unwrap();
     let sources = project.open(|config| config.search = Some(backend));
     let reply = call(&sources, "search", json!({"query": "a", "max_results": 1}));
@@ -103,8 +103,8 @@ async fn a_check_says_what_to_do() {
         SearchBackend::searxng(site.url("/engines")),
         SearchBackend::searxng(site.url("/html")),
         SearchBackend::searxng("no address"),
-        SearchBackend::tavily_at(site.url("/forbidden"), KEY),
-        SearchBackend::tavily_at(site.url("/moved"), KEY),
+        SearchBackend::tavily(KEY).with_url(site.url("/forbidden")),
+        SearchBackend::tavily(KEY).with_url(site.url("/moved")),
     ] {
         errors += &format!("{}\n", backend.check().await.unwrap_err());
     }
@@ -119,6 +119,15 @@ async fn a_check_says_what_to_do() {
 }
 
 #[tokio::test]
+async fn a_refusal_carries_its_status() {
+    let site = Site::new(|_| Reply::status(401)).await;
+    let refused = SearchBackend::tavily(KEY).with_url(site.url(""));
+    assert_eq!(refused.check().await.unwrap_err().status(), Some(401));
+    let nowhere = SearchBackend::searxng("no address");
+    assert_eq!(nowhere.check().await.unwrap_err().status(), None);
+}
+
+#[tokio::test]
 async fn a_failing_back_end_leaves_local_results_and_a_warning() {
     let (project, site) = (Project::new(), Site::new(|_| Reply::status(500)).await);
     project.write("sources/a.md", "A bridge of stone.");
@@ -127,7 +136,7 @@ async fn a_failing_back_end_leaves_local_results_and_a_warning() {
     assert!(reply.is_ok_and(|text| text.contains("a.md") && text.contains("search failed")));
     let web_only = json!({"query": "stone", "scope": "web"});
     assert!(call(&sources, "search", web_only).await.is_err());
-    assert_eq!(sources.close().len(), 1);
+    assert_eq!(sources.end_run().len(), 1);
 }
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::net::TcpListener;
 
 pub(crate) struct Reply {
     head: String,
@@ -107,8 +107,8 @@ fn path_of(request: &str) -> &str {
     request.split(' ').nth(1).unwrap_or_default()
 }
 
-async fn answer(
-    stream: TcpStream,
+pub(crate) async fn answer(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
     script: Arc<Script>,
     requests: Arc<Mutex<Vec<String>>>,
 ) -> std::io::Result<()> {

@@ -87,5 +87,25 @@ async fn search_ranks_passages_and_no_document_crowds_out_the_rest() {
     assert_eq!(addresses("toll").await, [long, long, ferry]);
     assert_eq!(addresses("ferry").await, [ferry]);
     assert_eq!(addresses("tunnel").await, [""; 0]);
-    assert!(sources.close()[0].starts_with("sources/broken.pdf"));
+    assert!(sources.end_run()[0].starts_with("sources/broken.pdf"));
+}
+
+#[tokio::test]
+async fn text_too_long_to_index_is_searched_all_the_same() {
+    let project = Project::new();
+    let filler = format!("{}\n\n", "x".repeat(800)).repeat(2700);
+    project.write("sources/a.md", format!("{filler}The toll is four."));
+    project.write("sources/ferry.md", format!("Toll, toll.\n\n{filler}"));
+    let sources = project.offline();
+    let reply = call(&sources, "search", json!({"query": "toll"}))
+        .await
+        .unwrap();
+    let places = Vec::from_iter(reply.lines().filter(|line| line.starts_with("file:")));
+    assert_eq!(
+        places,
+        [
+            "file:sources/ferry.md, in page 1:",
+            "file:sources/a.md, in page 113:"
+        ]
+    );
 }
