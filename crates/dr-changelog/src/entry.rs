@@ -9,6 +9,7 @@ use crate::Record;
 
 /// What happened, and when. Displays as one line with no line end, and parses back from it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Entry {
     /// Written in UTC, to the second.
     pub at: Timestamp,

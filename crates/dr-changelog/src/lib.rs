@@ -39,9 +39,11 @@ mod reader;
 mod record;
 mod words;
 
+pub use dr_words::ParseWordError;
+
 pub use crate::{
     entry::Entry,
-    parse::ParseError,
+    parse::ParseEntryError,
     reader::{Line, read},
     record::Record,
     words::{Decision, Mode, Outcome, Recommendation},

@@ -13,7 +13,7 @@ use crate::{
 /// Why text is not a changelog entry.
 #[derive(Debug, Clone, PartialEq, Eq, Error)]
 #[non_exhaustive]
-pub enum ParseError {
+pub enum ParseEntryError {
     /// There is a line break inside it.
     #[error("an entry takes one line")]
     SeveralLines,
@@ -23,27 +23,24 @@ pub enum ParseError {
     /// The fields after the time fit no kind of record.
     #[error("the line's fields fit no kind of entry")]
     Fields,
-    /// It is not one of the words allowed in its place.
-    #[error("unknown word {0:?}")]
-    Word(String),
 }
 
 /// Also takes what older tools wrote: a time in brackets, with an offset, or with none (read as
 /// UTC), and a task's line with no mode.
 impl FromStr for Entry {
-    type Err = ParseError;
+    type Err = ParseEntryError;
 
-    fn from_str(line: &str) -> Result<Self, ParseError> {
+    fn from_str(line: &str) -> Result<Self, ParseEntryError> {
         let line = line.trim();
         if line.contains(['\n', '\r']) {
-            return Err(ParseError::SeveralLines);
+            return Err(ParseEntryError::SeveralLines);
         }
         let mut fields = line.split('|').map(str::trim);
         let at = fields
             .next()
             .and_then(timestamp)
-            .ok_or(ParseError::Timestamp)?;
-        let record = record(&fields.collect::<Vec<_>>()).ok_or(ParseError::Fields)?;
+            .ok_or(ParseEntryError::Timestamp)?;
+        let record = record(&fields.collect::<Vec<_>>()).ok_or(ParseEntryError::Fields)?;
         Ok(Self { at, record })
     }
 }

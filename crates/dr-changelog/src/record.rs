@@ -10,6 +10,9 @@ use crate::{
 };
 
 /// What happened. Displays as the part of a line after the time.
+///
+/// Other tools read a line's fields by position, so a variant never gains one, and may be built
+/// with a literal. A line that says more is a new variant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]

@@ -1,40 +1,6 @@
 //! The fixed words of a line.
 
-use std::{fmt, str::FromStr};
-
-use serde::{Deserialize, Serialize};
-
-use crate::ParseError;
-
-/// An enum that is spelt the same in a line and in serde.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self {
-                    $(Self::$variant => $word,)+
-                })
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = ParseError;
-
-            fn from_str(text: &str) -> Result<Self, ParseError> {
-                match text {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err(ParseError::Word(text.to_owned())),
-                }
-            }
-        }
-    };
-}
+use dr_words::words;
 
 words! {
     /// How a task ended.
@@ -63,6 +29,7 @@ words! {
 
 words! {
     /// What a checkpoint advises.
+    #[non_exhaustive]
     Recommendation {
         /// Go on.
         Continue = "continue",

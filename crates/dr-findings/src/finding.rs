@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Category, EvidenceKind, Layer, Location, PeerMode, ProviderSource, Severity};
 
 /// A claim that something is wrong.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// Who raised it.
@@ -93,7 +93,7 @@ impl Finding {
 }
 
 /// The words that back a finding.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// What they are.

@@ -42,17 +42,17 @@ mod reply;
 mod sarif;
 
 pub use assessment::{Assessment, Waivers};
+pub use dr_words::ParseWordError;
 pub use examiner::{Examiner, Revision};
 pub use finding::{Evidence, Finding};
 pub use fingerprint::{Fingerprint, ParseFingerprintError};
 pub use github::to_github_annotation;
 pub use location::Location;
 pub use names::{
-    Category, DiscardReason, EvidenceKind, Layer, ParseNameError, PeerMode, ProviderSource,
-    Severity, Verdict,
+    Category, DiscardReason, EvidenceKind, Layer, PeerMode, ProviderSource, Severity, Verdict,
 };
 pub use outcome::{Discarded, Supported};
-pub use reply::{Review, ReviewFault};
+pub use reply::{Review, ReviewError};
 pub use sarif::{SarifRun, to_sarif};
 
 /// The JSON Schema (draft 2020-12) of a [`Supported`] finding.

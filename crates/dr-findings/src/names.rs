@@ -1,57 +1,8 @@
 //! The closed vocabularies of a finding.
 
-use std::fmt;
-use std::str::FromStr;
+use dr_words::words;
 
-use serde::{Deserialize, Serialize};
-
-/// A word that is not in the vocabulary asked for.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{given:?} is not one of {}", known.join(", "))]
-pub struct ParseNameError {
-    given: String,
-    known: &'static [&'static str],
-}
-
-/// Declares an enum whose variants each have one name, for JSON, display and parsing.
-macro_rules! names {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub enum $name {
-            $($(#[$doc])* #[serde(rename = $text)] $variant,)*
-        }
-
-        impl $name {
-            /// The name used in JSON.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = ParseNameError;
-
-            /// Reads the name in any letter case.
-            fn from_str(given: &str) -> Result<Self, ParseNameError> {
-                $(if given.trim().eq_ignore_ascii_case($text) {
-                    return Ok(Self::$variant);
-                })*
-                Err(ParseNameError { given: given.to_owned(), known: &[$($text),*] })
-            }
-        }
-    };
-}
-
-names! {
+words! {
     /// How much a finding matters. Greater is worse.
     Severity {
         /// Worth knowing. It never changes the verdict.
@@ -63,7 +14,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// What kind of fault a finding is.
     #[non_exhaustive]
     Category {
@@ -78,7 +29,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// Who raised a finding. Earlier layers are less.
     #[non_exhaustive]
     Layer {
@@ -91,7 +42,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// What backs a finding.
     #[non_exhaustive]
     EvidenceKind {
@@ -104,7 +55,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// How independent a peer reviewer is of the work's author.
     #[non_exhaustive]
     PeerMode {
@@ -115,7 +66,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// What chose the peer reviewer.
     #[non_exhaustive]
     ProviderSource {
@@ -132,7 +83,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// Why a finding does not count.
     #[non_exhaustive]
     DiscardReason {
@@ -145,7 +96,7 @@ names! {
     }
 }
 
-names! {
+words! {
     /// The result of a review. Greater is worse, so `max` combines two.
     Verdict {
         /// Nothing above low severity was found.

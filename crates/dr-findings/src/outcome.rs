@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{DiscardReason, Finding, Fingerprint, Severity};
 
 /// A finding whose evidence holds.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Supported {
     /// The finding, with its line corrected.
@@ -32,7 +32,7 @@ impl Supported {
 }
 
 /// Something that was offered as a finding, and does not count.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Discarded {
     /// Why not.

@@ -19,31 +19,39 @@ pub struct Review {
     /// What was offered as a finding and is not one.
     pub malformed: Vec<Discarded>,
     /// Why the reply is not a whole review. If this is set, finding nothing proves nothing.
-    pub fault: Option<ReviewFault>,
+    pub fault: Option<ReviewError>,
 }
 
 /// Why a reply is not a whole review.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum ReviewFault {
+pub enum ReviewError {
     /// It has no summary line, so it may be cut off.
     #[error("the reply does not end with the summary line")]
     NoSummary,
     /// It holds fewer findings than its summary counts.
     #[error("the summary line counts {counted} findings, but the reply holds {found}")]
+    #[non_exhaustive]
     FindingsMissing {
         /// How many the summary counts.
         counted: u64,
         /// How many there are.
         found: u64,
     },
-    /// The reviewer says, in these words, that it could not do the work.
-    #[error("the reviewer could not review the work: {0}")]
-    Unable(String),
+    /// The reviewer says that it could not do the work.
+    #[error("the reviewer could not review the work: {reason}")]
+    #[non_exhaustive]
+    Unable {
+        /// Its own words.
+        reason: String,
+    },
 }
 
 impl Review {
     /// Reads JSON findings followed by `{"total_new_findings": N}`.
+    ///
+    /// A reviewer that could not read the work adds `"unable_to_review": REASON` to that line.
+    /// The usual ways to say so in prose are recognised too.
     ///
     /// Prose, code fences, arrays and indented JSON are fine. Cut-off JSON is never repaired.
     /// Each finding is given `layer`, and nothing that the reply says of its own origin is kept.
@@ -117,8 +125,8 @@ impl Reader {
                 Value::String(why) => Some(why.clone()).filter(|why| !why.is_empty()),
                 _ => Some(value.to_string()),
             };
-            if let Some(why) = refusal {
-                self.review.fault = Some(ReviewFault::Unable(why));
+            if let Some(reason) = refusal {
+                self.review.fault = Some(ReviewError::Unable { reason });
             }
             // An excuse is the same in a note on the summary as beside it.
             let fields = value.as_object().into_iter().flatten();
@@ -156,10 +164,12 @@ impl Reader {
     fn finish(mut self) -> Review {
         let found = (self.review.findings.len() + self.review.malformed.len()) as u64;
         let fault = match (self.excuse(), self.counted) {
-            (Some(words), _) => Some(ReviewFault::Unable(words.to_owned())),
-            (_, None) => Some(ReviewFault::NoSummary),
+            (Some(words), _) => Some(ReviewError::Unable {
+                reason: words.to_owned(),
+            }),
+            (_, None) => Some(ReviewError::NoSummary),
             (_, Some(counted)) if counted > found => {
-                Some(ReviewFault::FindingsMissing { counted, found })
+                Some(ReviewError::FindingsMissing { counted, found })
             }
             _ => None,
         };

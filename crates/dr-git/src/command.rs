@@ -1,8 +1,9 @@
 use std::ffi::OsStr;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::thread;
 
 use crate::GitError;
 
@@ -134,18 +135,24 @@ impl GitCommand {
     ///
     /// If git cannot be run, or exits with any code but 0.
     pub fn bytes(mut self) -> Result<Vec<u8>, GitError> {
-        let command = std::mem::take(&mut self.name);
-        let output = self.output()?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        let said = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes));
-        let message = said.iter().map(|text| text.trim()).find(|t| !t.is_empty());
-        Err(GitError::Failed {
-            command,
-            code: output.status.code(),
-            message: message.map_or_else(|| output.status.to_string(), str::to_owned),
-        })
+        let output = self.communicate().map_err(|error| self.unheard(error))?;
+        self.require_success(&output)?;
+        Ok(output.stdout)
+    }
+
+    /// Runs the command and lets `read` take its standard output as it comes, for an answer that
+    /// may not fit in memory. What `read` leaves unread is dropped.
+    ///
+    /// # Errors
+    ///
+    /// As [`bytes`](Self::bytes), or if `read` fails.
+    pub fn stream<T>(
+        mut self,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T, GitError> {
+        let (value, output) = self.listen(read).map_err(|error| self.unheard(error))?;
+        self.require_success(&output)?;
+        Ok(value)
     }
 
     /// As [`bytes`](Self::bytes), as text. Invalid UTF-8 is replaced.
@@ -199,31 +206,64 @@ impl GitCommand {
     ///
     /// If git cannot be run.
     pub fn output(mut self) -> Result<Output, GitError> {
-        self.communicate().map_err(|error| {
-            // A missing folder and a missing program are one error to the system.
-            if error.kind() == io::ErrorKind::NotFound && self.folder.is_dir() {
-                GitError::NotInstalled
-            } else {
-                let folder = self.folder;
-                GitError::Io { folder, error }
-            }
+        self.communicate().map_err(|error| self.unheard(error))
+    }
+
+    fn require_success(&self, output: &Output) -> Result<(), GitError> {
+        if output.status.success() {
+            return Ok(());
+        }
+        let said = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes));
+        let message = said.iter().map(|text| text.trim()).find(|t| !t.is_empty());
+        Err(GitError::Failed {
+            command: self.name.clone(),
+            code: output.status.code(),
+            message: message.map_or_else(|| output.status.to_string(), str::to_owned),
         })
     }
 
+    fn unheard(&self, error: io::Error) -> GitError {
+        // A missing folder and a missing program are one error to the system.
+        if error.kind() == io::ErrorKind::NotFound && self.folder.is_dir() {
+            return GitError::NotInstalled;
+        }
+        let folder = self.folder.clone();
+        GitError::Io { folder, error }
+    }
+
     fn communicate(&mut self) -> io::Result<Output> {
-        let Some(input) = &self.input else {
+        if self.input.is_none() {
             return self.inner.stdin(Stdio::null()).output();
-        };
+        }
+        let mut stdout = Vec::new();
+        let (_, output) = self.listen(|answer| answer.read_to_end(&mut stdout))?;
+        Ok(Output { stdout, ..output })
+    }
+
+    /// The output given has no `stdout`.
+    fn listen<T>(
+        &mut self,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> io::Result<(T, Output)> {
         let mut child = (self.inner.stdin(Stdio::piped()))
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let stdin = child.stdin.take();
-        std::thread::scope(|scope| {
-            // If git stops reading, its exit code says why.
-            std::thread::Builder::new()
-                .spawn_scoped(scope, || stdin.map(|mut stdin| stdin.write_all(input)))?;
-            child.wait_with_output()
+        let feed = child.stdin.take().zip(self.input.as_ref());
+        let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        thread::scope(|scope| {
+            if let Some((mut stdin, input)) = feed {
+                // If git stops reading, its exit code says why.
+                thread::Builder::new().spawn_scoped(scope, move || stdin.write_all(input))?;
+            }
+            let ended = thread::Builder::new().spawn_scoped(scope, || child.wait_with_output())?;
+            let mut stdout = BufReader::with_capacity(1 << 16, stdout);
+            let value = read(&mut stdout)?;
+            io::copy(&mut stdout, &mut io::sink())?;
+            let output = ended
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            Ok((value, output))
         })
     }
 }

@@ -13,12 +13,14 @@ pub enum GitError {
         "{} is not inside a git working tree; change to one, or run `git init`",
         folder.display()
     )]
+    #[non_exhaustive]
     NotARepository {
         /// Where the search began.
         folder: PathBuf,
     },
     /// Git ran and failed.
     #[error("`git {command}` failed: {message}")]
+    #[non_exhaustive]
     Failed {
         /// The subcommand, such as `diff`.
         command: String,
@@ -29,6 +31,7 @@ pub enum GitError {
     },
     /// Git could not be started or heard.
     #[error("could not run git in {}: {error}", folder.display())]
+    #[non_exhaustive]
     Io {
         /// Where it was to run.
         folder: PathBuf,

@@ -8,7 +8,7 @@ use crate::{GitCommand, GitError};
 ///
 /// Commands are pinned to it: if its `.git` goes missing they fail, and never reach a repository
 /// further up.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Git {
     root: PathBuf,
     git_dir: PathBuf,

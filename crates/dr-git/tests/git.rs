@@ -95,3 +95,19 @@ fn commands_never_reach_an_outer_repository() {
     fs::remove_dir_all(inner.git_dir()).unwrap();
     assert!(inner.command(["status"]).run().is_err());
 }
+
+#[test]
+fn a_stream_may_be_left_half_read_and_still_reports_failure() {
+    let folder = tempfile::tempdir().unwrap();
+    let git = init(folder.path());
+    let store = git.command(["hash-object", "-w", "--stdin"]);
+    let blob = store.stdin("a line\n".repeat(100_000)).line().unwrap();
+    let first_line = |name: &str| {
+        git.command(["cat-file", "blob", name]).stream(|answer| {
+            let mut line = String::new();
+            answer.read_line(&mut line).map(|_| line)
+        })
+    };
+    assert_eq!(first_line(&blob).unwrap(), "a line\n");
+    assert!(matches!(first_line("none"), Err(GitError::Failed { .. })));
+}

@@ -1,4 +1,4 @@
-use dr_changelog::{Entry, Line, ParseError, Record, read};
+use dr_changelog::{Entry, Line, ParseEntryError, Record, read};
 
 const LINE: &str = "2031-05-06T07:08:09Z | P1.01 | DONE | data/x.json | 2 found — one closed";
 
@@ -49,13 +49,19 @@ fn what_is_no_entry_says_why_and_is_kept() {
     for (line, error) in [
         (
             "Format: [timestamp] | [task_id] | [status]",
-            ParseError::Timestamp,
+            ParseEntryError::Timestamp,
         ),
-        ("2031-13-06T07:08:09Z | STOPPED | x", ParseError::Timestamp),
-        ("2031-05-06T07:08:09Z | P1.01 | DONE", ParseError::Fields),
+        (
+            "2031-13-06T07:08:09Z | STOPPED | x",
+            ParseEntryError::Timestamp,
+        ),
+        (
+            "2031-05-06T07:08:09Z | P1.01 | DONE",
+            ParseEntryError::Fields,
+        ),
         (
             "2031-05-06T07:08:09Z | P1.01 | MAYBE | x | y",
-            ParseError::Fields,
+            ParseEntryError::Fields,
         ),
     ] {
         assert_eq!(line.parse::<Entry>(), Err(error));
@@ -63,7 +69,7 @@ fn what_is_no_entry_says_why_and_is_kept() {
     }
     assert_eq!(
         format!("{LINE}\n{LINE}").parse::<Entry>(),
-        Err(ParseError::SeveralLines)
+        Err(ParseEntryError::SeveralLines)
     );
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::wording;
 use crate::{
-    Discarded, Evidence, EvidenceKind, Finding, Layer, Location, ParseNameError, Severity,
+    Discarded, Evidence, EvidenceKind, Finding, Layer, Location, ParseWordError, Severity,
 };
 
 pub(super) fn is_offered_as_finding(value: &Value) -> bool {
@@ -90,7 +90,7 @@ fn text<'a>(value: &'a Value, key: &str) -> Result<&'a str, String> {
     text.ok_or_else(|| format!("`{key}` is missing, empty or not a string"))
 }
 
-fn name<T: FromStr<Err = ParseNameError>>(value: &Value, key: &str) -> Result<T, String> {
+fn name<T: FromStr<Err = ParseWordError>>(value: &Value, key: &str) -> Result<T, String> {
     let name = text(value, key)?.parse();
     name.map_err(|error| format!("`{key}`: {error}"))
 }

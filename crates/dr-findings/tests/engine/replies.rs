@@ -1,4 +1,4 @@
-use dr_findings::{Assessment, Layer, Review, ReviewFault, Verdict, Waivers};
+use dr_findings::{Assessment, Layer, Review, ReviewError, Verdict, Waivers};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -126,7 +126,7 @@ fn a_reply_cut_anywhere_is_not_a_review() {
     for end in 0..reply.len() {
         assert_eq!(
             parse(&reply[..end]).fault,
-            Some(ReviewFault::NoSummary),
+            Some(ReviewError::NoSummary),
             "{end}"
         );
     }
