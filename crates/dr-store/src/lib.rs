@@ -47,4 +47,4 @@ pub use root::{PathError, Root};
 pub use stamp::Stamp;
 pub use text::{DecodeError, Text};
 #[cfg(feature = "yaml")]
-pub use yaml::{YamlError, parse_yaml, read_yaml};
+pub use yaml::{YamlError, parse_yaml, parse_yaml_within, read_yaml};
