@@ -1,10 +1,11 @@
 //! The embedded model, as researcher and adversary.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use dr_agent::Sources;
 use dr_cli::Failure;
-use dr_reader::{Hub, ModelFiles, Progress, Reader};
+use dr_reader::{FetchError, FlanT5, Hub, Progress, Reader};
 use dr_research::{Team, layout};
 
 use crate::App;
@@ -21,39 +22,52 @@ pub(crate) async fn team(app: &App, sources: Arc<dyn Sources>) -> Result<Team, F
             layout::SOURCES
         )));
     }
-    let (console, mut download) = (&app.console, None);
-    let report = move |progress| match progress {
-        Progress::Downloading { done, total } => download
-            .get_or_insert_with(|| console.download(Hub::MODEL, total))
-            .set(done),
-        _ => console.progress("Waiting for another download of the model."),
-    };
-    let loading = dr_reader::load_model(app.flags.model_dir.as_deref(), app.flags.offline, report);
-    let model =
-        app.unless_interrupted(loading)
-            .await?
-            .map_err(|error| match app.flags.model_dir {
-                Some(_) => Failure::bad_input(error),
-                None => Failure::stopped(error),
-            })?;
+    let model = app.unless_interrupted(load(app)).await??;
     let reader = Arc::new(Reader::new(model, sources));
     Ok(Team::new(reader.clone(), reader))
 }
 
+async fn load(app: &App) -> Result<FlanT5, Failure> {
+    let dir = match &app.flags.model_dir {
+        Some(dir) => dir.clone(),
+        None => fetch(app).await.map_err(Failure::stopped)?,
+    };
+    let loaded = tokio::task::spawn_blocking(move || FlanT5::load(dir)).await;
+    let loaded = loaded.map_err(Failure::stopped)?;
+    loaded.map_err(|error| match app.flags.model_dir {
+        Some(_) => Failure::bad_input(error),
+        None => Failure::stopped(error),
+    })
+}
+
+async fn fetch(app: &App) -> Result<PathBuf, FetchError> {
+    let hub = Hub::from_env()?;
+    if app.flags.offline {
+        return hub.cached().await;
+    }
+    let (console, mut download) = (&app.console, None);
+    let report = move |progress| match progress {
+        Progress::Downloading { done, total, .. } => download
+            .get_or_insert_with(|| console.download(Hub::MODEL, total))
+            .set(done),
+        _ => console.progress("Waiting for another download of the model."),
+    };
+    hub.fetch(report).await
+}
+
 /// Downloads nothing.
 pub(crate) async fn diagnose(app: &App) -> Result<String, String> {
-    let files = match &app.flags.model_dir {
-        Some(folder) => ModelFiles::in_dir(folder).map_err(|error| error.to_string())?,
-        None => match Hub::from_env()
-            .map_err(|error| error.to_string())?
-            .offline(true)
-            .fetch(drop)
-            .await
-        {
-            Ok(files) => files,
-            Err(error) if app.flags.offline => return Err(error.to_string()),
-            Err(_) => return Ok(format!("downloads {} at its first use", Hub::MODEL)),
-        },
+    let dir = match &app.flags.model_dir {
+        Some(dir) => dir.clone(),
+        None => {
+            let hub = Hub::from_env().map_err(|error| error.to_string())?;
+            match hub.cached().await {
+                Ok(dir) => dir,
+                Err(error) if app.flags.offline => return Err(error.to_string()),
+                Err(_) => return Ok(format!("downloads {} at its first use", Hub::MODEL)),
+            }
+        }
     };
-    Ok(format!("the model is in {}", files.dir().display()))
+    FlanT5::check_files(&dir).map_err(|error| error.to_string())?;
+    Ok(format!("the model is in {}", dir.display()))
 }

@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use dr_reader::{Assertion, Document, Field, Finding, LanguageModel, Opinion, load_model};
+use dr_reader::{Assertion, Document, Field, Finding, FlanT5, Hub, LanguageModel, Opinion};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -57,7 +57,7 @@ async fn main() -> Result<()> {
     }
     let fields = Field::all_in(&schema)?;
 
-    let model = load_model(None, false, |_| {}).await?;
+    let model = FlanT5::load(Hub::from_env()?.fetch(|_| {}).await?)?;
     evaluate(&folder, &truth, &fields, &model)?.print();
     Ok(())
 }
@@ -101,7 +101,7 @@ fn evaluate(
             score.quotes_found += usize::from(dr_text::find_quote(&text, &quote).is_some());
 
             let started = Instant::now();
-            let claim = Assertion::answer(field.question(), value.clone()).quoting(quote);
+            let claim = Assertion::answer(field.question(), value.clone()).with_quote(quote);
             let opinion = claim.review(&document, &others, model, &|| false)?;
             score.reviewing += started.elapsed();
             if !right || !matches!(opinion, Opinion::Confirmed(_)) {

@@ -22,6 +22,7 @@ const TITLE_WITHIN_BLOCKS: usize = 3;
 const MAX_TITLE_WORDS: usize = 20;
 
 /// Markdown or plain text, cut into passages.
+#[derive(Clone)]
 pub struct Document {
     url: String,
     title: Option<String>,

@@ -38,6 +38,7 @@ pub struct Field {
 pub enum SchemaError {
     /// A `pattern` does not compile.
     #[error("the pattern of `{field}` is not a regular expression: {reason}")]
+    #[non_exhaustive]
     Pattern {
         /// The field's name.
         field: String,

@@ -14,8 +14,7 @@ use std::time::Duration;
 use self::download::Download;
 pub use self::error::FetchError;
 use self::error::at;
-use crate::ModelFiles;
-use crate::files::{CONFIG, TOKENIZER, WEIGHTS};
+use crate::t5::{CONFIG, TOKENIZER, WEIGHTS};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -69,6 +68,7 @@ pub enum Progress {
     /// Another process is downloading the model, and we wait for it.
     Waiting,
     /// Bytes on disk, over all the model's files.
+    #[non_exhaustive]
     Downloading {
         /// So far, including what an earlier run left.
         done: u64,
@@ -136,24 +136,28 @@ impl Hub {
             .filter(|&seconds| seconds > 0)
             .map_or(DEFAULT_STALL_TIMEOUT, |s| Duration::from_secs(s.into()));
         let hub = Self::new(endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT), cache);
-        Ok(hub.offline(offline).stall_timeout(stall_timeout))
+        Ok(Self {
+            offline,
+            stall_timeout,
+            ..hub
+        })
     }
 
-    /// If `offline`, uses only the cache. `false` does not overrule `HF_HUB_OFFLINE`.
-    #[must_use]
-    pub fn offline(mut self, offline: bool) -> Self {
-        self.offline |= offline;
-        self
+    /// The model's folder, if the cache has all of it. This makes no request.
+    ///
+    /// # Errors
+    ///
+    /// [`FetchError::Offline`] if a file is not cached.
+    pub async fn cached(&self) -> Result<PathBuf, FetchError> {
+        let offline = Self {
+            offline: true,
+            ..self.clone()
+        };
+        offline.fetch(drop).await
     }
 
-    /// Gives up on a connection that has sent nothing for this long.
-    #[must_use]
-    pub fn stall_timeout(mut self, timeout: Duration) -> Self {
-        self.stall_timeout = timeout;
-        self
-    }
-
-    /// The model's files, downloading what the cache lacks.
+    /// The model's folder, for [`FlanT5::load`](crate::FlanT5::load). What the cache lacks is
+    /// downloaded, unless `HF_HUB_OFFLINE` was set.
     ///
     /// Dropping the future stops the download, and the next call resumes it. A file gets its
     /// name only once its size and checksum are right.
@@ -164,7 +168,7 @@ impl Hub {
     pub async fn fetch(
         &self,
         mut report: impl FnMut(Progress) + Send,
-    ) -> Result<ModelFiles, FetchError> {
+    ) -> Result<PathBuf, FetchError> {
         self.fetch_snapshot(&FLAN_T5_BASE, &mut report).await
     }
 
@@ -172,7 +176,7 @@ impl Hub {
         &self,
         snapshot: &Snapshot<'_>,
         report: &mut (dyn FnMut(Progress) + Send),
-    ) -> Result<ModelFiles, FetchError> {
+    ) -> Result<PathBuf, FetchError> {
         let Snapshot { repo, commit, .. } = snapshot;
         let folder = format!("models--{}", repo.replace('/', "--"));
         let blobs = self.cache.join(&folder).join("blobs");
@@ -211,7 +215,7 @@ impl Hub {
             }
             before += file.size;
         }
-        Ok(ModelFiles { dir })
+        Ok(dir)
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Each [`Field`] of a schema is a question. [`Field::read`] puts it to a [`LanguageModel`] with
 //! the best passages of one [`Document`], and keeps the answer only if it stands in them and fits
-//! the field. [`Assertion::review`] takes a second look at a claim. [`load_model`] gets FLAN-T5,
-//! which runs on the CPU.
+//! the field. [`Assertion::review`] takes a second look at a claim. [`FlanT5`] is a model that
+//! runs on the CPU, and [`Hub`] downloads its files.
 //!
 //! The default feature `research` adds `Reader`, which does both jobs for the `dr-research` loop.
 //!
@@ -11,12 +11,12 @@
 //! use dr_reader::{Completion, Document, Field, LanguageModel, ModelError, Stop};
 //! use serde_json::json;
 //!
-//! /// Stands in for `dr_reader::load_model(None, false, |_| {}).await?`.
+//! /// Stands in for `FlanT5::load(Hub::from_env()?.fetch(|_| {}).await?)?`.
 //! struct Scripted;
 //!
 //! impl LanguageModel for Scripted {
 //!     fn complete(&self, _: &str, _: Stop<'_>) -> Result<Completion, ModelError> {
-//!         Ok(Completion { text: "in 1932".into(), probability: 0.9 })
+//!         Ok(Completion::new("in 1932", 0.9))
 //!     }
 //!     fn weigh(&self, _: &str, _: &[&str], _: Stop<'_>) -> Result<Vec<f64>, ModelError> {
 //!         Ok(vec![0.9, 0.1])
@@ -38,9 +38,7 @@
 mod ask;
 mod document;
 mod field;
-mod files;
 mod hub;
-mod load;
 mod locate;
 mod model;
 mod read;
@@ -52,9 +50,7 @@ mod terms;
 
 pub use document::Document;
 pub use field::{Field, SchemaError};
-pub use files::ModelFiles;
 pub use hub::{FetchError, Hub, Progress};
-pub use load::{LoadError, load_model};
 pub use model::{Completion, LanguageModel, ModelError, Stop};
 pub use read::Finding;
 #[cfg(feature = "research")]

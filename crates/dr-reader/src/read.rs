@@ -1,5 +1,6 @@
 //! Finding one field's value in one document.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ask::{Answer, Ask};
@@ -25,7 +26,7 @@ const ANY_SUPPORT: f64 = 0.0;
 const MIN_BOOLEAN_SUPPORT: f64 = 0.5;
 
 /// A value, and the words that it rests on.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// Of the field's type, and in the document's spelling.

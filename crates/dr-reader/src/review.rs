@@ -3,6 +3,7 @@
 //! A wrong value is nearly always a real string of its document, so finding the quote proves
 //! little. Here the quote must give the value on its own, and no other passage a likelier one.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ask::{Answer, Ask};
@@ -22,20 +23,21 @@ const WITNESSES: usize = 2;
 const RIVALS: usize = 3;
 
 /// Something said about a document, to be checked against it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Assertion {
     form: Form,
     quote: Option<String>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 enum Form {
     Answer { question: String, value: Value },
     Statement(String),
 }
 
 /// What a second look found.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Opinion {
     /// These words bear the claim out, and none say otherwise more clearly.
@@ -49,7 +51,7 @@ pub enum Opinion {
 }
 
 /// The words behind an [`Opinion`].
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The document that they are in.
@@ -80,7 +82,7 @@ impl Assertion {
 
     /// The words offered as proof. They count only if they are in the cited document.
     #[must_use]
-    pub fn quoting(mut self, quote: impl Into<String>) -> Self {
+    pub fn with_quote(mut self, quote: impl Into<String>) -> Self {
         self.quote = Some(quote.into());
         self
     }

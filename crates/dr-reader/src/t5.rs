@@ -17,8 +17,11 @@ use tokenizers::Tokenizer;
 
 use self::network::{Config, Network};
 use self::weights::Weights;
-use crate::files::{CONFIG, TOKENIZER, WEIGHTS};
-use crate::{Completion, LanguageModel, ModelError, ModelFiles, Stop};
+use crate::{Completion, LanguageModel, ModelError, Stop};
+
+pub(crate) const CONFIG: &str = "config.json";
+pub(crate) const TOKENIZER: &str = "tokenizer.json";
+pub(crate) const WEIGHTS: &str = "model.safetensors";
 
 /// The length of the prompts that the model was trained on. Cost grows with its square.
 const MAX_PROMPT_TOKENS: usize = 512;
@@ -35,23 +38,39 @@ pub struct FlanT5 {
 }
 
 impl FlanT5 {
-    /// Reads the model, which blocks for a moment and takes as much memory as its files.
+    /// Checks that `dir` holds `config.json`, `tokenizer.json` and `model.safetensors`, and reads none.
     ///
     /// # Errors
     ///
-    /// If a file cannot be read or is not part of a FLAN-T5 model.
-    pub fn load(files: &ModelFiles) -> Result<Self, ModelError> {
-        let path = files.dir().join(CONFIG);
+    /// If one of them is not there.
+    pub fn check_files(dir: impl AsRef<Path>) -> Result<(), ModelError> {
+        let paths = [CONFIG, TOKENIZER, WEIGHTS].map(|name| dir.as_ref().join(name));
+        match paths.into_iter().find(|path| !path.is_file()) {
+            Some(path) => Err(ModelError::Missing { path }),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads the model in `dir`, which may be any FLAN-T5 checkpoint. That blocks for a moment, and
+    /// takes as much memory as the files.
+    ///
+    /// # Errors
+    ///
+    /// If a file is missing, cannot be read or is not part of a FLAN-T5 model.
+    pub fn load(dir: impl AsRef<Path>) -> Result<Self, ModelError> {
+        let dir = dir.as_ref();
+        Self::check_files(dir)?;
+        let path = dir.join(CONFIG);
         let text = fs::read(&path).map_err(unusable(&path))?;
         let config: Config = serde_json::from_slice(&text).map_err(unusable(&path))?;
         config.check().map_err(unusable(&path))?;
 
-        let path = files.dir().join(TOKENIZER);
+        let path = dir.join(TOKENIZER);
         let mut tokenizer = Tokenizer::from_file(&path).map_err(unusable(&path))?;
         tokenizer.with_padding(None);
         tokenizer.with_truncation(None).map_err(unusable(&path))?;
 
-        let path = files.dir().join(WEIGHTS);
+        let path = dir.join(WEIGHTS);
         let mut weights = Weights::open(&path).map_err(unusable(&path))?;
         Ok(Self {
             network: Network::load(&mut weights, &config).map_err(unusable(&path))?,

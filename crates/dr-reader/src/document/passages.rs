@@ -16,7 +16,7 @@ const ABBREVIATIONS: [&str; 30] = [
 ];
 
 /// A few sentences of one section.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Passage {
     /// Without markup, as the model reads it.
     pub(crate) text: String,
@@ -26,6 +26,7 @@ pub(crate) struct Passage {
     words: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct Sentence {
     /// In the passage's text.
     pub(super) text: Range<usize>,

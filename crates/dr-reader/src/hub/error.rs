@@ -13,12 +13,14 @@ pub enum FetchError {
         "offline, and {} is not there; run once online, or name a folder that holds the model",
         path.display()
     )]
+    #[non_exhaustive]
     Offline {
         /// Where the file would be.
         path: PathBuf,
     },
     /// The server refused.
     #[error("{url} answered with HTTP {status}; try again, or set HF_ENDPOINT to a mirror")]
+    #[non_exhaustive]
     Status {
         /// What was asked for.
         url: String,
@@ -27,6 +29,7 @@ pub enum FetchError {
     },
     /// The connection failed, broke off or stalled.
     #[error("could not download {url}: {reason}; running again resumes")]
+    #[non_exhaustive]
     Network {
         /// What was asked for.
         url: String,
@@ -35,12 +38,14 @@ pub enum FetchError {
     },
     /// What arrived is not the model's file. It has been discarded.
     #[error("{url} has the wrong size or checksum; check HF_ENDPOINT and any proxy")]
+    #[non_exhaustive]
     Corrupt {
         /// What was asked for.
         url: String,
     },
     /// The cache could not be read or written.
     #[error("could not use {}: {error}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file or folder.
         path: PathBuf,

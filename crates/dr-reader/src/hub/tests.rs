@@ -65,8 +65,8 @@ impl Server {
     }
 
     async fn fetch(&self) -> Result<Vec<u8>, FetchError> {
-        let files = self.hub.fetch_snapshot(&SNAPSHOT, &mut |_| {}).await?;
-        Ok(fs::read(files.dir().join("weights.bin")).unwrap())
+        let dir = self.hub.fetch_snapshot(&SNAPSHOT, &mut |_| {}).await?;
+        Ok(fs::read(dir.join("weights.bin")).unwrap())
     }
 
     fn blobs(&self) -> PathBuf {
@@ -118,7 +118,7 @@ async fn downloads_once_into_the_hub_layout() {
     let mut last = None;
     let mut report = |progress| last = Some(progress);
     let files = server.hub.fetch_snapshot(&SNAPSHOT, &mut report).await;
-    let dir = files.unwrap().dir;
+    let dir = files.unwrap();
 
     let (done, total) = (11, 11);
     assert_eq!(last, Some(Progress::Downloading { done, total }));
@@ -135,6 +135,8 @@ async fn downloads_once_into_the_hub_layout() {
 #[tokio::test]
 async fn offline_asks_for_nothing_and_writes_nothing() {
     let mut server = Server::start(&[Reply::Honest]).await;
+    let error = server.hub.cached().await.unwrap_err();
+    assert!(matches!(error, FetchError::Offline { .. }));
     server.hub.offline = true;
     let error = server.fetch().await.unwrap_err();
     assert!(matches!(error, FetchError::Offline { .. }));
@@ -214,10 +216,7 @@ async fn a_second_fetch_waits_and_takes_over_when_the_first_is_dropped() {
         server.hub.fetch_snapshot(&SNAPSHOT, &mut report).await
     };
     let ((), files) = tokio::join!(first, second);
-    assert_eq!(
-        fs::read(files.unwrap().dir.join("weights.bin")).unwrap(),
-        BODY
-    );
+    assert_eq!(fs::read(files.unwrap().join("weights.bin")).unwrap(), BODY);
 }
 
 #[test]
@@ -232,6 +231,6 @@ fn reads_the_hubs_variables() {
     let both = hub(&[("HF_HOME", "/a"), ("HF_HUB_CACHE", "/b")]);
     assert_eq!(both.cache, Path::new("/b"));
     assert_eq!(hub(&[("HF_ENDPOINT", "http://m/")]).endpoint, "http://m");
-    assert!(hub(&[("HF_HUB_OFFLINE", "TRUE")]).offline(false).offline);
+    assert!(hub(&[("HF_HUB_OFFLINE", "TRUE")]).offline);
     assert!(Hub::from_vars(|_| None, None).is_err());
 }

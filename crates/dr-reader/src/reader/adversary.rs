@@ -88,7 +88,7 @@ fn assertion(claim: &Claim) -> Assertion {
         None => Assertion::statement(&claim.claim_text),
     };
     match &claim.source_quote {
-        Some(quote) => assertion.quoting(quote),
+        Some(quote) => assertion.with_quote(quote),
         None => assertion,
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use dr_agent::{Answer, CallContext, Halt, Source};
-use dr_research::{Brief, Format, Researcher};
+use dr_research::{Brief, OutputFormat, Researcher};
 use dr_roadmap::TaskKind;
 use dr_text::Bm25;
 use serde_json::{Map, Value, json};
@@ -99,7 +99,7 @@ impl Reader {
         off_thread(move |stop| {
             let indexed = (urls.iter().zip(&texts).take_while(|_| !stop()))
                 .map(|(url, text)| terms(url.trim_start_matches("file:sources/")) + &terms(text));
-            match Bm25::new(indexed).rank(&terms(&task)).first() {
+            match Bm25::rank_once(indexed, &terms(&task)).first() {
                 Some(&(best, _)) => Ok(urls.swap_remove(best)),
                 None => Err(urls),
             }
@@ -126,7 +126,7 @@ impl Reader {
 
 /// The questions of a task, or why the reader cannot do it.
 fn fields(brief: &Brief) -> Result<Vec<Field>, String> {
-    if brief.format != Format::Json {
+    if brief.format != OutputFormat::Json {
         return Err("the reader cannot write Markdown; run this task with an agent".into());
     }
     if brief.kind != TaskKind::Collect {

@@ -24,9 +24,8 @@ impl Scripted {
     }
 
     fn on(mut self, words: &str, text: &str, probability: f64) -> Self {
-        let text = text.to_owned();
         self.rules
-            .push((words.to_owned(), Completion { text, probability }));
+            .push((words.to_owned(), Completion::new(text, probability)));
         self
     }
 
@@ -39,10 +38,7 @@ impl Scripted {
 impl LanguageModel for Scripted {
     fn complete(&self, prompt: &str, _: Stop<'_>) -> Result<Completion, ModelError> {
         let rule = self.rules.iter().find(|(words, _)| prompt.contains(words));
-        let declined = Completion {
-            text: "unanswerable".into(),
-            probability: 0.9,
-        };
+        let declined = Completion::new("unanswerable", 0.9);
         Ok(rule.map_or(declined, |(_, completion)| completion.clone()))
     }
 

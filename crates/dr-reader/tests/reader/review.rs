@@ -17,7 +17,7 @@ fn review(assertion: Assertion, others: &[Document], model: &Scripted) -> String
 }
 
 fn opened_in(year: u32, quote: &str) -> Assertion {
-    Assertion::answer("When did it open?", json!(year)).quoting(quote)
+    Assertion::answer("When did it open?", json!(year)).with_quote(quote)
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn another_document_counts_only_where_it_names_the_subject() {
 
 #[test]
 fn a_statement_needs_its_figures_in_the_source() {
-    let check = |text, model| review(Assertion::statement(text).quoting(OPENED), &[], &model);
+    let check = |text, model| review(Assertion::statement(text).with_quote(OPENED), &[], &model);
     assert_eq!(
         check("It opened in 1932", Scripted::default()),
         format!("confirmed: {OPENED}")

@@ -4,7 +4,7 @@ use std::time::Duration;
 use dr_agent::testing::MemorySources;
 use dr_agent::{Answer, CallContext, Halt, Interrupt};
 use dr_reader::{Completion, LanguageModel, ModelError, Reader, Stop};
-use dr_research::{Adversary, Brief, Challenge, Format, Researcher};
+use dr_research::{Adversary, Brief, Challenge, OutputFormat, Researcher};
 use dr_roadmap::{Architecture, TaskKind};
 use dr_scoring::{AdversarySchema, Claim, EntryRules, Grounding, Kind, Verdict, claims};
 use serde_json::{Value, json};
@@ -129,7 +129,7 @@ async fn work_that_the_reader_cannot_do_fails_with_the_reason() {
         ),
         (
             scripted(),
-            changed(|b| b.format = Format::Markdown),
+            changed(|b| b.format = OutputFormat::Markdown),
             "Markdown",
         ),
         (scripted(), changed(|b| b.schemas.clear()), "needs a schema"),
