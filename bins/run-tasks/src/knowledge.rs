@@ -5,12 +5,11 @@ use std::sync::Arc;
 use dr_agent::{AgentEvent, CallContext, Clock, Interrupt, SystemClock};
 use dr_cli::{Console, Exit, Failure, Tone, show_duration};
 use dr_tasks::{Health, Knowledge, Lesson, Project, propose_lessons};
-use dr_text::one_line;
+use dr_text::{counted, one_line};
 use serde::Serialize;
 
 use crate::args::{Cli, KnowledgeCommand};
 use crate::input::unless_interrupted;
-use crate::summary::counted;
 use crate::{folders, run};
 
 /// A lesson, and its id if it was stored.
@@ -69,7 +68,7 @@ pub(crate) fn command(
         } => {
             let linked = knowledge.link(source, target, *relation, *weight);
             linked.map_err(Failure::bad_input)?;
-            let ends = (source, target, relation.name());
+            let ends = (source, target, relation.as_str());
             let mut edges = knowledge.edges().iter();
             match edges.find(|edge| (&edge.source, &edge.target, &*edge.relation) == ends) {
                 edge if cli.json => console.json(&edge),
@@ -104,8 +103,10 @@ pub(crate) async fn learn(
     let report = (project.last_run().map_err(Failure::bad_input)?)
         .ok_or_else(|| Failure::bad_input("there is no run to learn from; run some tasks first"))?;
     let mut knowledge = open(cli)?;
-    let (clock, logs) = (Arc::new(SystemClock::new()), project.logs());
-    let dispatcher = cli.agents.dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
+    let (clock, logs) = (Arc::new(SystemClock::new()), project.log_folder());
+    let dispatcher =
+        cli.agents
+            .dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
     let dispatcher = dispatcher.await?;
     let listener = console.clone();
     let listen = move |event: &AgentEvent| match event {
@@ -123,7 +124,7 @@ pub(crate) async fn learn(
 
     let mut added = 0;
     for lesson in &lessons {
-        let text = format!("{}: {}", lesson.kind.name(), one_line(&lesson.content));
+        let text = format!("{}: {}", lesson.kind, one_line(&lesson.content));
         let mut is_accepted = accept_all;
         if !accept_all && console.is_interactive() {
             console.progress(Tone::Strong.progress(&text));

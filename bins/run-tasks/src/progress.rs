@@ -7,7 +7,7 @@ use std::time::Duration;
 use dr_agent::{EventSink, Usage};
 use dr_cli::{Console, Tone, show_duration};
 use dr_tasks::{Event, Status};
-use dr_text::one_line;
+use dr_text::{counted, one_line};
 
 use crate::summary;
 
@@ -49,25 +49,28 @@ impl EventSink<Event> for Progress {
         let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Event::Recovered(saved) => console.warning(summary::saved(saved)),
-            Event::RunStarted { run, tasks } => {
-                let count = summary::counted(tasks.len(), "task", "tasks");
+            Event::RunStarted { run, tasks, .. } => {
+                let count = counted(tasks.len(), "task", "tasks");
                 console.progress(format_args!("Run {run}: {count} to do"));
                 tasks
                     .iter()
                     .for_each(|task| console.progress(summary::listed(task)));
                 tally.planned = tasks.len();
             }
-            Event::TaskStarted { task, name } => {
+            Event::TaskStarted { task, name, .. } => {
                 self.say(*task, Tone::Strong.progress(name));
                 tally.names.insert(*task, name.clone());
             }
-            Event::Step { task: None, step } => {
+            Event::Step {
+                task: None, step, ..
+            } => {
                 console.progress(format_args!("Final check: {step}"));
                 console.begin_activity("final", &step.to_string());
             }
             Event::Step {
                 task: Some(task),
                 step,
+                ..
             } => {
                 let name = tally.names.get(task).map_or("", String::as_str);
                 console.begin_activity(&format!("[{task}]"), &format!("{step}: {name}"));
@@ -75,7 +78,7 @@ impl EventSink<Event> for Progress {
                     self.say(*task, step);
                 }
             }
-            Event::Retrying { task, attempt } => {
+            Event::Retrying { task, attempt, .. } => {
                 let label = Tone::Doubtful.progress("retrying:");
                 self.say(*task, format_args!("{label} {}", summary::verdict(attempt)));
             }
@@ -89,15 +92,19 @@ impl EventSink<Event> for Progress {
                     None => self.say(task, status),
                 }
             }
-            Event::RateLimited { message, seconds } => {
-                let wait = show_duration(Duration::try_from_secs_f64(*seconds).unwrap_or_default());
+            Event::RateLimited {
+                message,
+                wait_seconds,
+                ..
+            } => {
+                let wait = show_duration(Duration::from_secs(*wait_seconds));
                 console.warning(format!(
                     "rate limited, waiting {wait}: {}",
                     one_line(message)
                 ));
             }
             Event::Spent(spend) => tally.spent += spend.usage,
-            Event::Warning { message } => console.warning(message),
+            Event::Warning { message, .. } => console.warning(message),
             _ => {}
         }
         let mut status = format!("{} of {} committed", tally.committed, tally.planned);

@@ -68,8 +68,10 @@ async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
         ));
     }
     let clock = Arc::new(SystemClock::new());
-    let logs = project.logs();
-    let dispatcher = cli.agents.dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
+    let logs = project.log_folder();
+    let dispatcher =
+        cli.agents
+            .dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
     let dispatcher = dispatcher.await?;
 
     let was_unrecovered = project.needs_recovery();
@@ -89,7 +91,9 @@ async fn dry_run(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
     let options = options(&cli.run);
     warn(&list, &options, console);
     let plan = match Project::open(".") {
-        Err(TasksError::Git(GitError::NotARepository { .. })) => Plan::new(&list),
+        Err(TasksError::Git(GitError::NotARepository { .. })) => {
+            Plan::new(&list).map_err(Into::into)
+        }
         project => project.and_then(|project| project.plan(&list, &options)),
     };
     match plan.map_err(Failure::bad_input)? {

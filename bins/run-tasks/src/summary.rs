@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use dr_agent::Usage;
 use dr_cli::Tone;
 use dr_tasks::{
-    Attempt, Grade, MAX_TASKS, Plan, Problem, Report, Saved, SavedKind, Status, Stop, Task,
+    Attempt, Grade, MAX_TASKS_PER_RUN, Plan, Problem, Report, Saved, SavedKind, Status, Stop, Task,
     TaskList, TaskReport,
 };
-use dr_text::{one_line, truncate};
+use dr_text::{counted, one_line, truncate};
 
 use crate::table::{cell, table};
 
@@ -132,6 +132,14 @@ fn notes(report: &TaskReport) -> Vec<String> {
             lines.push(format!("  The generator was refused these tools: {tools}"));
         }
     }
+    if let (Status::Committed, Some(last)) = (report.status, report.attempts.last())
+        && !last.ignored.is_empty()
+    {
+        lines.push(one_line(&format!(
+            "{label} made files that git ignores, so its tests had them and its commit does not: {}",
+            some_files(&last.ignored)
+        )));
+    }
     let saved = report.saved.iter();
     lines.extend(saved.map(|saved| format!("  Its work is saved: git show {}", one_line(saved))));
     lines
@@ -157,11 +165,16 @@ pub(crate) fn saved(saved: &Saved) -> String {
         SavedKind::Recovered => "Changed since a run died, and taken out",
         _ => "Not committed",
     };
-    let mut files = saved.files[..saved.files.len().min(LISTED_FILES)].join(", ");
-    if let Some(more @ 1..) = saved.files.len().checked_sub(LISTED_FILES) {
-        files += &format!(" and {more} more");
-    }
+    let files = some_files(&saved.files);
     one_line(&format!("{what}: {files}. Saved in {}", saved.reference))
+}
+
+fn some_files(files: &[String]) -> String {
+    let (named, more) = files.split_at(files.len().min(LISTED_FILES));
+    match more.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }
 
 fn final_tests(report: &Report) -> Vec<String> {
@@ -243,10 +256,6 @@ fn totals(report: &Report) -> Vec<String> {
     lines
 }
 
-pub(crate) fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 pub(crate) fn plan(plan: &Plan, list: &TaskList) -> String {
     let numbers: HashMap<_, _> = list.tasks().iter().map(|t| (&t.id, t.number)).collect();
     let or = |text: String, empty: &str| cell(if text.is_empty() { empty } else { &text });
@@ -266,7 +275,10 @@ pub(crate) fn plan(plan: &Plan, list: &TaskList) -> String {
     let rows: Vec<_> = plan.tasks.iter().map(row).collect();
     let header = ["#", "Task", "Scope", "Tests", "After"];
     let other = |other: &TaskReport| match other.status {
-        Status::NotRun => format!("{} (over the limit of {MAX_TASKS})", listed(&other.task)),
+        Status::NotRun => format!(
+            "{} (over the limit of {MAX_TASKS_PER_RUN})",
+            listed(&other.task)
+        ),
         _ => format!("{} ({})", listed(&other.task), status(other).to_lowercase()),
     };
     let title = (!plan.others.is_empty()).then(|| "Would not run:".to_owned());

@@ -1,12 +1,10 @@
-use std::fmt;
-
 use dr_agent::Spend;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Attempt, Saved, Task, TaskReport};
 
 /// Something that happened during a run. `task` is a task's [number](crate::Task::number).
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant describes its fields")]
@@ -14,22 +12,29 @@ pub enum Event {
     /// A run that died had left work in the tree. It is saved, and the tree is restored.
     Recovered(Saved),
     /// The run began. These tasks are its plan, in order.
+    #[non_exhaustive]
     RunStarted { run: String, tasks: Vec<Task> },
     /// A task began.
+    #[non_exhaustive]
     TaskStarted { task: usize, name: String },
     /// A task entered a step. The final run of the tests has no task.
+    #[non_exhaustive]
     Step { task: Option<usize>, step: Step },
     /// An attempt fell short, and the generator goes again.
+    #[non_exhaustive]
     Retrying { task: usize, attempt: Attempt },
     /// A task ended, or will never start because of one that did.
     TaskEnded(TaskReport),
     /// The gate was checked after a task.
+    #[non_exhaustive]
     Gate { task: usize, composite: f64 },
-    /// No call starts for so many seconds.
-    RateLimited { message: String, seconds: f64 },
+    /// A rate limit began a wait, during which no call starts.
+    #[non_exhaustive]
+    RateLimited { message: String, wait_seconds: u64 },
     /// A call used tokens or money.
     Spent(Spend),
     /// Something deserves a look, and changes no result.
+    #[non_exhaustive]
     Warning { message: String },
 }
 
@@ -40,34 +45,21 @@ impl Event {
     }
 }
 
-/// A part of a task.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Step {
-    /// The setup command prepares a worktree.
-    Setup,
-    /// An agent writes the checklist.
-    Contract,
-    /// An agent does the work.
-    Generator,
-    /// The test command runs.
-    Tests,
-    /// An agent grades the work.
-    Evaluator,
-    /// Git commits, and the user's hooks run.
-    Commit,
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Setup => "setup",
-            Self::Contract => "contract",
-            Self::Generator => "generator",
-            Self::Tests => "tests",
-            Self::Evaluator => "evaluator",
-            Self::Commit => "commit",
-        })
+dr_words::words! {
+    /// A part of a task.
+    #[non_exhaustive]
+    Step {
+        /// The setup command prepares a worktree.
+        Setup = "setup",
+        /// An agent writes the checklist.
+        Contract = "contract",
+        /// An agent does the work.
+        Generator = "generator",
+        /// The test command runs.
+        Tests = "tests",
+        /// An agent grades the work.
+        Evaluator = "evaluator",
+        /// Git commits, and the user's hooks run.
+        Commit = "commit",
     }
 }

@@ -1,10 +1,13 @@
 //! The two ways to write a task list.
 
+mod census;
 mod keys;
 mod lines;
 mod yaml;
 
-use crate::error::Result;
+use crate::TaskListError;
+
+type Result<T, E = TaskListError> = std::result::Result<T, E>;
 
 /// A task as it was written.
 #[derive(Debug, Default)]

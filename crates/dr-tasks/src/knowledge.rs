@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 
 use dr_text::Bm25;
 use jiff::Timestamp;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use self::files::{Files, Writer};
 pub use self::learn::propose_lessons;
 pub use self::node::{Edge, Lesson, Node, NodeKind, Relation};
-use crate::error::{Result, TasksError};
+use crate::KnowledgeError;
+
+type Result<T> = std::result::Result<T, KnowledgeError>;
 
 /// A node found by way of an edge ranks at this share of the node that led to it.
 const NEIGHBOUR_SHARE: f64 = 0.5;
@@ -27,7 +29,7 @@ const FILLER: &str = "a about add after all also an and any are as at be been be
     this to up update use was we were what when where which while who why will with you your";
 
 /// A knowledge graph, as it was when opened. The default is empty, and is stored nowhere.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Knowledge {
     folder: Option<PathBuf>,
     nodes: Vec<Node>,
@@ -48,7 +50,7 @@ pub struct Hit<'a> {
 }
 
 /// How well kept a graph is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Health {
     /// From 55 to 100. An empty graph has 70.
@@ -70,7 +72,7 @@ impl Knowledge {
     ///
     /// # Errors
     ///
-    /// If a file is there and cannot be read.
+    /// If a file is there and cannot be read, or has more than 16 MiB or 250,000 entries.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let Files { nodes, edges } = Files::read(folder)?;
@@ -133,7 +135,7 @@ impl Knowledge {
             .filter(|(from, to, _)| from != to && ids.contains(to));
         let linked: HashSet<_> = real.map(|(from, ..)| from).collect();
         let count = |kind: NodeKind| {
-            let is_one = |node: &&Node| node.kind().eq_ignore_ascii_case(kind.name());
+            let is_one = |node: &&Node| node.kind().eq_ignore_ascii_case(kind.as_str());
             self.nodes.iter().filter(is_one).count()
         };
         let (nodes, edges) = (self.nodes.len(), self.edges.len());
@@ -164,13 +166,10 @@ impl Knowledge {
     pub fn add(&mut self, lesson: &Lesson, now: Timestamp) -> Result<String> {
         let content = lesson.content.trim();
         if content.is_empty() {
-            return Err(TasksError::Input("the lesson is empty".into()));
+            return Err(KnowledgeError::EmptyLesson);
         }
         if !dr_text::find_secrets(content).is_empty() {
-            return Err(TasksError::Input(
-                "the lesson holds a secret, which every later prompt would carry; take it out"
-                    .into(),
-            ));
+            return Err(KnowledgeError::SecretInLesson);
         }
         let mut writer = self.writer()?;
         if let Some(known) = self.nodes.iter().find(|n| n.content.trim() == content) {
@@ -182,7 +181,7 @@ impl Knowledge {
         let prefix = lesson.kind.prefix();
         let numbers = ids.filter_map(|id| id.strip_prefix(prefix)?.parse::<u32>().ok());
         let id = format!("{prefix}{:03}", u64::from(numbers.max().unwrap_or(0)) + 1);
-        writer.nodes.values.push(json!({
+        writer.nodes.push(&json!({
             "id": id,
             "content": content,
             "timestamp": format!("{now:.0}"),
@@ -191,8 +190,8 @@ impl Knowledge {
             "context": lesson.context,
             "links": [],
             "metadata": {"type": lesson.kind},
-        }));
-        writer.nodes.write()?;
+        }))?;
+        writer.write()?;
         self.reload()?;
         Ok(id)
     }
@@ -210,34 +209,31 @@ impl Knowledge {
         weight: f64,
     ) -> Result<()> {
         if source == target || !(0.0..=1.0).contains(&weight) {
-            let problem = "an edge joins two different nodes, with a weight from 0 to 1";
-            return Err(TasksError::Input(problem.into()));
+            return Err(KnowledgeError::InvalidEdge);
         }
         let mut writer = self.writer()?;
         for (id, other) in [(source, target), (target, source)] {
             let index = self.nodes.iter().position(|node| node.id == id);
-            let unknown = || TasksError::Input(format!("the knowledge graph has no node `{id}`"));
-            let links = &mut writer.nodes.values[index.ok_or_else(unknown)?]["links"];
-            match links {
-                Value::Array(links) if links.contains(&json!(other)) => {}
-                Value::Array(links) => links.push(json!(other)),
-                _ => *links = json!([other]),
+            let index = index.ok_or_else(|| KnowledgeError::UnknownNode { id: id.to_owned() })?;
+            let mut links: Vec<_> = self.nodes[index].links.iter().map(String::as_str).collect();
+            if !links.contains(&other) {
+                links.push(other);
+                writer.nodes.set(index, "links", json!(links))?;
             }
         }
-        let ends = (source, target, relation.name());
+        let ends = (source, target, relation.as_str());
         let is_same = |e: &Edge| (&*e.source, &*e.target, &*e.relation) == ends;
         match self.edges.iter().position(is_same) {
-            Some(index) => writer.edges.values[index]["weight"] = json!(weight),
-            None => writer.edges.values.push(json!({
+            Some(index) => writer.edges.set(index, "weight", json!(weight))?,
+            None => writer.edges.push(&json!({
                 "source": source,
                 "target": target,
-                "relation": relation.name(),
+                "relation": relation.as_str(),
                 "weight": weight,
                 "metadata": {},
-            })),
+            }))?,
         }
-        writer.edges.write()?;
-        writer.nodes.write()?;
+        writer.write()?;
         self.reload()
     }
 
@@ -256,8 +252,7 @@ impl Knowledge {
 
     /// Locks the files and reads them afresh, so that no one else's addition is lost.
     fn writer(&mut self) -> Result<Writer> {
-        let nowhere = || TasksError::Input("this knowledge graph has no folder".into());
-        let (writer, files) = Writer::open(self.folder.as_ref().ok_or_else(nowhere)?)?;
+        let (writer, files) = Writer::open(self.folder.as_ref().ok_or(KnowledgeError::NoFolder)?)?;
         (self.nodes, self.edges) = (files.nodes, files.edges);
         Ok(writer)
     }

@@ -63,7 +63,8 @@ mod state;
 mod task;
 mod tree;
 
-pub use error::TasksError;
+pub use dr_words::ParseWordError;
+pub use error::{KnowledgeError, RepositoryError, TaskListError, TasksError};
 pub use event::{Event, Step};
 pub use knowledge::{
     Edge, Health, Hit, Knowledge, Lesson, Node, NodeKind, Relation, propose_lessons,
@@ -74,7 +75,7 @@ pub use project::Project;
 pub use report::{
     Attempt, Branch, Problem, Report, Saved, SavedKind, Status, Stop, TaskReport, TestRun,
 };
-pub use rules::{Grade, MAX_TASKS};
+pub use rules::{Grade, MAX_TASKS_PER_RUN};
 pub use run::Run;
 pub use task::{Task, TaskList};
 

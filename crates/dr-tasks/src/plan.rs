@@ -1,11 +1,11 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::error::{Result, TaskListError};
 use crate::queue::{History, Queue};
 use crate::{Status, Task, TaskList, TaskReport};
 
 /// What a run would do if every task passed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Plan {
     /// The version of this format: 1.
@@ -23,7 +23,7 @@ impl Plan {
     /// # Errors
     ///
     /// If a scope leads out of the project.
-    pub fn new(list: &TaskList) -> Result<Self> {
+    pub fn new(list: &TaskList) -> Result<Self, TaskListError> {
         Ok(Self::of(Queue::new(list, &History::default(), "")?))
     }
 

@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 
 use dr_git::Git;
 
-use crate::error::{Result, TasksError};
+use crate::error::{RepositoryError, Result, TasksError};
 use crate::queue::{History, Queue};
 use crate::state::State;
-use crate::tree::ID_TRAILER;
+use crate::tree::{ID_TRAILER, LIKENESS};
 use crate::{Options, Plan, Report, TaskList};
 
 /// A folder in a git repository. Agents and tests run in it, and scopes are taken from it.
@@ -49,9 +49,7 @@ impl Project {
             .canonicalize()
             .map_err(TasksError::io("find", folder))?;
         let inside = absolute.strip_prefix(git.root()).unwrap_or(Path::new(""));
-        let inside = inside.to_str().ok_or_else(|| {
-            TasksError::Input("this folder's name is not UTF-8; run from the folder above".into())
-        })?;
+        let inside = inside.to_str().ok_or(RepositoryError::FolderNotUtf8)?;
         let state = State {
             folder: git.git_dir().join("run-tasks"),
         };
@@ -63,7 +61,7 @@ impl Project {
     }
 
     /// A place for call logs that git never sees.
-    pub fn logs(&self) -> PathBuf {
+    pub fn log_folder(&self) -> PathBuf {
         self.state.folder.join("logs")
     }
 
@@ -142,13 +140,13 @@ impl Project {
         Ok(past)
     }
 
-    /// The commits in `range` that carry our trailer, by task id. A squashed commit, in which the
+    /// The commits in `range` that a run made, by task id. A squashed commit, in which the
     /// trailers are indented, counts for each.
     pub(crate) fn made_in(&self, range: &str) -> Result<HashMap<String, Made>> {
         let flags = ["-z", "--format=%H%n%B", "--fixed-strings", "--grep"];
         let log = self.git.command(["log"]).args(flags);
         let log = log.args([ID_TRAILER, range, "--"]).text()?;
-        let mut made = HashMap::new();
+        let mut made = self.unmarked_in(range)?;
         for entry in log.rsplit('\0') {
             let mut lines = entry.lines();
             let (Some(id), Some(subject)) = (lines.next(), lines.next()) else {
@@ -157,6 +155,33 @@ impl Project {
             for task in lines.filter_map(|line| line.trim().strip_prefix(ID_TRAILER)) {
                 let (id, subject) = (id.to_owned(), subject.to_owned());
                 made.insert(task.to_owned(), Made { id, subject });
+            }
+        }
+        Ok(made)
+    }
+
+    fn unmarked_in(&self, range: &str) -> Result<HashMap<String, Made>> {
+        let (unmarked, mut made) = (self.state.unmarked()?, HashMap::new());
+        if unmarked.is_empty() {
+            return Ok(made);
+        }
+        let by_id: HashMap<_, _> = unmarked.iter().map(|one| (&*one.commit, one)).collect();
+        let mut by_likeness = HashMap::new();
+        for one in &unmarked {
+            // A likeness that two tasks share says nothing of either.
+            (by_likeness.entry(&*one.likeness))
+                .and_modify(|known| *known = None)
+                .or_insert(Some(one));
+        }
+        let format = format!("--format=%H {LIKENESS}");
+        let log = self.git.command(["log", &format, range, "--"]).text()?;
+        for (id, likeness) in log.lines().filter_map(|line| line.split_once(' ')) {
+            if let Some(one) = by_id
+                .get(id)
+                .or_else(|| by_likeness.get(likeness)?.as_ref())
+            {
+                let (id, subject) = (id.to_owned(), one.name.clone());
+                made.insert(one.task.clone(), Made { id, subject });
             }
         }
         Ok(made)

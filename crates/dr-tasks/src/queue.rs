@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use dr_planner::{Outcome, Schedule, Skipped, State};
 
-use crate::error::{Result, TasksError};
-use crate::rules::MAX_TASKS;
+use crate::error::TaskListError;
+use crate::rules::MAX_TASKS_PER_RUN;
 use crate::scope::Scope;
 use crate::{Status, Task, TaskList, TaskReport};
 
@@ -32,7 +32,11 @@ pub(crate) struct Queue<'a> {
 
 impl<'a> Queue<'a> {
     /// Scopes are taken from `folder`, a path from the top of the repository.
-    pub(crate) fn new(list: &'a TaskList, history: &History, folder: &str) -> Result<Self> {
+    pub(crate) fn new(
+        list: &'a TaskList,
+        history: &History,
+        folder: &str,
+    ) -> Result<Self, TaskListError> {
         let report = |task| {
             let mut report = TaskReport::new(task, Status::NotRun);
             if let Some(commit) = history.commits.get(&task.id) {
@@ -50,16 +54,20 @@ impl<'a> Queue<'a> {
         });
         let scoped = |task: &'a Task| match Scope::new(&task.scope, list.allow(), folder) {
             Ok(scope) => Ok((task, scope)),
-            Err(problem) => Err(TasksError::Input(format!(
-                "task {}: {problem}",
-                task.number
-            ))),
+            Err(problem) => Err(TaskListError::Misfit {
+                task: task.number,
+                problem,
+            }),
         };
-        let ranked: Vec<_> = (list.ranked().into_iter().map(scoped)).collect::<Result<_>>()?;
+        let ranked: Vec<_> = (list.ranked().into_iter().map(scoped)).collect::<Result<_, _>>()?;
         let mut queue = Self {
             ranks: (ranked.iter().map(|(task, _)| task.id.as_str()).zip(0..)).collect(),
             ranked,
-            schedule: (graph.map_err(|error| TasksError::Input(error.to_string()))?).schedule(),
+            schedule: (graph.map_err(|error| TaskListError::Misfit {
+                task: 1,
+                problem: error.to_string(),
+            })?)
+            .schedule(),
             ready: BTreeSet::new(),
             running: BTreeSet::new(),
             started: 0,
@@ -74,7 +82,11 @@ impl<'a> Queue<'a> {
     /// that it could collide with.
     pub(crate) fn start(&mut self) -> Option<(&'a Task, Scope)> {
         let mut ahead = Vec::from_iter(self.running.iter().copied());
-        let mut candidates = self.ready.iter().copied().take(MAX_TASKS - self.started);
+        let mut candidates = self
+            .ready
+            .iter()
+            .copied()
+            .take(MAX_TASKS_PER_RUN - self.started);
         let rank = candidates.find(|&rank| {
             let collides = |&other: &usize| self.ranked[rank].1.overlaps(&self.ranked[other].1);
             let is_free = !ahead.iter().any(collides);

@@ -105,27 +105,27 @@ impl TaskReport {
     }
 }
 
-/// Where a task stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Status {
-    /// This run committed it.
-    Committed,
-    /// Its work fell short.
-    Rejected,
-    /// Its work passed, and clashes with a commit that landed first.
-    Conflict,
-    /// The run stopped while it was under way. It is still open.
-    Stopped,
-    /// It depends on a task that failed.
-    Blocked,
-    /// An earlier run committed it.
-    AlreadyCommitted,
-    /// It failed in an earlier run.
-    FailedEarlier,
-    /// It is still open.
-    NotRun,
+dr_words::words! {
+    /// Where a task stands.
+    #[non_exhaustive]
+    Status {
+        /// This run committed it.
+        Committed = "committed",
+        /// Its work fell short.
+        Rejected = "rejected",
+        /// Its work passed, and clashes with a commit that landed first.
+        Conflict = "conflict",
+        /// The run stopped while it was under way. It is still open.
+        Stopped = "stopped",
+        /// It depends on a task that failed.
+        Blocked = "blocked",
+        /// An earlier run committed it.
+        AlreadyCommitted = "already_committed",
+        /// It failed in an earlier run.
+        FailedEarlier = "failed_earlier",
+        /// It is still open.
+        NotRun = "not_run",
+    }
 }
 
 /// One try by the generator.
@@ -138,6 +138,9 @@ pub struct Attempt {
     pub denied_tools: Vec<String>,
     /// The paths that changed.
     pub files: Vec<String>,
+    /// New paths that git ignores, caches aside. The tests could use them, and no commit has them.
+    #[serde(default)]
+    pub ignored: Vec<String>,
     /// The evaluator's score, from 0 to 100, if it gave one.
     pub score: Option<u8>,
     /// The evaluator's report.
@@ -241,19 +244,19 @@ pub struct Saved {
     pub files: Vec<String>,
 }
 
-/// Why files were [`Saved`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum SavedKind {
-    /// A task's work, which was not committed.
-    Work,
-    /// What appeared while tests, hooks or the evaluator ran.
-    Leftovers,
-    /// Edits to the user's untracked files or the task file, which were put back as they were.
-    Reverted,
-    /// What a run that died had left.
-    Recovered,
+dr_words::words! {
+    /// Why files were [`Saved`].
+    #[non_exhaustive]
+    SavedKind {
+        /// A task's work, which was not committed.
+        Work = "work",
+        /// What appeared while tests, hooks or the evaluator ran.
+        Leftovers = "leftovers",
+        /// Edits to the user's untracked files or the task file, which were put back as they were.
+        Reverted = "reverted",
+        /// What a run that died had left.
+        Recovered = "recovered",
+    }
 }
 
 /// The branch on which commits made in worktrees land.
@@ -278,7 +281,7 @@ pub enum Stop {
     #[error("quality gate triggered (score: {0})")]
     Gate(f64),
     /// The run has started as many tasks as it may.
-    #[error("a run takes at most {} tasks", crate::rules::MAX_TASKS)]
+    #[error("a run takes at most {} tasks", crate::rules::MAX_TASKS_PER_RUN)]
     TaskLimit,
     /// No more calls can be made: a rate limit, a spending cap or an unusable runtime.
     #[error("{0}")]

@@ -1,25 +1,21 @@
 //! What is committed, what is tried again and when a run halts, as pure functions.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
 /// How many tasks one run starts at most.
-pub const MAX_TASKS: usize = 20;
+pub const MAX_TASKS_PER_RUN: usize = 20;
 
 /// A composite under this halts the run.
 pub(crate) const GATE: f64 = 40.0;
 
-/// What a score says of the work.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Grade {
-    /// 60 or more.
-    Pass,
-    /// 40 to 59.
-    NeedsWork,
-    /// Under 40.
-    Fail,
+dr_words::words! {
+    /// What a score says of the work.
+    Grade {
+        /// 60 or more.
+        Pass = "PASS",
+        /// 40 to 59.
+        NeedsWork = "NEEDS_WORK",
+        /// Under 40.
+        Fail = "FAIL",
+    }
 }
 
 impl Grade {
@@ -30,16 +26,6 @@ impl Grade {
             40.. => Self::NeedsWork,
             _ => Self::Fail,
         }
-    }
-}
-
-impl fmt::Display for Grade {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Pass => "PASS",
-            Self::NeedsWork => "NEEDS_WORK",
-            Self::Fail => "FAIL",
-        })
     }
 }
 

@@ -35,6 +35,23 @@ struct Failures {
     failed: BTreeMap<String, Option<String>>,
 }
 
+/// A task's commit from which a hook took our trailers.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Unmarked {
+    pub(crate) task: String,
+    pub(crate) name: String,
+    pub(crate) run: String,
+    pub(crate) commit: String,
+    /// Its [author's time and subject](crate::tree::LIKENESS), which a rebase keeps.
+    pub(crate) likeness: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct UnmarkedFile {
+    version: u32,
+    commits: Vec<Unmarked>,
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct State {
     pub(crate) folder: PathBuf,
@@ -81,6 +98,20 @@ impl State {
         write(&path, &Failures { version, failed })
     }
 
+    pub(crate) fn unmarked(&self) -> Result<Vec<Unmarked>> {
+        let file: Option<UnmarkedFile> = read(&self.folder.join("unmarked.json"))?;
+        Ok(file.map(|file| file.commits).unwrap_or_default())
+    }
+
+    pub(crate) fn add_unmarked(&self, commit: Unmarked) -> Result<()> {
+        let (version, mut commits) = (VERSION, self.unmarked()?);
+        commits.push(commit);
+        write(
+            &self.folder.join("unmarked.json"),
+            &UnmarkedFile { version, commits },
+        )
+    }
+
     pub(crate) fn last_run(&self) -> Result<Option<Report>> {
         read(&self.folder.join("last-run.json"))
     }
@@ -106,17 +137,15 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Some(bytes) = read_bytes(path, DATA_LIMIT)? else {
         return Ok(None);
     };
-    let damaged = |error| {
-        let path = path.display();
-        TasksError::Input(format!(
-            "{path} is damaged ({error}); check `git status`, then delete the file"
-        ))
+    let damaged = |error: serde_json::Error| TasksError::DamagedState {
+        path: path.to_owned(),
+        problem: error.to_string(),
     };
     match serde_json::from_slice(&bytes).map_err(damaged)? {
         Versioned { version: VERSION } => serde_json::from_slice(&bytes).map_err(damaged),
-        Versioned { version } => Err(TasksError::Input(format!(
-            "{} is in format {version}; use a newer run-tasks",
-            path.display()
-        ))),
+        Versioned { version } => Err(TasksError::NewerState {
+            path: path.to_owned(),
+            version,
+        }),
     }
 }

@@ -7,14 +7,13 @@ use dr_store::{TEXT_LIMIT, Text};
 use dr_text::one_line;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, TasksError};
 use crate::input::{self, Draft, Parsed};
-use crate::scope;
+use crate::{TaskListError, scope};
 
 pub(crate) const MOST_TASKS: usize = 100_000;
 
 /// One piece of work, as the user described it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Task {
     /// Its place in the list, from 1.
@@ -36,7 +35,7 @@ pub struct Task {
 }
 
 /// Tasks whose ids, scopes and dependencies have been checked. There is at least one.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TaskList {
     tasks: Vec<Task>,
     allow: Vec<String>,
@@ -51,10 +50,12 @@ impl TaskList {
     /// # Errors
     ///
     /// If it cannot be read, or as [`parse`](Self::parse).
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, TaskListError> {
+        let path = path.as_ref();
         let origin = path.display().to_string();
-        let text = Text::read(path, TEXT_LIMIT)?
-            .ok_or_else(|| TasksError::Input(format!("there is no task file {origin}")))?;
+        let text = Text::read(path, TEXT_LIMIT)?.ok_or_else(|| TaskListError::Missing {
+            path: path.to_owned(),
+        })?;
         let mut list = Self::parse(&text, &origin)?;
         list.file = path.canonicalize().ok();
         Ok(list)
@@ -67,7 +68,7 @@ impl TaskList {
     ///
     /// If the text is malformed or holds no task, or on a repeated id, an unknown dependency or
     /// a cycle.
-    pub fn parse(text: &str, origin: &str) -> Result<Self> {
+    pub fn parse(text: &str, origin: &str) -> Result<Self, TaskListError> {
         Self::check(input::parse(text, origin)?, origin)
     }
 
@@ -76,7 +77,9 @@ impl TaskList {
     /// # Errors
     ///
     /// If there is none, or one is empty or repeated.
-    pub fn from_texts(texts: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
+    pub fn from_texts(
+        texts: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, TaskListError> {
         let drafts = (1..).zip(texts);
         let drafts = drafts.map(|(line, text)| Draft::named(line, text.into()));
         let parsed = Parsed {
@@ -91,12 +94,13 @@ impl TaskList {
     /// # Errors
     ///
     /// If a task is in both.
-    pub fn followed_by(mut self, other: Self) -> Result<Self> {
+    pub fn followed_by(mut self, other: Self) -> Result<Self, TaskListError> {
         let ids: HashSet<_> = self.tasks.iter().map(|task| &task.id).collect();
-        if let Some(Task { name, .. }) = other.tasks.iter().find(|task| ids.contains(&task.id)) {
-            return Err(TasksError::Input(format!(
-                "the task `{name}` is given twice; remove one"
-            )));
+        if let Some(again) = other.tasks.iter().find(|task| ids.contains(&task.id)) {
+            return Err(TaskListError::Misfit {
+                task: self.tasks.len() + again.number,
+                problem: format!("`{}` is given twice; remove one", again.name),
+            });
         }
         for task in other.tasks {
             let number = self.tasks.len() + 1;
@@ -152,31 +156,31 @@ impl TaskList {
         builder.build()
     }
 
-    fn check(parsed: Parsed, origin: &str) -> Result<Self> {
+    fn check(parsed: Parsed, origin: &str) -> Result<Self, TaskListError> {
         match parsed.drafts.len() {
             0 => {
-                return Err(TasksError::Input(format!(
-                    "{origin} holds no tasks; write one a line, or a YAML list under `tasks:`"
-                )));
+                return Err(TaskListError::Empty {
+                    origin: origin.to_owned(),
+                });
             }
             1..=MOST_TASKS => {}
             _ => {
-                return Err(TasksError::Input(format!(
-                    "{origin} holds more than {MOST_TASKS} tasks; split it"
-                )));
+                return Err(TaskListError::TooLong {
+                    origin: origin.to_owned(),
+                });
             }
         }
         let mut lines = HashMap::new();
         let mut tasks = Vec::new();
         for (number, draft) in (1..).zip(parsed.drafts) {
             let line = draft.line;
-            let task =
-                finish(number, draft).map_err(|problem| TasksError::at(origin, line, problem))?;
+            let task = finish(number, draft)
+                .map_err(|problem| TaskListError::at(origin, line, problem))?;
             if let Some(first) = lines.insert(task.id.clone(), line) {
                 let problem = format!(
                     "this task repeats the one at {origin}:{first}; remove one, or give each an `id` of its own"
                 );
-                return Err(TasksError::at(origin, line, problem));
+                return Err(TaskListError::at(origin, line, problem));
             }
             tasks.push(task);
         }
@@ -195,7 +199,7 @@ impl TaskList {
                 _ => None,
             };
             let line = task.and_then(|id| lines.get(id)).unwrap_or(&1);
-            TasksError::at(origin, *line, format!("{error}; correct `depends_on`"))
+            TaskListError::at(origin, *line, format!("{error}; correct `depends_on`"))
         })?;
         Ok(list)
     }

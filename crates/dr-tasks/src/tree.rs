@@ -7,6 +7,7 @@
 mod change;
 mod commit;
 mod live;
+mod patch;
 mod path;
 mod snapshot;
 mod status;
@@ -14,18 +15,18 @@ mod sweep;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use dr_agent::EventSink;
 use dr_git::{Git, GitCommand, GitError};
+use dr_store::Stamp;
 
 pub(crate) use self::change::Change;
-pub(crate) use self::commit::{Committed, ID_TRAILER, RUN_TRAILER};
+pub(crate) use self::commit::{Commit, Committed, ID_TRAILER, LIKENESS, RUN_TRAILER};
 pub(crate) use self::path::RepoPath;
 pub(crate) use self::snapshot::Snapshot;
-use self::snapshot::Stamp;
 pub(crate) use self::status::{Status, operation_in_progress, overlooked};
 use crate::error::{Result, TasksError, some_of};
 use crate::{Event, Saved, SavedKind};
@@ -75,7 +76,9 @@ impl Tree {
         self.staged = Some((tree.clone(), self.stamps()));
         let mut change = Change::between(&self.git, &self.base_tree()?, tree)?;
         change.dirty_submodules = status.dirty_submodules;
-        let is_new = |path: &&RepoPath| !self.snapshot.leaves_alone(path);
+        let is_new = |path: &&RepoPath| {
+            !self.snapshot.leaves_alone(path) && !is_cache(&path.under(&self.git))
+        };
         let ignored = status.ignored.iter().filter(is_new);
         change.ignored = ignored.map(RepoPath::to_string).collect();
         Ok(change)
@@ -223,10 +226,7 @@ impl Tree {
                 shared.join("reftable/tables.list"),
             ]
         });
-        own.into_iter()
-            .chain(branch)
-            .map(|file| Stamp::of(&file))
-            .collect()
+        own.into_iter().chain(branch).map(Stamp::at).collect()
     }
 
     fn move_aside(&self, path: &RepoPath) -> Result<()> {
@@ -244,6 +244,20 @@ impl Tree {
     fn warn(&self, message: String) {
         self.keeper.events.emit(&Event::warning(message));
     }
+}
+
+/// Whether an ignored path is one that tools make again when it is missing.
+fn is_cache(path: &Path) -> bool {
+    let is_named = ["__pycache__", "node_modules"]
+        .iter()
+        .any(|name| path.ends_with(name));
+    let is_tagged = |folder: &Path| {
+        ["CACHEDIR.TAG", "pyvenv.cfg"]
+            .iter()
+            .any(|tag| folder.join(tag).exists())
+    };
+    // A cache may ignore its own contents, and then shows only as those.
+    is_named || path.ancestors().take(2).any(is_tagged)
 }
 
 /// Runs a command that locks the index, which editors and shell prompts also do for a moment.

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod checks;
+mod commits;
 mod crashes;
 mod knowledge;
 mod protocol;

@@ -1,7 +1,7 @@
 //! One task a line, with or without Markdown around it.
 
-use super::Draft;
-use crate::error::{Result, TasksError};
+use super::{Draft, Result};
+use crate::TaskListError;
 use crate::task::MOST_TASKS;
 
 /// Room for the longest list in YAML. Without it, 16 MiB of short lines would take gigabytes.
@@ -52,13 +52,13 @@ pub(super) fn content(text: &str, origin: &str) -> Result<Vec<(usize, String)>> 
         if !is_comment && !kept.trim().is_empty() {
             if content.len() == MOST_LINES {
                 let problem = "the list has more than 1,000,000 lines; split it";
-                return Err(TasksError::at(origin, number, problem));
+                return Err(TaskListError::at(origin, number, problem));
             }
             content.push((number, kept));
         }
     }
     match open {
-        Some((line, closer)) => Err(TasksError::at(
+        Some((line, closer)) => Err(TaskListError::at(
             origin,
             line,
             format!("this is never closed, which hides the rest of the file; add {closer}"),

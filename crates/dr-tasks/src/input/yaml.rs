@@ -11,13 +11,27 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAcces
 use serde_saphyr::Spanned;
 
 use super::keys::{self, Field};
-use super::{Draft, Parsed};
-use crate::error::{Result, TasksError};
-use crate::scope;
+use super::{Draft, Parsed, Result, census};
+use crate::task::MOST_TASKS;
+use crate::{TaskListError, scope};
+
+/// Enough for the longest list of tasks that use every key.
+const MOST_VALUES: usize = 20 * MOST_TASKS;
 
 pub(super) fn parse(text: &str, origin: &str) -> Result<Parsed> {
-    let Any(file): Any<File> = dr_store::parse_yaml(text)
-        .map_err(|error| TasksError::Input(format!("{origin}: {error}")))?;
+    if let Some((line, excess)) = census::first_excess(text, MOST_TASKS, MOST_VALUES) {
+        let problem = match excess {
+            census::Excess::Items => {
+                "a list may hold 100,000 items, and this is one more; split it"
+            }
+            census::Excess::Values => "the file has more than 2,000,000 keys and values; split it",
+        };
+        return Err(TaskListError::at(origin, line, problem));
+    }
+    let Any(file): Any<File> = dr_store::parse_yaml_within(text, MOST_VALUES).map_err(|error| {
+        let origin = origin.to_owned();
+        TaskListError::Yaml { origin, error }
+    })?;
     let mut parsed = Parsed {
         allow: file.allow,
         setup: file.setup,
@@ -37,7 +51,7 @@ pub(super) fn parse(text: &str, origin: &str) -> Result<Parsed> {
     let mut seen = HashSet::new();
     for (line, remark) in remarks {
         match remark {
-            Remark::Refused(problem) => return Err(TasksError::at(origin, line, problem)),
+            Remark::Refused(problem) => return Err(TaskListError::at(origin, line, problem)),
             Remark::Unknown(key) if seen.insert(key.clone()) => {
                 let warning = format!("{origin}:{line}: ignoring the unknown key `{key}`");
                 parsed.warnings.push(warning);
@@ -228,6 +242,24 @@ impl Shape for Item {
 }
 
 #[derive(Default)]
+struct Items(Vec<Spanned<Any<Item>>>);
+
+impl Shape for Items {
+    const EXPECTED: &str = "a list of tasks";
+
+    fn list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Self, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element()? {
+            if items.len() == MOST_TASKS {
+                return Err(de::Error::custom("a list may hold 100,000 tasks; split it"));
+            }
+            items.push(item);
+        }
+        Ok(Self(items))
+    }
+}
+
+#[derive(Default)]
 struct File {
     items: Vec<Spanned<Any<Item>>>,
     allow: Vec<String>,
@@ -238,10 +270,9 @@ struct File {
 impl Shape for File {
     const EXPECTED: &str = "a list of tasks, alone or under `tasks:`";
 
-    fn list<'de, A: SeqAccess<'de>>(mut list: A) -> Result<Self, A::Error> {
-        let items = std::iter::from_fn(|| list.next_element().transpose());
+    fn list<'de, A: SeqAccess<'de>>(list: A) -> Result<Self, A::Error> {
         Ok(Self {
-            items: items.collect::<Result<_, _>>()?,
+            items: Items::list(list)?.0,
             ..Self::default()
         })
     }
@@ -252,8 +283,8 @@ impl Shape for File {
             let (line, key) = (line_of(&key), key.value);
             match keys::normal(&key).as_str() {
                 "tasks" => {
-                    let items: Option<Vec<_>> = map.next_value()?;
-                    file.items.extend(items.into_iter().flatten());
+                    let Any(Items(items)) = map.next_value()?;
+                    file.items.extend(items);
                 }
                 "setup" => file.setup = command(&mut map)?,
                 "allow" => {

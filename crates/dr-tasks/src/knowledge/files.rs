@@ -1,16 +1,20 @@
-//! The two JSON files. They are edited as plain values, which keeps what we do not know.
+//! The two JSON files. An edit replaces one entry's text, and keeps every other byte.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use dr_store::{DATA_LIMIT, Disk, Holder, Lock, OsDisk, Text};
+use dr_store::{Disk, Holder, Lock, OsDisk, StoreError, TEXT_LIMIT, Text};
+use dr_text::parse_json;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::{Edge, Node};
-use crate::error::{Result, TasksError};
+use super::{Edge, Node, Result};
+use crate::KnowledgeError;
 
 const NODES: &str = "graph/nodes.json";
 const EDGES: &str = "graph/edges.json";
+const MOST_ENTRIES: usize = 250_000;
 
 pub(super) struct Files {
     pub(super) nodes: Vec<Node>,
@@ -20,8 +24,8 @@ pub(super) struct Files {
 impl Files {
     pub(super) fn read(folder: &Path) -> Result<Self> {
         Ok(Self {
-            nodes: List::read(folder.join(NODES))?.1,
-            edges: List::read(folder.join(EDGES))?.1,
+            nodes: List::read(folder.join(NODES))?.parse()?,
+            edges: List::read(folder.join(EDGES))?.parse()?,
         })
     }
 }
@@ -35,49 +39,169 @@ pub(super) struct Writer {
 impl Writer {
     pub(super) fn open(folder: &Path) -> Result<(Self, Files)> {
         let holder = Holder::new("editing the knowledge graph", "");
-        let lock = Lock::acquire(&folder.join("graph/.run-tasks.lock"), &holder)?;
-        let (node_list, nodes) = List::read(folder.join(NODES))?;
-        let (edge_list, edges) = List::read(folder.join(EDGES))?;
         let writer = Self {
-            nodes: node_list,
-            edges: edge_list,
-            _lock: lock,
+            _lock: Lock::acquire(&folder.join("graph/.run-tasks.lock"), &holder)?,
+            nodes: List::read(folder.join(NODES))?,
+            edges: List::read(folder.join(EDGES))?,
         };
+        let (nodes, edges) = (writer.nodes.parse()?, writer.edges.parse()?);
         Ok((writer, Files { nodes, edges }))
+    }
+
+    /// Writes what was edited, once both files are known to be within their limits.
+    pub(super) fn write(self) -> Result<()> {
+        let edited = [self.edges.encode()?, self.nodes.encode()?];
+        for (path, bytes) in edited.into_iter().flatten() {
+            OsDisk.replace(path, &bytes)?;
+        }
+        Ok(())
     }
 }
 
 /// One file: a JSON array of objects.
 pub(super) struct List {
     path: PathBuf,
+    /// As it was read, for its encoding and line ends.
     text: Text,
-    pub(super) values: Vec<Value>,
+    json: String,
+    is_edited: bool,
 }
 
 impl List {
-    fn read<T: DeserializeOwned>(path: PathBuf) -> Result<(Self, Vec<T>)> {
-        let text = Text::read(&path, DATA_LIMIT)?;
-        let json = text.as_deref().unwrap_or("[]");
-        let damaged = |error| {
-            let path = path.display();
-            TasksError::Input(format!(
-                "{path}: {error}; repair it, or choose another folder with --knowledge"
-            ))
+    fn read(path: PathBuf) -> Result<Self> {
+        let text = match Text::read(&path, TEXT_LIMIT) {
+            Err(StoreError::TooLarge { .. }) => return Err(KnowledgeError::TooLarge { path }),
+            text => text?,
         };
-        let objects: Vec<Map<String, Value>> = serde_json::from_str(json).map_err(damaged)?;
-        let typed = serde_json::from_str(json).map_err(damaged)?;
-        let list = Self {
-            values: objects.into_iter().map(Value::Object).collect(),
+        Ok(Self {
+            json: text.as_deref().unwrap_or("[]\n").to_owned(),
             text: text.unwrap_or_default(),
             path,
-        };
-        Ok((list, typed))
+            is_edited: false,
+        })
     }
 
-    pub(super) fn write(&self) -> Result<()> {
-        let json = serde_json::to_string_pretty(&self.values);
-        let json = json.map_err(|error| TasksError::io("write", &self.path)(error.into()))? + "\n";
-        let bytes = self.text.encode(&json.replace('\n', self.text.newline()));
-        Ok(OsDisk.replace(&self.path, &bytes)?)
+    fn parse<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        self.entries()?;
+        parse_json(&self.json).map_err(|error| self.damaged(error))
+    }
+
+    /// Where each entry's text is.
+    fn entries(&self) -> Result<Vec<Range<usize>>> {
+        let entries: Vec<&RawValue> = parse_json(&self.json).map_err(|e| self.damaged(e))?;
+        if entries.len() > MOST_ENTRIES {
+            return Err(self.too_large());
+        }
+        let place = |(number, entry): (usize, &RawValue)| {
+            let start = entry.get().as_ptr().addr() - self.json.as_ptr().addr();
+            match entry.get().starts_with('{') {
+                true => Ok(start..start + entry.get().len()),
+                false => Err(self.damaged(format!("entry {number} is not an object"))),
+            }
+        };
+        (1..).zip(entries).map(place).collect()
+    }
+
+    pub(super) fn push(&mut self, entry: &Value) -> Result<()> {
+        let (entries, newline) = (self.entries()?, self.text.newline());
+        let indent = entries.last().map_or("  ", |last| self.indent(last.start));
+        let text = format!("{newline}{indent}{}", self.pretty(entry, indent));
+        match entries.last() {
+            _ if entries.len() == MOST_ENTRIES => return Err(self.too_large()),
+            Some(last) => self.json.insert_str(last.end, &format!(",{text}")),
+            None => self.json = format!("[{text}{newline}]{newline}"),
+        }
+        self.is_edited = true;
+        Ok(())
+    }
+
+    /// Sets one field of the entry at `index`.
+    pub(super) fn set(&mut self, index: usize, key: &str, value: Value) -> Result<()> {
+        let Some(place) = self.entries()?.get(index).cloned() else {
+            return Ok(());
+        };
+        let mut entry: Value =
+            parse_json(&self.json[place.clone()]).map_err(|e| self.damaged(e))?;
+        entry[key] = value;
+        let text = self.pretty(&entry, self.indent(place.start));
+        self.json.replace_range(place, &text);
+        self.is_edited = true;
+        Ok(())
+    }
+
+    /// The white space between the start of a line and `at`, if there is nothing else.
+    fn indent(&self, at: usize) -> &str {
+        let before = self.json[..at].trim_end_matches([' ', '\t']);
+        match before.ends_with(['\n', '\r']) {
+            true => &self.json[before.len()..at],
+            false => "",
+        }
+    }
+
+    fn pretty(&self, entry: &Value, indent: &str) -> String {
+        format!("{entry:#}").replace('\n', &format!("{}{indent}", self.text.newline()))
+    }
+
+    fn encode(&self) -> Result<Option<(&Path, Vec<u8>)>> {
+        match self.is_edited.then(|| self.text.encode(&self.json)) {
+            Some(bytes) if bytes.len() as u64 > TEXT_LIMIT => Err(self.too_large()),
+            bytes => Ok(bytes.map(|bytes| (self.path.as_path(), bytes))),
+        }
+    }
+
+    fn damaged(&self, problem: impl ToString) -> KnowledgeError {
+        let (path, problem) = (self.path.clone(), problem.to_string());
+        KnowledgeError::Damaged { path, problem }
+    }
+
+    fn too_large(&self) -> KnowledgeError {
+        let path = self.path.clone();
+        KnowledgeError::TooLarge { path }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use crate::{Knowledge, KnowledgeError, Lesson, NodeKind, Relation};
+
+    use super::*;
+
+    fn graph(nodes: &str) -> (tempfile::TempDir, Knowledge) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("graph")).unwrap();
+        fs::write(folder.path().join(NODES), nodes).unwrap();
+        let knowledge = Knowledge::open(&folder).unwrap();
+        (folder, knowledge)
+    }
+
+    #[test]
+    fn entries_that_are_not_edited_keep_their_bytes() {
+        let theirs = "[\r\n\t{\"id\": \"a\", \"content\": \"\\u00e9\", \"n\": 1.50},\r\n\t";
+        let (folder, mut knowledge) = graph(&format!(r#"{theirs}{{"id":"b","content":"B"}}]"#));
+        let lesson = Lesson::new(NodeKind::Decision, "C");
+        let id = knowledge.add(&lesson, Default::default()).unwrap();
+        knowledge.link(&id, "b", Relation::Causal, 0.5).unwrap();
+
+        let now = fs::read_to_string(folder.path().join(NODES)).unwrap();
+        assert!(
+            now.starts_with(theirs) && !now.replace("\r\n", "").contains('\n'),
+            "{now}"
+        );
+        assert_eq!(knowledge.nodes()[1].links, [id]);
+    }
+
+    #[test]
+    fn a_full_graph_is_not_written_past_what_can_be_read() {
+        let full = format!("[{}]", " ".repeat(TEXT_LIMIT as usize - 30)).replacen(
+            '[',
+            r#"[{"id":"a","content":"A"}"#,
+            1,
+        );
+        let (folder, mut knowledge) = graph(&full);
+        let added = knowledge.add(&Lesson::new(NodeKind::Memory, "B"), Default::default());
+        assert!(matches!(added, Err(KnowledgeError::TooLarge { .. })));
+        assert!(fs::read_to_string(folder.path().join(NODES)).unwrap() == full);
     }
 }

@@ -3,7 +3,7 @@ use dr_text::fence;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::{Knowledge, Lesson, Project, Relation, Report, Stop, TasksError};
+use crate::{Knowledge, KnowledgeError, Lesson, Project, Relation, Report, Stop};
 
 const MOST_LESSONS: usize = 20;
 const RELATED: usize = 3;
@@ -60,7 +60,7 @@ impl Knowledge {
     /// # Errors
     ///
     /// As [`add`](Self::add).
-    pub fn learn(&mut self, lesson: &Lesson, now: Timestamp) -> Result<String, TasksError> {
+    pub fn learn(&mut self, lesson: &Lesson, now: Timestamp) -> Result<String, KnowledgeError> {
         let id = self.add(lesson, now)?;
         let query = format!("{} {}", lesson.content, lesson.keywords.join(" "));
         let hits = self.search(&query, RELATED + 1);

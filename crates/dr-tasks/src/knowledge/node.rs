@@ -1,12 +1,8 @@
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value};
 
-use crate::TasksError;
-
-/// One lesson in the graph.
+/// One lesson in the graph. Whatever else other tools keep with it stays in the file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Node {
@@ -26,18 +22,23 @@ pub struct Node {
     /// The ids of related nodes.
     #[serde(default, deserialize_with = "or_default")]
     pub links: Vec<String>,
-    /// Its `type`, and whatever other tools keep.
     #[serde(default, deserialize_with = "or_default")]
-    pub metadata: Map<String, Value>,
+    metadata: Metadata,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Metadata {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    kind: Option<String>,
 }
 
 impl Node {
     /// Its type. Another tool may use one that is not a [`NodeKind`].
     pub fn kind(&self) -> &str {
-        let stated = self.metadata.get("type").and_then(Value::as_str);
+        let stated = self.metadata.kind.as_deref();
         let mut kinds = NodeKind::ALL.iter();
         let implied = kinds.find(|kind| self.id.starts_with(kind.prefix()));
-        stated.unwrap_or(implied.unwrap_or(&NodeKind::Memory).name())
+        stated.unwrap_or(implied.unwrap_or(&NodeKind::Memory).as_str())
     }
 
     pub(super) fn searchable(&self) -> String {
@@ -109,41 +110,9 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
-/// Declares an enum whose variants have names in files and flags.
-macro_rules! named {
-    ($(#[$doc:meta])* $kind:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-        #[non_exhaustive]
-        pub enum $kind {
-            $($(#[$about])* #[serde(rename = $name)] $variant,)*
-        }
-
-        impl $kind {
-            const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The name used in files and flags.
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-
-        impl FromStr for $kind {
-            type Err = TasksError;
-
-            fn from_str(name: &str) -> Result<Self, TasksError> {
-                let found = Self::ALL.iter().find(|one| one.name().eq_ignore_ascii_case(name));
-                let expected = || format!("expected one of {}", [$($name),*].join(", "));
-                found.copied().ok_or_else(|| TasksError::Input(expected()))
-            }
-        }
-    };
-}
-
-named! {
+dr_words::words! {
     /// What sort of lesson a node is.
+    #[non_exhaustive]
     NodeKind {
         /// Something that works.
         Pattern = "pattern",
@@ -162,8 +131,9 @@ named! {
     }
 }
 
-named! {
+dr_words::words! {
     /// How two nodes are related.
+    #[non_exhaustive]
     Relation {
         /// They are about the same subject.
         Semantic = "semantic",

@@ -45,8 +45,11 @@ impl<'a> Agents<'a> {
         let relay = move |event: &AgentEvent| {
             events.emit(&match event.clone() {
                 AgentEvent::RateLimited { message, wait, .. } => {
-                    let seconds = wait.as_secs_f64();
-                    Event::RateLimited { message, seconds }
+                    let wait_seconds = wait.as_secs() + u64::from(wait.subsec_nanos() > 0);
+                    Event::RateLimited {
+                        message,
+                        wait_seconds,
+                    }
                 }
                 AgentEvent::Spent(spend) => {
                     lock(&ledger).push(spend.clone());

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use dr_git::{Git, GitError};
 
 use super::driver::lock;
-use crate::error::{Result, TasksError};
+use crate::error::Result;
 use crate::tree::{Status, operation_in_progress};
 use crate::{Branch, Project};
 
@@ -69,12 +69,15 @@ impl Landing {
         let exists = lock(&self.tip).exists;
         exists.then(|| Branch {
             name: self.branch.clone(),
-            not_merged: self.merge(project).err().map(|error| error.to_string()),
+            not_merged: self
+                .merge(project)
+                .unwrap_or_else(|error| Some(error.to_string())),
         })
     }
 
-    fn merge(&self, project: &Project) -> Result<()> {
-        let refuse = |why: &str| Err(TasksError::Repository(why.to_owned()));
+    /// Gives the reason not to, if there is one.
+    fn merge(&self, project: &Project) -> Result<Option<String>> {
+        let refuse = |why: &str| Ok(Some(why.to_owned()));
         let (git, tip) = (&project.git, self.tip());
         let status = Status::of(git)?;
         if !status.changed().is_empty() || operation_in_progress(git).is_some() {
@@ -92,7 +95,7 @@ impl Landing {
         let flags = ["--ff-only", "--no-squash", "--no-overwrite-ignore", &tip];
         match merge.args(flags).run() {
             Err(GitError::Failed { message, .. }) => refuse(&dr_text::one_line(&message)),
-            other => Ok(other?),
+            other => Ok(other.map(|()| None)?),
         }
     }
 }

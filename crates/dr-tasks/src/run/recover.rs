@@ -4,8 +4,8 @@ use dr_git::Git;
 
 use super::Run;
 use super::workplace::remove_worktree;
-use crate::error::{Result, TasksError};
-use crate::state::Journal;
+use crate::error::{RepositoryError, Result};
+use crate::state::{Journal, Unmarked};
 use crate::tree::{RUN_TRAILER, Snapshot, Status, Tree, operation_in_progress};
 use crate::{Event, Saved};
 
@@ -59,17 +59,19 @@ impl Run {
             let show = git.command(["log", "-1", "--format=%P%n%B", &head, "--"]);
             let commit = show.text()?;
             let mut lines = commit.lines();
+            let is_it = |one: &Unmarked| one.commit == head && one.run == journal.run;
             if lines.next() == Some(snapshot.head.as_deref().unwrap_or_default())
-                && lines.any(|line| line.strip_prefix(RUN_TRAILER) == Some(&journal.run))
+                && (lines.any(|line| line.strip_prefix(RUN_TRAILER) == Some(&journal.run))
+                    || self.project.state.unmarked()?.iter().any(is_it))
             {
                 snapshot.head = Some(head);
                 return Ok(Some(snapshot));
             }
         }
-        Err(self.moved(journal, &snapshot, status.branch))
+        Err(self.moved(journal, &snapshot, status.branch).into())
     }
 
-    fn moved(&self, journal: &Journal, then: &Snapshot, branch: Option<String>) -> TasksError {
+    fn moved(&self, journal: &Journal, then: &Snapshot, branch: Option<String>) -> RepositoryError {
         let mut way_back = Vec::new();
         if let Some(operation) = operation_in_progress(&self.project.git) {
             way_back.push(format!("finish or abort `git {operation}`"));
@@ -83,20 +85,12 @@ impl Run {
             (_, None) => "run `git update-ref -d HEAD`".to_owned(),
         });
         let pin = format!("refs/run-tasks/{}/untracked", journal.run);
-        let untracked = match self.project.resolve(&pin) {
-            Ok(Some(_)) => {
-                format!("\nYour untracked files, as they were before the task, are in {pin}.")
-            }
-            _ => String::new(),
-        };
-        TasksError::Repository(format!(
-            "a run died during \"{}\", and HEAD has moved since, so nothing was touched.\n\
-             To keep the repository as it is now, delete {}.\n\
-             To have everything since then saved and taken out, {}, and run again.{untracked}",
-            journal.subject,
-            self.project.state.journal_path(&journal.label).display(),
-            way_back.join(", "),
-        ))
+        RepositoryError::HeadMoved {
+            task: journal.subject.clone(),
+            journal: self.project.state.journal_path(&journal.label),
+            way_back,
+            untracked: matches!(self.project.resolve(&pin), Ok(Some(_))).then_some(pin),
+        }
     }
 
     pub(super) fn warn_if(&self, result: Result<()>) {

@@ -5,7 +5,8 @@ use super::driver::Driver;
 use super::workplace::Workplace;
 use crate::rules::{Decision, Grade, decide};
 use crate::scope::Scope;
-use crate::tree::{Change, Committed, ID_TRAILER, RUN_TRAILER};
+use crate::state::Unmarked;
+use crate::tree::{Change, Commit, Committed, ID_TRAILER, RUN_TRAILER};
 use crate::{Event, Problem, SavedKind, Status, Step, Stop, Task, TaskReport, TestRun};
 
 const LESSONS: usize = 5;
@@ -61,6 +62,7 @@ impl Driver<'_> {
 
             let change = place.tree.capture()?;
             attempt.files = change.files();
+            attempt.ignored.clone_from(&change.ignored);
             if attempt.reply.is_some() {
                 let (problems, tests) = self.check(task, scope, &change, place).await?;
                 attempt.problems = problems;
@@ -151,16 +153,37 @@ impl Driver<'_> {
         let commit = match committing.await? {
             Committed::Refused(problem) => return Ok(Err(vec![problem])),
             Committed::As(commit) => commit,
-            Committed::Altered(commit) => match self.retest(task, &commit, place).await? {
+            Committed::Altered(commit) => match self.retest(task, &commit.id, place).await? {
                 Some(problem) => return Ok(Err(vec![problem])),
                 None => commit,
             },
         };
+        self.remember_if_unmarked(task, &commit);
         if let Some(landing) = &self.landing {
-            landing.advance(&project.git, &commit)?;
+            landing.advance(&project.git, &commit.id)?;
         }
-        place.tree.accept(&commit);
-        Ok(Ok(commit))
+        place.tree.accept(&commit.id);
+        Ok(Ok(commit.id))
+    }
+
+    /// Without its trailer, only our own record keeps a task from being done again.
+    fn remember_if_unmarked(&self, task: &Task, commit: &Commit) {
+        let trailer = format!("{ID_TRAILER}{}", task.id);
+        if commit.message.lines().any(|line| line.trim() == trailer) {
+            return;
+        }
+        self.run.events.emit(&Event::warning(format!(
+            "a hook took `{trailer}` out of the commit's message, so only this checkout knows that task {} is done",
+            task.number
+        )));
+        self.run
+            .warn_if(self.run.project.state.add_unmarked(Unmarked {
+                task: task.id.clone(),
+                name: task.name.clone(),
+                run: self.run.name.clone(),
+                commit: commit.id.clone(),
+                likeness: commit.likeness.clone(),
+            }));
     }
 
     /// Tests `commit`, and leaves it to be accepted or folded back.

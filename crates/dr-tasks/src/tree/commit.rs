@@ -16,10 +16,21 @@ use crate::{Problem, SavedKind, Stop, shell};
 pub(crate) const ID_TRAILER: &str = "Run-Tasks-Id: ";
 pub(crate) const RUN_TRAILER: &str = "Run-Tasks-Run: ";
 
+/// The log format by which a commit that lost its trailers is known after a rebase.
+pub(crate) const LIKENESS: &str = "%at %s";
+
+/// A commit as git and the hooks made it.
+pub(crate) struct Commit {
+    pub(crate) id: String,
+    tree: String,
+    pub(crate) likeness: String,
+    pub(crate) message: String,
+}
+
 pub(crate) enum Committed {
-    As(String),
+    As(Commit),
     /// With edits by a hook, which no test has seen.
-    Altered(String),
+    Altered(Commit),
     Refused(Problem),
 }
 
@@ -50,11 +61,11 @@ impl Tree {
             .map_err(TasksError::io("run git in", self.git.root()))?;
 
         // Whatever git said: a post-commit hook can fail or hang after the commit is made.
-        if let Some((commit, tree)) = self.new_commit()? {
-            if tree == change.tree {
+        if let Some(commit) = self.new_commit()? {
+            if commit.tree == change.tree {
                 return Ok(Committed::As(commit));
             }
-            let problem = self.added_by_hooks(change, tree, scope)?;
+            let problem = self.added_by_hooks(change, commit.tree.clone(), scope)?;
             return Ok(problem.map_or(Committed::Altered(commit), Committed::Refused));
         }
         let said = shell::excerpt(&output);
@@ -70,19 +81,26 @@ impl Tree {
         (self.snapshot.head, self.staged) = (Some(commit.to_owned()), None);
     }
 
-    /// HEAD and its tree, if HEAD has left the snapshot's commit.
-    fn new_commit(&self) -> Result<Option<(String, String)>> {
-        let answer = self
+    /// HEAD, if it has left the snapshot's commit.
+    fn new_commit(&self) -> Result<Option<Commit>> {
+        let format = format!("--format=%H%n%T%n{LIKENESS}%n%B");
+        let answer = match self
             .git
-            .command(["rev-parse", "HEAD", "HEAD^{tree}"])
-            .line();
-        let answer = match answer {
+            .command(["log", "-1", &format, "HEAD", "--"])
+            .text()
+        {
             Err(_) if self.snapshot.head.is_none() => return Ok(None),
             answer => answer?,
         };
-        let ids = answer.split_once('\n');
-        let ids = ids.filter(|(commit, _)| Some(*commit) != self.snapshot.head.as_deref());
-        Ok(ids.map(|(commit, tree)| (commit.to_owned(), tree.to_owned())))
+        let mut parts = answer.splitn(4, '\n').map(str::to_owned);
+        let [id, tree, likeness, message] = [(); 4].map(|()| parts.next().unwrap_or_default());
+        let is_new = Some(&id) != self.snapshot.head.as_ref();
+        Ok(is_new.then_some(Commit {
+            id,
+            tree,
+            likeness,
+            message,
+        }))
     }
 
     /// A hook may reformat the change. It may not slip in what we would have refused.

@@ -5,10 +5,10 @@ use std::fs;
 use std::ops::Bound;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use dr_git::Git;
+use dr_store::Stamp;
 use serde::{Deserialize, Serialize};
 
 use super::status::{Entry, Kind};
@@ -51,37 +51,13 @@ impl File {
     }
 }
 
-/// What changes whenever a file does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stamp {
-    inode: u64,
-    size: u64,
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    pub(super) fn of(path: &Path) -> Option<Self> {
-        fs::symlink_metadata(path).ok().as_ref().map(Self::from)
-    }
-
-    /// A write within the same tick of the file system's clock would leave the stamp as it is.
-    fn is_settled(&self) -> bool {
-        let (seconds, nanos) = self.changed;
-        let tick = Duration::from_millis(if nanos == 0 { 2000 } else { 20 });
-        let changed = Duration::new(seconds.unsigned_abs(), u32::try_from(nanos).unwrap_or(0));
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        now.saturating_sub(changed) > tick
-    }
-}
-
-impl From<&fs::Metadata> for Stamp {
-    fn from(metadata: &fs::Metadata) -> Self {
-        Self {
-            inode: metadata.ino(),
-            size: metadata.size(),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
-        }
-    }
+/// A write within the same tick of the file system's clock would leave a stamp as it is.
+fn settled_stamp(file: &fs::Metadata) -> Option<Stamp> {
+    let nanos = u32::try_from(file.ctime_nsec()).unwrap_or(0);
+    let tick = Duration::from_millis(if nanos == 0 { 2000 } else { 20 });
+    let changed = Duration::new(file.ctime().unsigned_abs(), nanos);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    (now.saturating_sub(changed) > tick).then(|| Stamp::from(file))
 }
 
 impl Snapshot {
@@ -127,7 +103,7 @@ impl Snapshot {
             let Ok(metadata) = fs::symlink_metadata(&place) else {
                 continue;
             };
-            let stamp = Some(Stamp::from(&metadata)).filter(Stamp::is_settled);
+            let stamp = settled_stamp(&metadata);
             let mode = metadata.mode();
             let known = self.files.get(path);
             if let Some(known) = known.filter(|known| stamp.is_some() && known.stamp == stamp) {

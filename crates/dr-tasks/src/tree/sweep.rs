@@ -14,7 +14,7 @@ use super::path::separated;
 use super::snapshot::File;
 use super::status::{Entry, Kind};
 use super::{RepoPath, Snapshot, Status, Tree, live, patiently};
-use crate::error::{Result, TasksError, some_of};
+use crate::error::{RepositoryError, Result, TasksError, some_of};
 use crate::{Saved, SavedKind};
 
 /// Putting back a `.gitignore` can uncover more files, and so on for each folder below.
@@ -51,10 +51,8 @@ impl Tree {
             }
             let paths = strays.iter().map(|entry| &entry.path).chain(touched.keys());
             if round == ROUNDS {
-                return Err(TasksError::Repository(format!(
-                    "could not put back {}; stop whatever keeps changing it, and run again",
-                    some_of(paths)
-                )));
+                let paths = paths.map(ToString::to_string).collect();
+                return Err(RepositoryError::KeepsChanging { paths }.into());
             }
             self.save(kind, &mut heap, &strays, &touched)?;
             self.undo(&strays)?;
