@@ -39,7 +39,7 @@ pub(crate) struct Args {
     pub(crate) task: Option<TaskId>,
 
     /// How far the work has got
-    #[arg(long, default_value = "all", ignore_case = true, value_parser = one_of::<Stage>(Stage::NAMES))]
+    #[arg(long, default_value = "all", ignore_case = true, value_parser = one_of(Stage::ALL, Stage::as_str))]
     pub(crate) stage: Stage,
 
     /// Run only the deterministic checks, with no model
@@ -47,7 +47,7 @@ pub(crate) struct Args {
     pub(crate) floor_only: bool,
 
     /// The peer reviewer, in place of peer_review.provider in the config files
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Provider>(Provider::NAMES))]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(Provider::ALL, Provider::as_str))]
     pub(crate) peer_provider: Option<Provider>,
 
     /// The most rounds of review. Another runs only if the last added a medium or high finding
@@ -79,7 +79,7 @@ pub(crate) struct Args {
     pub(crate) review_timeout: Duration,
 
     /// Leave out a check; may be repeated
-    #[arg(long, value_name = "CHECK", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Check>(Check::NAMES))]
+    #[arg(long, value_name = "CHECK", value_delimiter = ',', ignore_case = true, value_parser = one_of(Check::ALL, Check::as_str))]
     pub(crate) skip: Vec<Check>,
 
     /// The shellcheck program
@@ -91,7 +91,7 @@ pub(crate) struct Args {
     pub(crate) format: Option<Format>,
 
     /// The lowest severity that exits with 1
-    #[arg(long, value_name = "SEVERITY", default_value = "high", ignore_case = true, value_parser = one_of::<Severity>(&["high", "medium"]))]
+    #[arg(long, value_name = "SEVERITY", default_value = "high", ignore_case = true, value_parser = one_of(&[Severity::High, Severity::Medium], Severity::as_str))]
     pub(crate) fail_on: Severity,
 
     /// Pass when there is nothing to examine, instead of exiting with 3
@@ -202,9 +202,9 @@ impl OutcomeArgs {
 }
 
 /// Parses a library's own type, and lets help and completions list its names.
-fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+fn one_of<T>(allowed: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
 where
-    T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
+    T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Copy + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+    PossibleValuesParser::new(allowed.iter().copied().map(name)).try_map(|name| name.parse::<T>())
 }

@@ -30,7 +30,7 @@ async fn run(args: Args, console: &Console, interrupt: Interrupt) -> Result<Exit
                 .map_err(failure)?;
             console.result(format_args!(
                 "Recorded the outcome in {}",
-                dr_text::one_line(&file)
+                dr_text::one_line(&file.to_string_lossy())
             ));
         }
         Some(Command::Rate { since }) => {
@@ -52,7 +52,10 @@ async fn run(args: Args, console: &Console, interrupt: Interrupt) -> Result<Exit
             } else {
                 "is waived"
             };
-            console.result(format_args!("{fingerprint} {done} in {}", waived.file));
+            console.result(format_args!(
+                "{fingerprint} {done} in {}",
+                waived.file.display()
+            ));
             match waived.finding {
                 Some(finding) => console.result(format_args!("  {finding}")),
                 None => console

@@ -60,9 +60,10 @@ impl EventSink<Event> for Progress {
                     show_duration(*wait)
                 ));
             }
-            Event::Agent(AgentEvent::Warning(warning)) | Event::Warning(warning) => {
-                console.warning(warning)
-            }
+            Event::Agent(AgentEvent::Warning(warning))
+            | Event::Warning {
+                message: warning, ..
+            } => console.warning(warning),
             _ => {}
         }
     }

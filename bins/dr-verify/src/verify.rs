@@ -73,7 +73,11 @@ async fn reviewers(
         return Ok(Reviewers::None);
     }
     let logs = project.log_folder().map_err(failure)?;
-    match args.agents.dispatcher(&logs, dr_cli::PermissionMode::Auto, clock, console).await {
+    match args
+        .agents
+        .dispatcher(&logs, dr_cli::PermissionMode::Auto, clock, console)
+        .await
+    {
         Ok(dispatcher) => Ok(Reviewers::Agents(Arc::new(dispatcher))),
         // The floor's findings are still worth having.
         Err(failure) if failure.exit == Exit::Stopped => {

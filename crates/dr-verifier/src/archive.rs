@@ -7,17 +7,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dr_store::{Disk, OsDisk, Root, StoreError, TEXT_LIMIT, Text};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use self::rate::{DecisionHint, Rate, Tally};
 use crate::artifacts::nearest;
 use crate::{TaskId, VerifyError};
 
-const FOLDER: &str = "documentation/archive";
+pub(crate) const FOLDER: &str = "documentation/archive";
 const KEY: &str = "verification_outcome";
 
 /// What verification did for one task, as a person judged it afterwards.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct TaskOutcome {
     /// Real faults that it found.
@@ -50,10 +52,8 @@ impl Archive {
             .path()
             .ancestors()
             .find(|at| at.join(FOLDER).is_dir());
-        let missing =
-            || VerifyError::BadInput(format!("there is no {FOLDER}/ folder here or above"));
         Ok(Self {
-            root: Root::new(root.ok_or_else(missing)?)?,
+            root: Root::new(root.ok_or(VerifyError::NoArchive)?)?,
         })
     }
 
@@ -63,45 +63,46 @@ impl Archive {
     /// # Errors
     ///
     /// If the task has no file or several, or the front matter is not YAML.
-    pub fn record(&self, task: &TaskId, outcome: &TaskOutcome) -> Result<String, VerifyError> {
+    pub fn record(&self, task: &TaskId, outcome: &TaskOutcome) -> Result<PathBuf, VerifyError> {
         let files = self.files()?;
         let own = files.iter().filter(|(id, _)| id == task.as_str());
         let name = match Vec::from_iter(own.map(|(_, name)| name.as_str()))[..] {
             [name] => name.to_owned(),
             [] => {
-                let hint = nearest(task, files.into_iter().map(|(id, _)| id));
-                return Err(VerifyError::BadInput(format!(
-                    "there is no archive-{task}.md under {FOLDER}/; {hint}"
-                )));
+                let nearest = nearest(task, files.into_iter().map(|(id, _)| id));
+                return Err(VerifyError::NotArchived {
+                    task: task.clone(),
+                    nearest,
+                });
             }
             ref names => {
-                return Err(VerifyError::BadInput(format!(
-                    "{task} is archived more than once ({}); keep one",
-                    names.join(", ")
-                )));
+                let files = names.iter().map(ToString::to_string).collect();
+                return Err(VerifyError::ArchivedTwice {
+                    task: task.clone(),
+                    files,
+                });
             }
         };
         let (path, text) = self.read(&name)?;
-        let fields = json!({
-            "caught_by_verify": outcome.caught_by_verify,
-            "missed_by_verify": outcome.missed_by_verify,
-            "false_positive": outcome.false_positive,
-            "n_a": outcome.n_a,
-            "dogfood_window": outcome.dogfood_window.as_deref().map(dr_text::one_line),
-        });
+        let mut fields = json!(outcome);
+        fields["dogfood_window"] = json!(outcome.dogfood_window.as_deref().map(dr_text::one_line));
         let edited = front_matter::with_block(&text, KEY, fields);
-        let edited =
-            edited.map_err(|problem| VerifyError::BadInput(format!("{name}: {problem}")))?;
-        OsDisk.replace(&path, &text.encode(&edited))?;
-        Ok(name)
+        let edited = edited.map_err(|problem| VerifyError::in_file(&name, problem))?;
+        let bytes = text.encode(&edited);
+        if bytes.len() as u64 > TEXT_LIMIT {
+            let problem = "the outcome would take it over the limit of 16 MiB; shorten it";
+            return Err(VerifyError::in_file(name, problem));
+        }
+        OsDisk.replace(&path, &bytes)?;
+        Ok(name.into())
     }
 
     fn read(&self, name: &str) -> Result<(PathBuf, Text), VerifyError> {
-        let path = self.root.resolve(name).map_err(VerifyError::bad_input)?;
+        let path = self.root.resolve(name).map_err(StoreError::from)?;
         let text = Text::read(&path, TEXT_LIMIT)?;
         Ok((
             path,
-            text.ok_or_else(|| VerifyError::BadInput(format!("{name} leads nowhere")))?,
+            text.ok_or_else(|| VerifyError::in_file(name, "it leads nowhere"))?,
         ))
     }
 

@@ -71,7 +71,9 @@ impl Artifacts {
 }
 
 fn load_given(project: &Project, path: &Path) -> Result<Document, VerifyError> {
-    let missing = || VerifyError::BadInput(format!("there is no file {}", path.display()));
+    let missing = || VerifyError::MissingFile {
+        path: path.to_owned(),
+    };
     let text = Text::read(path, TEXT_LIMIT)?.ok_or_else(missing)?;
     let real = path.canonicalize().map_err(|_| missing())?;
     let name = real.strip_prefix(project.root()).unwrap_or(&real);
@@ -81,10 +83,7 @@ fn load_given(project: &Project, path: &Path) -> Result<Document, VerifyError> {
 fn unknown_task(project: &Project, id: &TaskId) -> VerifyError {
     let home = project.root().join(TASK_HOME);
     if !home.is_dir() {
-        return VerifyError::BadInput(format!(
-            "there is no {TASK_HOME}/ folder here or above, so no task {id}; name its documents \
-             with --prd and --plan, or leave the id out to review the change alone"
-        ));
+        return VerifyError::NoTaskFolder { task: id.clone() };
     }
     let mut known = BTreeSet::new();
     for (folder, before, after) in [PRD, PLAN, DESCRIPTION, QA_REPORT] {
@@ -100,21 +99,17 @@ fn unknown_task(project: &Project, id: &TaskId) -> VerifyError {
             known.extend(id.map(str::to_owned));
         }
     }
-    VerifyError::BadInput(format!(
-        "task {id} has no PRD, plan, description or QA report in {}; {}",
-        home.display(),
-        nearest(id, known)
-    ))
+    VerifyError::UnknownTask {
+        task: id.clone(),
+        folder: home,
+        nearest: nearest(id, known),
+    }
 }
 
-/// Suggests the ids of `known` that are most like `id`.
-pub(crate) fn nearest(id: &TaskId, known: impl IntoIterator<Item = String>) -> String {
+/// The ids of `known` that are most like `id`.
+pub(crate) fn nearest(id: &TaskId, known: impl IntoIterator<Item = String>) -> Vec<String> {
     let wanted = id.as_str().to_uppercase();
     let distance = |other: &str| strsim::osa_distance(&wanted, &other.to_uppercase());
     let ranked: BTreeSet<_> = known.into_iter().map(|id| (distance(&id), id)).collect();
-    let ids: Vec<_> = ranked.into_iter().take(3).map(|(_, id)| id).collect();
-    match ids.is_empty() {
-        true => "there are no tasks there yet".into(),
-        false => format!("the nearest ids are {}", ids.join(", ")),
-    }
+    ranked.into_iter().take(3).map(|(_, id)| id).collect()
 }

@@ -3,7 +3,10 @@
 mod base;
 mod diff;
 
+use std::io::Read;
+
 use dr_git::{Git, GitError};
+use dr_store::TEXT_LIMIT;
 
 pub(crate) use self::diff::FileDiff;
 use crate::project::{decode, is_log, is_own_output};
@@ -64,7 +67,7 @@ impl Change {
         let Some(git) = &project.git else {
             return match (&project.git_problem, base) {
                 (Some(problem), _) => Ok(Err(NoChange::Unavailable(problem.clone()))),
-                (None, Some(_)) => Err(VerifyError::bad_input("--base needs a git repository")),
+                (None, Some(_)) => Err(VerifyError::NotARepository),
                 (None, None) => Ok(Err(NoChange::NotApplicable("this is not a git repository"))),
             };
         };
@@ -109,8 +112,16 @@ impl Change {
     /// The text that `path` had before the change.
     pub(crate) fn read_base(&self, path: &str) -> Option<String> {
         let name = format!("{}:{}{path}", self.start, self.folder);
-        decode(self.git.command(["cat-file", "blob", &name]).bytes().ok()?)
+        decode(read_blob(&self.git, &name).filter(|bytes| bytes.len() as u64 <= TEXT_LIMIT)?)
     }
+}
+
+/// The blob called `name`, cut one byte past [`TEXT_LIMIT`].
+pub(crate) fn read_blob(git: &Git, name: &str) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let command = git.command(["cat-file", "blob", "--end-of-options", name]);
+    let read = command.stream(|blob| blob.take(TEXT_LIMIT + 1).read_to_end(&mut bytes));
+    read.ok().map(|_| bytes)
 }
 
 fn parse_statuses(listing: &str) -> Vec<(String, Status)> {

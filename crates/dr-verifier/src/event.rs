@@ -25,5 +25,9 @@ pub enum Event {
     /// A rate limit, spending, or a warning from a call.
     Agent(AgentEvent),
     /// Something that the user should know, and that does not change the verdict.
-    Warning(String),
+    #[non_exhaustive]
+    Warning {
+        /// What it is.
+        message: String,
+    },
 }

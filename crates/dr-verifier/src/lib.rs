@@ -59,9 +59,10 @@ mod waivers;
 mod work;
 
 pub use archive::{Archive, DecisionHint, Rate, Tally, TaskOutcome};
+pub use dr_words::ParseWordError;
 pub use error::VerifyError;
 pub use event::Event;
-pub use options::{Check, Options, Provider, Stage, TaskId};
+pub use options::{Check, Options, ParseTaskIdError, Provider, Stage, TaskId};
 pub use peer::PeerReview;
 pub use project::Project;
 pub use render::Style;

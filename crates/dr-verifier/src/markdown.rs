@@ -68,9 +68,8 @@ impl Document {
     pub(crate) fn parse(path: String, text: &str) -> Result<Self, VerifyError> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         if text.lines().nth(MOST_LINES).is_some() {
-            return Err(VerifyError::BadInput(format!(
-                "{path} has more than 1,000,000 lines; split it"
-            )));
+            let problem = "it has more than 1,000,000 lines; split it";
+            return Err(VerifyError::in_file(path, problem));
         }
         let hidden = front_matter_lines(&text);
         let mut scanner = Scanner::default();
@@ -79,10 +78,13 @@ impl Document {
         }
         let fence = scanner.fence.map(|fence| (fence.line, "code fence"));
         if let Some((line, what)) = fence.or(scanner.comment.map(|line| (line, "comment"))) {
-            return Err(VerifyError::BadInput(format!(
-                "{path}:{}: this {what} is never closed, which hides the rest of the file; close it",
-                line + 1
-            )));
+            return Err(VerifyError::InvalidFile {
+                file: path,
+                line: Some(line + 1),
+                problem: format!(
+                    "this {what} is never closed, which hides the rest of the file; close it"
+                ),
+            });
         }
         let Scanner { lines, titles, .. } = scanner;
         Ok(Self {

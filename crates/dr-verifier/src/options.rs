@@ -6,60 +6,12 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use dr_words::words;
+use serde::{Deserialize, Serialize};
 
-use crate::VerifyError;
-
-/// Declares an enum that users name in flags and read in JSON.
-macro_rules! choices {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$doc])* $variant,)*
-        }
-
-        impl $name {
-            /// Every name that [`FromStr`] accepts, in any letter case.
-            pub const NAMES: &[&str] = &[$($text),*];
-
-            /// The name used in flags and JSON.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl Serialize for $name {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(self.as_str())
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = VerifyError;
-
-            fn from_str(given: &str) -> Result<Self, VerifyError> {
-                $(if given.trim().eq_ignore_ascii_case($text) {
-                    return Ok(Self::$variant);
-                })*
-                let names = Self::NAMES.join(", ");
-                Err(VerifyError::BadInput(format!("{given:?} is not one of {names}")))
-            }
-        }
-    };
-}
-
-choices! {
+words! {
     /// How far the work has got, which decides what is checked.
+    #[non_exhaustive]
     Stage {
         /// The requirements are written.
         Prd = "prd",
@@ -72,8 +24,9 @@ choices! {
     }
 }
 
-choices! {
+words! {
     /// A check of the floor.
+    #[non_exhaustive]
     Check {
         /// Each criterion names a way to verify it.
         AcCoverage = "ac_coverage_grep",
@@ -88,8 +41,9 @@ choices! {
     }
 }
 
-choices! {
+words! {
     /// A peer reviewer that may be asked for.
+    #[non_exhaustive]
     Provider {
         /// Claude Sonnet.
         Sonnet = "sonnet",
@@ -119,8 +73,14 @@ impl Stage {
 }
 
 /// A task's id, such as `AUTH-12`. It is safe to use in a file name.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct TaskId(String);
+
+/// Text that is not a [`TaskId`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not a task id: use letters, digits, `-`, `_` and `.`, as in AUTH-12")]
+pub struct ParseTaskIdError(String);
 
 impl TaskId {
     /// The id as it was given.
@@ -136,21 +96,27 @@ impl fmt::Display for TaskId {
 }
 
 impl FromStr for TaskId {
-    type Err = VerifyError;
+    type Err = ParseTaskIdError;
 
-    fn from_str(id: &str) -> Result<Self, VerifyError> {
+    fn from_str(id: &str) -> Result<Self, ParseTaskIdError> {
         let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         if id.starts_with(char::is_alphanumeric) && id.chars().all(is_plain) && id.len() <= 128 {
             return Ok(Self(id.to_owned()));
         }
-        Err(VerifyError::BadInput(format!(
-            "{id:?} is not a task id: use letters, digits, `-`, `_` and `.`, as in AUTH-12"
-        )))
+        Err(ParseTaskIdError(id.to_owned()))
+    }
+}
+
+impl TryFrom<String> for TaskId {
+    type Error = ParseTaskIdError;
+
+    fn try_from(id: String) -> Result<Self, ParseTaskIdError> {
+        id.parse()
     }
 }
 
 /// How to verify. Start from [`Options::default`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
     /// Which checks apply. By default, all.

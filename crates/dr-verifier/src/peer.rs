@@ -5,7 +5,7 @@ use std::path::Path;
 use dr_agent::{Dispatcher, Role};
 use dr_findings::{PeerMode, ProviderSource};
 use dr_store::read_yaml;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::project::{PLAIN_HOME, TASK_HOME};
@@ -14,7 +14,7 @@ use crate::{Options, Project, Provider, VerifyError};
 const KEY: &str = "peer_review.provider";
 
 /// The peer reviewer of a run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PeerReview {
     /// A [`Provider`]'s name or, where the runtime's own model stands in, the runtime's.
@@ -23,9 +23,6 @@ pub struct PeerReview {
     pub mode: Option<PeerMode>,
     /// What chose it.
     pub source_layer: ProviderSource,
-    /// The model to ask for.
-    #[serde(skip)]
-    pub(crate) model: Option<String>,
 }
 
 /// A provider that the user named, and where.
@@ -74,7 +71,7 @@ fn read_config(path: &Path, source: ProviderSource) -> Result<Option<Choice>, Ve
         return Ok(None);
     };
     let place = path.display().to_string();
-    let bad = |problem: String| VerifyError::BadInput(format!("{place}: {problem}"));
+    let bad = |problem: String| VerifyError::in_file(&place, problem);
     let mut values = entries(&config, KEY, "the file").map_err(bad)?;
     for section in entries(&config, "peer_review", "the file").map_err(bad)? {
         values.extend(entries(section, "provider", "peer_review").map_err(bad)?);
@@ -125,11 +122,15 @@ impl PeerReview {
             Some(Choice {
                 provider, place, ..
             }) => {
-                return Err(VerifyError::BadInput(format!(
-                    "{place} asks for {provider} as the peer reviewer, and the {} runtime has no \
+                let problem = format!(
+                    "asks for {provider} as the peer reviewer, and the {} runtime has no \
                      Claude models; remove the setting, choose `none`, or use another --runtime",
                     runtime.name()
-                )));
+                );
+                return Err(VerifyError::InvalidPeer {
+                    setting: place,
+                    problem,
+                });
             }
             None if has_claude => (Provider::Sonnet, ProviderSource::FallbackSubagent),
             None => {
@@ -137,7 +138,6 @@ impl PeerReview {
                     provider: runtime.name().to_owned(),
                     mode: Some(PeerMode::SameModelIsolated),
                     source_layer: ProviderSource::FallbackIsolated,
-                    model: dispatcher.models().get(Role::Peer).map(str::to_owned),
                 });
             }
         };
@@ -146,13 +146,21 @@ impl PeerReview {
             Provider::Opus => Some(PeerMode::SameModelIsolated),
             Provider::None => None,
         };
-        let model = mode.map(|_| provider.to_string());
         Ok(Self {
             provider: provider.to_string(),
             mode,
             source_layer,
-            model,
         })
+    }
+
+    /// The model to ask for, unless that is the runtime's default.
+    pub(crate) fn model(&self, dispatcher: &Dispatcher) -> Option<String> {
+        match self.source_layer {
+            ProviderSource::FallbackIsolated => {
+                dispatcher.models().get(Role::Peer).map(str::to_owned)
+            }
+            _ => Some(self.provider.clone()),
+        }
     }
 
     pub(crate) fn warning(&self) -> Option<String> {
@@ -175,16 +183,16 @@ fn with_model_flag(
         return Ok(choice);
     };
     let (source, place) = (ProviderSource::CliFlag, format!("--model peer={name}"));
-    let provider = name
-        .parse()
-        .map_err(|error| VerifyError::BadInput(format!("{place}: {error}")))?;
+    let refuse = |problem| VerifyError::InvalidPeer {
+        setting: place.clone(),
+        problem,
+    };
+    let provider = (name.parse()).map_err(|error| refuse(format!("is refused: {error}")))?;
     match choice {
-        Some(flag) if flag.source == source && flag.provider != provider => {
-            Err(VerifyError::BadInput(format!(
-                "{place} contradicts --peer-provider {}; give one",
-                flag.provider
-            )))
-        }
+        Some(flag) if flag.source == source && flag.provider != provider => Err(refuse(format!(
+            "contradicts --peer-provider {}; give one",
+            flag.provider
+        ))),
         _ => Ok(Some(Choice {
             provider,
             source,

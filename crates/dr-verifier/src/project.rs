@@ -99,7 +99,7 @@ impl Project {
                 .ok()
         };
         let resolved = self.root.resolve(path);
-        resolved.or_else(|error| in_task_home().ok_or_else(|| VerifyError::bad_input(error)))
+        resolved.or_else(|error| in_task_home().ok_or_else(|| StoreError::from(error).into()))
     }
 
     /// The text of a file that a model or a change names, if it is in the project and not binary.

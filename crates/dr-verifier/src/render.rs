@@ -6,7 +6,7 @@ mod summary;
 use dr_findings::Severity;
 
 /// What a piece of a report's text means, for a caller that colours it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Style {
     /// Went well.
@@ -34,5 +34,5 @@ impl Style {
 }
 
 fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    dr_text::counted(number, noun, &format!("{noun}s"))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use dr_agent::{Role, Spend};
 use dr_findings::{Assessment, Layer, PeerMode, Verdict};
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Check, PeerReview, Stage, TaskId};
 
@@ -13,7 +13,7 @@ use crate::{Check, PeerReview, Stage, TaskId};
 pub(crate) const VERSION: u32 = 1;
 
 /// The result of a run, with secrets hidden. Paths start at the project's root.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The version of this format. Fields may be added within a version.
@@ -58,7 +58,7 @@ pub struct Report {
 }
 
 /// How a check of the floor went.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CheckReport {
     /// The check.
@@ -72,25 +72,25 @@ pub struct CheckReport {
     pub detail: Option<String>,
 }
 
-/// How a check went.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum CheckOutcome {
-    /// It examined something, and found nothing.
-    Passed,
-    /// It found something.
-    Failed,
-    /// There was nothing for it to examine.
-    NotApplicable,
-    /// The user left it out.
-    Skipped,
-    /// There was something that it could not examine.
-    Incomplete,
+dr_words::words! {
+    /// How a check went.
+    #[non_exhaustive]
+    CheckOutcome {
+        /// It examined something, and found nothing.
+        Passed = "passed",
+        /// It found something.
+        Failed = "failed",
+        /// There was nothing for it to examine.
+        NotApplicable = "not_applicable",
+        /// The user left it out.
+        Skipped = "skipped",
+        /// There was something that it could not examine.
+        Incomplete = "incomplete",
+    }
 }
 
 /// How one reviewer's turn went.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ReviewReport {
     /// The reviewer.

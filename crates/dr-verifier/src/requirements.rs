@@ -34,6 +34,8 @@ pub(crate) struct Requirements<'a> {
     pub(crate) links: Vec<Link<'a>>,
     /// The ids for which some document names a way to verify.
     pub(crate) verifiable: HashSet<Id>,
+    /// The ids that a step of the plan `Verifies:`. No other document has steps.
+    pub(crate) bound: HashSet<Id>,
     places: HashMap<Id, usize>,
 }
 
@@ -47,7 +49,15 @@ impl<'a> Requirements<'a> {
             let taken: HashSet<_> = all.declared.iter().map(|one| one.id.family).collect();
             let leads = leads::find(document);
             all.verifiable.extend(ways::verifiable(document, &leads));
-            all.links.extend(links::find(document));
+            let links = links::find(document);
+            if (artifacts.plan.as_ref()).is_some_and(|plan| std::ptr::eq(plan, document)) {
+                let steps = links
+                    .iter()
+                    .filter(|link| link.relation == Relation::Verifies);
+                let named = steps.flat_map(|link| &link.targets);
+                all.bound.extend(named.map(|(id, _)| id.clone()));
+            }
+            all.links.extend(links);
             for lead in leads.into_iter().filter(|l| !taken.contains(&l.id.family)) {
                 let declaration = Declaration {
                     id: lead.id,

@@ -60,7 +60,9 @@ impl Panel<'_> {
         };
         warnings.extend(briefing.warning());
         for warning in warnings {
-            self.events.emit(&Event::Warning(warning.clone()));
+            self.events.emit(&Event::Warning {
+                message: warning.clone(),
+            });
             report.warnings.push(warning);
         }
 
@@ -111,7 +113,7 @@ impl Panel<'_> {
         };
         let peer = peer.filter(|peer| peer.mode.is_some()).map(|peer| Seat {
             role: Role::Peer,
-            model: peer.model.clone(),
+            model: peer.model(self.dispatcher),
             peer: Some(peer.clone()),
         });
         let others = roles.iter().map(|&role| Seat {

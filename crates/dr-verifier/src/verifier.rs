@@ -30,6 +30,7 @@ pub enum Reviewers {
 }
 
 /// Runs the three layers.
+#[derive(Clone)]
 pub struct Verifier {
     reviewers: Reviewers,
     clock: Arc<dyn Clock>,
@@ -207,7 +208,9 @@ impl Verifier {
     }
 
     fn warn(&self, report: &mut Report, warning: String) {
-        self.events.emit(&Event::Warning(warning.clone()));
+        self.events.emit(&Event::Warning {
+            message: warning.clone(),
+        });
         report.warnings.push(warning);
     }
 

@@ -1,13 +1,14 @@
 //! The waiver file: findings that someone has accepted.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use dr_findings::{Fingerprint, Waivers};
 use dr_store::{Disk, OsDisk, StoreError, TEXT_LIMIT, Text, parse_yaml};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::change::read_blob;
 use crate::project::{PLAIN_HOME, TASK_HOME};
 use crate::{Project, VerifyError, audit};
 
@@ -27,7 +28,7 @@ struct Waiver {
 }
 
 fn parse(name: &str, text: &str) -> Result<Waivers, VerifyError> {
-    let bad = |problem: String| VerifyError::BadInput(format!("{name}: {problem}"));
+    let bad = |problem: String| VerifyError::in_file(name, problem);
     let file = parse_yaml::<Option<WaiverFile>>(text).map_err(|error| bad(error.to_string()))?;
     let file = file.unwrap_or_default();
     if let Some(version) = file.version.filter(|&version| version != VERSION) {
@@ -77,18 +78,15 @@ pub(crate) fn is_waiver_file(path: &str) -> bool {
 
 fn read_at(project: &Project, base: &str, name: &str) -> Result<Option<Text>, VerifyError> {
     let object = format!("{base}:{}{name}", project.folder_in_repository());
-    let read = |git: &dr_git::Git| {
-        git.command(["cat-file", "blob", "--end-of-options", &object])
-            .bytes()
-            .ok()
+    let Some(bytes) = project.git.as_ref().and_then(|git| read_blob(git, &object)) else {
+        return Ok(None);
     };
-    let text = project
-        .git
-        .as_ref()
-        .and_then(read)
-        .map(Text::decode)
-        .transpose();
-    text.map_err(|error| VerifyError::BadInput(format!("{object}: {error}")))
+    if bytes.len() as u64 > TEXT_LIMIT {
+        let problem = "it is larger than the limit of 16 MiB; split it";
+        return Err(VerifyError::in_file(object, problem));
+    }
+    let text = Text::decode(bytes).map_err(|error| VerifyError::in_file(object, error))?;
+    Ok(Some(text))
 }
 
 /// What [`waive`] did.
@@ -96,7 +94,7 @@ fn read_at(project: &Project, base: &str, name: &str) -> Result<Option<Text>, Ve
 #[non_exhaustive]
 pub struct Waived {
     /// The waiver file, from the project's root.
-    pub file: String,
+    pub file: PathBuf,
     /// The finding, if an audit file names it.
     pub finding: Option<String>,
     /// Whether it was waived before, so that nothing was written.
@@ -116,7 +114,7 @@ pub fn waive(
 ) -> Result<Waived, VerifyError> {
     let reason = dr_text::one_line(reason);
     if reason.is_empty() {
-        return Err(VerifyError::bad_input("a waiver needs a reason"));
+        return Err(VerifyError::NoReason);
     }
     let with_tasks = Project::locate(folder.as_ref(), true)?;
     let plain = Project::locate(folder.as_ref(), false)?;
@@ -140,16 +138,15 @@ pub fn waive(
     if !already {
         let edited = append(&text, fingerprint, &reason, finding.as_deref());
         waivers.insert(fingerprint, reason);
-        if parse(&file, &edited).ok() != Some(waivers) {
-            return Err(VerifyError::BadInput(format!(
-                "{file} does not end with a block list under `waivers:`, so nothing can be added \
-                 to it safely; add the waiver by hand"
-            )));
+        if edited.len() as u64 > TEXT_LIMIT || parse(&file, &edited).ok() != Some(waivers) {
+            let problem = "nothing can be added safely, as it is full or does not end with a block \
+                           list under `waivers:`; add the waiver by hand";
+            return Err(VerifyError::in_file(file, problem));
         }
         OsDisk.replace(&path, &text.encode(&edited))?;
     }
     Ok(Waived {
-        file,
+        file: file.into(),
         finding,
         already,
     })

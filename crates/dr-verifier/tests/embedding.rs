@@ -80,3 +80,23 @@ async fn with_no_runtime_the_floor_is_still_reported() {
         ["layers 2 and 3 could not run: logged out"]
     );
 }
+
+#[tokio::test]
+async fn a_reviewer_that_could_not_look_says_so_in_its_summary_and_passes_nothing() {
+    let unable = r#"{"total_new_findings": 0, "unable_to_review": "Zugriff verweigert"}"#;
+    let runtime = ScriptedRuntime::new(move |call| {
+        assert!(call.prompt.contains(r#"N, "unable_to_review": REASON}"#));
+        Ok(Reply::new(unable))
+    });
+    let (report, _) = verify(Reviewers::Agents(Arc::new(dispatcher(runtime))), 1).await;
+    assert_eq!(report.verdict, Verdict::Incomplete);
+    assert!(report.incomplete[0].ends_with("could not review the work: Zugriff verweigert"));
+}
+
+#[tokio::test]
+async fn a_report_reads_back_from_its_json() {
+    let runtime = ScriptedRuntime::new(|_| Ok(Reply::new(CLEAN)));
+    let (report, _) = verify(Reviewers::Agents(Arc::new(dispatcher(runtime))), 1).await;
+    let json = serde_json::to_string(&report).unwrap();
+    assert_eq!(serde_json::from_str::<Report>(&json).unwrap(), report);
+}

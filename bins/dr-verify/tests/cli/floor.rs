@@ -203,3 +203,16 @@ fn a_skipped_check_is_listed() {
         (&json!("PASS"), &json!("skipped"))
     );
 }
+
+#[test]
+fn only_the_plan_has_steps() {
+    let project = Project::new(&[(PRD, "- AC-1: It works.\n\n# Notes\n\nVerifies: AC-1\n")]);
+    let unverifiable = format!("medium no_way_to_verify {PRD}:1");
+    let unbound = format!("medium unbound_criterion {PRD}:1");
+    assert_eq!(project.floor("T-1 --stage prd"), [unverifiable.as_str()]);
+
+    project.write(PLAN, "- [ ] Build it.\n");
+    assert_eq!(project.floor("T-1 --stage plan"), [unverifiable, unbound]);
+    project.write(PLAN, "- [ ] Build it. Verifies: AC-1\n");
+    assert_eq!(project.floor("T-1 --stage plan"), NONE);
+}

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Archive, KEY, TaskOutcome, front_matter};
 use crate::VerifyError;
 
 /// The outcomes of the tasks completed since a date.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rate {
     /// The first day that counts.
@@ -29,7 +29,7 @@ pub struct Rate {
 }
 
 /// Outcomes, added up. The sums leave out tasks that are `n_a`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// Every task, tagged or not.
@@ -48,19 +48,19 @@ pub struct Tally {
     pub caught_per_5_tasks: Option<f64>,
 }
 
-/// What to do with the gate.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum DecisionHint {
-    /// It catches at least one fault in five tasks.
-    AutomateGate,
-    /// It catches at least one in ten.
-    KeepAtReducedScope,
-    /// It catches fewer.
-    DropGate,
-    /// No task has an outcome that counts.
-    NoData,
+dr_words::words! {
+    /// What to do with the gate.
+    #[non_exhaustive]
+    DecisionHint {
+        /// It catches at least one fault in five tasks.
+        AutomateGate = "automate_gate",
+        /// It catches at least one in ten.
+        KeepAtReducedScope = "keep_at_reduced_scope",
+        /// It catches fewer.
+        DropGate = "drop_gate",
+        /// No task has an outcome that counts.
+        NoData = "no_data",
+    }
 }
 
 impl Tally {

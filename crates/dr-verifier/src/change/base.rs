@@ -31,9 +31,9 @@ pub(super) fn merge_base(
     match since(git, base) {
         Ok(start) => Ok(Ok(start)),
         Err(_) if base == "HEAD" && !names_a_commit(git, base) => Ok(empty_tree(git)),
-        Err(_) if !is_shallow(git) && !names_a_commit(git, base) => Err(VerifyError::BadInput(
-            format!("--base {base} names no commit here; check its spelling, or fetch it"),
-        )),
+        Err(_) if !is_shallow(git) && !names_a_commit(git, base) => Err(VerifyError::UnknownBase {
+            base: base.to_owned(),
+        }),
         Err(problem) => Ok(Err(problem)),
     }
 }

@@ -1,12 +1,15 @@
 //! The text of a change, file by file.
 
-use dr_git::GitError;
+use std::io::{self, BufRead, Read};
 
-use super::{Change, Status};
+use dr_git::GitError;
+use dr_store::TEXT_LIMIT;
+
+use super::{Change, ChangedFile, Status};
 use crate::Project;
 use crate::project::is_own_output;
 
-/// One file's part of a unified diff.
+/// One file's part of a unified diff, cut at about [`TEXT_LIMIT`].
 #[derive(Debug)]
 pub(crate) struct FileDiff {
     pub(crate) path: String,
@@ -15,27 +18,29 @@ pub(crate) struct FileDiff {
 
 impl FileDiff {
     /// Each added line, with its number.
-    pub(crate) fn added_lines(&self) -> Vec<(usize, &str)> {
-        let (mut added, mut next) = (Vec::new(), None);
-        for line in self.text.lines() {
+    pub(crate) fn added_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        let mut next = None;
+        self.text.lines().filter_map(move |line| {
             if line.starts_with("@@ ") {
-                let start = line
-                    .split('+')
-                    .nth(1)
-                    .and_then(|n| n.split([',', ' ']).next());
-                next = start.and_then(|start| start.parse::<usize>().ok());
-            } else if let Some(number) = next.as_mut().filter(|_| !line.starts_with(['-', '\\'])) {
-                added.extend(line.strip_prefix('+').map(|text| (*number, text)));
-                *number += 1;
+                let range = line.split('+').nth(1).unwrap_or_default();
+                next = (range.split([',', ' ']).next()).and_then(|at| at.parse::<usize>().ok());
+                return None;
             }
-        }
-        added
+            let number = next.filter(|_| !line.starts_with(['-', '\\']))?;
+            next = Some(number + 1);
+            line.strip_prefix('+').map(|text| (number, text))
+        })
     }
 }
 
 impl Change {
-    /// The diff, with this many lines of `context`.
-    pub(crate) fn diff(&self, project: &Project, context: u32) -> Result<Vec<FileDiff>, GitError> {
+    /// Hands over the diff, with this many lines of `context`. One file is in memory at a time.
+    pub(crate) fn for_each_diff(
+        &self,
+        project: &Project,
+        context: u32,
+        mut take: impl FnMut(FileDiff),
+    ) -> Result<(), GitError> {
         // With --text, a change cannot hide a file by calling it binary in .gitattributes.
         let mut command = self
             .git
@@ -43,16 +48,43 @@ impl Change {
         if !self.folder.is_empty() {
             command = command.arg(format!("--relative={}", self.folder));
         }
-        let text = format!("\n{}", command.args([&self.start, "--"]).text()?);
-        let mut diffs: Vec<_> = text.split("\ndiff --git ").skip(1).map(tracked).collect();
-        diffs.retain(|diff| !is_own_output(&diff.path));
-        let new = self
-            .files
-            .iter()
-            .filter(|file| file.status == Status::Untracked);
-        diffs.extend(new.map(|file| untracked(&file.path, project.read(&file.path))));
-        Ok(diffs)
+        command.args([&self.start, "--"]).stream(|patch| {
+            for_each_part(patch, |part| {
+                let diff = tracked(&String::from_utf8_lossy(part));
+                if !is_own_output(&diff.path) {
+                    take(diff);
+                }
+            })
+        })?;
+        let is_new = |file: &&ChangedFile| file.status == Status::Untracked;
+        for ChangedFile { path, .. } in self.files.iter().filter(is_new) {
+            take(untracked(path, project.read(path)));
+        }
+        Ok(())
     }
+}
+
+/// Cuts `patch` at each `diff --git `, which is left out.
+fn for_each_part(patch: &mut dyn BufRead, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    let (mut part, mut line) = (Vec::new(), Vec::new());
+    while patch.take(TEXT_LIMIT).read_until(b'\n', &mut line)? > 0 {
+        if !line.ends_with(b"\n") {
+            patch.skip_until(b'\n')?;
+        }
+        if let Some(header) = line.strip_prefix(b"diff --git ") {
+            if !part.is_empty() {
+                take(&part);
+            }
+            header.clone_into(&mut part);
+        } else if !part.is_empty() && (part.len() as u64) < TEXT_LIMIT {
+            part.extend(&line);
+        }
+        line.clear();
+    }
+    if !part.is_empty() {
+        take(&part);
+    }
+    Ok(())
 }
 
 fn tracked(part: &str) -> FileDiff {
@@ -84,4 +116,18 @@ fn untracked(path: &str, content: Option<String>) -> FileDiff {
     }
     let path = path.to_owned();
     FileDiff { path, text }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rest_of_an_overlong_line_is_dropped_and_is_no_header() {
+        let long = "+".repeat(TEXT_LIMIT as usize);
+        let patch = format!("diff --git a\n{long}diff --git x\n+more\ndiff --git b\n+b\n");
+        let mut sizes = Vec::new();
+        for_each_part(&mut patch.as_bytes(), |part| sizes.push(part.len())).unwrap();
+        assert_eq!(sizes, [long.len() + 2, 5]);
+    }
 }

@@ -1,14 +1,11 @@
 //! `ac_coverage_grep`: each criterion names a way to verify it.
 
-use std::collections::HashSet;
-
 use dr_findings::Category::Completeness;
 use dr_findings::Severity::Medium;
 use dr_findings::{Evidence, EvidenceKind};
 
 use super::{Checked, Rule};
 use crate::markdown::{Document, Line};
-use crate::requirements::Relation;
 use crate::work::Work;
 
 const NO_CRITERIA: Rule = Rule("no_criteria", Medium, Completeness);
@@ -38,17 +35,9 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
         checked.raise(NO_CRITERIA, message, opening(first));
     }
 
-    let steps = all
-        .links
-        .iter()
-        .filter(|link| link.relation == Relation::Verifies);
-    let bound: HashSet<_> = steps
-        .flat_map(|link| &link.targets)
-        .map(|(id, _)| id)
-        .collect();
     for criterion in all.criteria() {
         checked.examined += 1;
-        if !all.verifiable.contains(&criterion.id) && !bound.contains(&criterion.id) {
+        if !all.verifiable.contains(&criterion.id) && !all.bound.contains(&criterion.id) {
             let label = &criterion.label;
             let message = format!(
                 "{label} names no way to verify it; give it a `Verify:` line, or a plan step with `Verifies: {label}`"

@@ -47,16 +47,20 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
     }
 
     let covered = targets(&all.links, Relation::Covers);
-    let bound = targets(&all.links, Relation::Verifies);
+    // Documents that never use a kind of link are not held to it.
+    let uses_steps =
+        work.artifacts.plan.is_some() && !targets(&all.links, Relation::Verifies).is_empty();
     for one in &all.declared {
-        let (rule, named, problem) = match one.id.is_criterion() {
-            true => (UNBOUND, &bound, "no plan step has `Verifies:"),
-            false => (UNCOVERED, &covered, "no criterion has `Covers:"),
+        let (rule, problem) = match one.id.is_criterion() {
+            true if uses_steps && !all.bound.contains(&one.id) => {
+                (UNBOUND, "no plan step has `Verifies:")
+            }
+            false if !covered.is_empty() && !covered.contains(&one.id) => {
+                (UNCOVERED, "no criterion has `Covers:")
+            }
+            _ => continue,
         };
-        // Documents that never use a kind of link are not held to it.
-        if !named.is_empty() && !named.contains(&one.id) {
-            raise_at(&mut checked, rule, format!("{problem} {}`", one.label), one);
-        }
+        raise_at(&mut checked, rule, format!("{problem} {}`", one.label), one);
     }
     checked
 }

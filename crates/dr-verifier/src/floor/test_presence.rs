@@ -61,47 +61,42 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
     let (Some(first), true) = (sources.first(), tests.is_empty()) else {
         return checked;
     };
-    let mut diffs = match change.diff(work.project, 0) {
-        Ok(diffs) => diffs,
-        Err(error) => {
-            return Checked {
-                gap: Some(error.to_string()),
-                ..checked
-            };
+    let (mut is_tested, mut quote) = (false, None);
+    let read = change.for_each_diff(work.project, 0, |diff| {
+        is_tested = is_tested || is_source(&diff.path) && changes_inline_test(work, &diff);
+        if diff.path == *first && quote.is_none() {
+            quote = first_added_line(&diff);
         }
-    };
-    diffs.retain(|diff| is_source(&diff.path));
-    if !diffs.iter().any(|diff| changes_inline_test(work, diff)) {
+    });
+    checked.gap = read.err().map(|error| error.to_string());
+    if !is_tested && checked.gap.is_none() {
         let message = match sources.len() - 1 {
             0 => format!("{first} changed, and no test did"),
             more => format!("{first} and {more} more of the source changed, and no test did"),
         };
-        checked.raise(UNTESTED, message, first_added_line(&diffs, first));
+        let evidence = quote.unwrap_or_else(|| {
+            let place = Location::new(*first, Some(1));
+            Evidence::new(EvidenceKind::TestOutput, place, format!("changed: {first}"))
+        });
+        checked.raise(UNTESTED, message, evidence);
     }
     checked
 }
 
-fn first_added_line(diffs: &[FileDiff], path: &str) -> Evidence {
-    let own = diffs.iter().filter(|diff| diff.path == path);
-    let mut added = own.flat_map(FileDiff::added_lines);
-    match added.find(|(_, text)| text.contains(char::is_alphanumeric)) {
-        Some((line, text)) => Evidence::file_quote(Location::new(path, Some(line)), text.trim()),
-        None => Evidence::new(
-            EvidenceKind::TestOutput,
-            Location::new(path, Some(1)),
-            format!("changed: {path}"),
-        ),
-    }
+fn first_added_line(diff: &FileDiff) -> Option<Evidence> {
+    let (line, text) =
+        (diff.added_lines()).find(|(_, text)| text.contains(char::is_alphanumeric))?;
+    let place = Location::new(&diff.path, Some(line));
+    Some(Evidence::file_quote(place, text.trim()))
 }
 
 fn changes_inline_test(work: &Work<'_>, diff: &FileDiff) -> bool {
-    let added = diff.added_lines();
     let opens_test = |text: &str| {
         INLINE_TESTS
             .iter()
             .any(|mark| text.trim_start().starts_with(mark))
     };
-    if added.iter().any(|(_, text)| opens_test(text)) {
+    if diff.added_lines().any(|(_, text)| opens_test(text)) {
         return true;
     }
     let text = diff
@@ -110,9 +105,8 @@ fn changes_inline_test(work: &Work<'_>, diff: &FileDiff) -> bool {
         .then(|| work.project.read(&diff.path))
         .flatten();
     let inside = rust_test_lines(&text.unwrap_or_default());
-    added
-        .iter()
-        .any(|(line, _)| inside.binary_search(line).is_ok())
+    diff.added_lines()
+        .any(|(line, _)| inside.binary_search(&line).is_ok())
 }
 
 /// The numbers of the lines inside each `#[cfg(test)]` or `#[test]` item, as rustfmt lays it out.

@@ -116,7 +116,8 @@ impl Report {
             lines.push("  → skipped: the provider is none".into());
             return lines;
         };
-        let model = peer.model.as_deref().unwrap_or("default");
+        let asked = self.reviews.iter().find(|review| review.role == Role::Peer);
+        let model = asked.and_then(|review| review.model.as_deref()).unwrap_or("default");
         lines.push(format!(
             "  Dispatching peer-reviewer, model={}, isolated context",
             one_line(model)

@@ -1,5 +1,7 @@
 //! What reviewers are told.
 
+use std::collections::BinaryHeap;
+
 use dr_agent::Role;
 use dr_findings::Assessment;
 use dr_git::GitError;
@@ -7,6 +9,7 @@ use dr_text::{fence, truncate};
 use serde_json::{Value, json};
 
 use crate::Stage;
+use crate::change::FileDiff;
 use crate::floor::TestRun;
 use crate::work::Work;
 
@@ -161,19 +164,21 @@ impl Briefing {
 
 /// The shortest files go in first, so that one generated file cannot crowd out the rest.
 fn fitting_diff(work: &Work<'_>) -> Result<(String, Vec<String>), GitError> {
-    let mut diffs = match &work.change {
-        Ok(change) => change.diff(work.project, 8)?,
-        Err(_) => Vec::new(),
-    };
-    diffs.sort_by_key(|diff| diff.text.len());
-    let mut total = 0;
-    let (mut shown, left_out): (Vec<_>, Vec<_>) = diffs.into_iter().partition(|diff| {
-        total += diff.text.len();
-        total <= DIFF_BYTES
-    });
-    shown.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok((
-        shown.into_iter().map(|diff| diff.text).collect(),
-        left_out.into_iter().map(|diff| diff.path).collect(),
-    ))
+    let (mut shown, mut left_out, mut total) = (BinaryHeap::new(), Vec::new(), 0);
+    if let Ok(change) = &work.change {
+        change.for_each_diff(work.project, 8, |FileDiff { path, text }| {
+            total += text.len();
+            shown.push((text.len(), path, text));
+            while total > DIFF_BYTES
+                && let Some((length, longest, _)) = shown.pop()
+            {
+                total -= length;
+                left_out.push(longest);
+            }
+        })?;
+    }
+    let mut shown = shown.into_vec();
+    shown.sort_by(|a, b| a.1.cmp(&b.1));
+    left_out.sort();
+    Ok((shown.into_iter().map(|(.., text)| text).collect(), left_out))
 }
