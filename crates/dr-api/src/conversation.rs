@@ -1,7 +1,8 @@
 //! The messages of one call, and how they are made to fit again when the context is full.
 
 use dr_text::{fence, one_line, truncate};
-use genai::chat::{ChatMessage, ChatRole, ContentPart, MessageContent, ToolResponse};
+
+use crate::wire::{Message, Said};
 
 /// The most bytes of one tool result that the model is shown, until its context has been full.
 const RESULT_BYTES: usize = 100_000;
@@ -18,7 +19,7 @@ struct Step {
 
 pub(crate) struct Conversation<'a> {
     prompt: &'a str,
-    messages: Vec<ChatMessage>,
+    messages: Vec<Message>,
     steps: Vec<Step>,
     /// Of everything in `messages` but the prompt.
     history_bytes: usize,
@@ -29,15 +30,15 @@ impl<'a> Conversation<'a> {
     pub(crate) fn new(prompt: &'a str) -> Self {
         Self {
             prompt,
-            messages: vec![ChatMessage::user(prompt)],
+            messages: vec![Message::User(prompt.into())],
             steps: Vec::new(),
             history_bytes: 0,
             result_bytes: RESULT_BYTES,
         }
     }
 
-    pub(crate) fn messages(&self) -> Vec<ChatMessage> {
-        self.messages.clone()
+    pub(crate) fn messages(&self) -> &[Message] {
+        &self.messages
     }
 
     /// How long a tool's result may be.
@@ -46,33 +47,30 @@ impl<'a> Conversation<'a> {
     }
 
     /// Adds the model's turn, and one result for each of its tool calls.
-    pub(crate) fn add_tool_use(&mut self, said: MessageContent, results: Vec<String>) {
-        self.steps.extend(said.joined_texts().map(|text| Step {
-            action: "You said:".into(),
-            result: text,
-        }));
-        let mut responses = Vec::new();
-        for (call, result) in said.tool_calls().into_iter().zip(results) {
-            responses.push(ContentPart::ToolResponse(ToolResponse::new(
-                &call.call_id,
-                &result,
-            )));
-            let action = format!("You called {} {}", call.fn_name, call.fn_arguments);
+    pub(crate) fn add_tool_use(&mut self, said: Said, results: Vec<String>) {
+        if !said.text.trim().is_empty() {
             self.steps.push(Step {
-                action: one_line(&truncate(&action, ACTION_CHARS)),
-                result,
+                action: "You said:".into(),
+                result: said.text.clone(),
             });
         }
-        self.push(ChatMessage::assistant(said));
-        self.push(ChatMessage::tool(MessageContent::from_parts(responses)));
+        for (call, result) in said.calls.iter().zip(&results) {
+            let action = format!("You called {} {}", call.name, call.arguments);
+            self.steps.push(Step {
+                action: one_line(&truncate(&action, ACTION_CHARS)),
+                result: result.clone(),
+            });
+        }
+        self.history_bytes += said.bytes() + results.iter().map(String::len).sum::<usize>();
+        self.messages.push(Message::ToolUse(said, results));
     }
 
     /// Answers a turn that was thrown away. Nothing stands in for that turn, as small models copy
     /// whatever does. Some chat templates refuse two user messages in a row.
     pub(crate) fn add_correction(&mut self, correction: &str) {
         match self.messages.last_mut() {
-            Some(last) if last.role == ChatRole::User => last.content.push(correction.to_owned()),
-            _ => self.push(ChatMessage::user(correction)),
+            Some(Message::User(last)) => last.extend(["\n\n", correction]),
+            _ => self.messages.push(Message::User(correction.into())),
         }
     }
 
@@ -93,13 +91,8 @@ impl<'a> Conversation<'a> {
             prompt = self.prompt,
             steps = steps
         );
-        self.messages = vec![ChatMessage::user(resumed)];
+        self.messages = vec![Message::User(resumed)];
         true
-    }
-
-    fn push(&mut self, message: ChatMessage) {
-        self.history_bytes += message.size();
-        self.messages.push(message);
     }
 }
 

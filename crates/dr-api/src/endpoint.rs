@@ -134,7 +134,7 @@ impl Endpoint {
         &self.url
     }
 
-    /// Servers that want no key ignore it, and the client insists on one.
+    /// Servers that want no key ignore it, and some insist on the header.
     pub(crate) fn key(&self) -> &str {
         self.key.as_deref().unwrap_or("none")
     }

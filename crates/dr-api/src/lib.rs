@@ -45,6 +45,7 @@ mod runtime;
 mod session;
 mod tools;
 mod turn;
+mod wire;
 
 pub use endpoint::{ApiFormat, BaseUrlError, Endpoint, ParseApiFormatError};
 pub use price::Price;

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use dr_agent::{Access, AgentEvent, Budget, Call, CallContext, CallError, Reply};
-use genai::chat::ChatRequest;
 
 use crate::allowance::Allowance;
 use crate::client::Client;
 use crate::conversation::Conversation;
 use crate::tools::Toolbox;
 use crate::turn::{Flaw, Outcome, Tokens};
+use crate::wire::Request;
 use crate::{Endpoint, Price};
 
 /// The waits before a request is repeated, when the server states none.
@@ -59,24 +59,25 @@ impl Session<'_> {
     }
 
     async fn converse(&mut self, tools: &mut Toolbox<'_>) -> Result<String, CallError> {
-        let blank = ChatRequest::default()
-            .with_system(system_prompt(self.call, tools))
-            .with_tools(tools.definitions());
+        let (system, definitions) = (system_prompt(self.call, tools), tools.definitions());
         let mut conversation = Conversation::new(&self.call.prompt);
         let mut was_spoiled = false;
         for turns_left in (0..self.limits.turns).rev() {
-            let mut request = blank.clone();
-            request.messages = conversation.messages();
+            let request = Request {
+                model: self.model,
+                system: &system,
+                tools: &definitions,
+                messages: conversation.messages(),
+                max_output_tokens: self.limits.output_tokens,
+            };
             let is_under_way = turns_left + 1 < self.limits.turns;
-            match self.request(request, is_under_way).await? {
-                Outcome::Said(said) if !said.contains_tool_call() => {
-                    return Ok(said.texts().concat());
-                }
+            match self.request(&request, is_under_way).await? {
+                Outcome::Said(said) if said.calls.is_empty() => return Ok(said.text),
                 Outcome::Said(_) if turns_left == 0 => break,
                 Outcome::Said(said) => {
                     was_spoiled = false;
                     let bytes = conversation.result_bytes();
-                    let mut results = tools.run(&said.tool_calls(), bytes, &mut self.time).await?;
+                    let mut results = tools.run(&said.calls, bytes, &mut self.time).await?;
                     if turns_left <= LAST_TURNS
                         && let Some(last) = results.last_mut()
                     {
@@ -128,14 +129,12 @@ impl Session<'_> {
     /// conversation that is under way and paid for, so short waits are sat out here first.
     async fn request(
         &mut self,
-        request: ChatRequest,
+        request: &Request<'_>,
         is_under_way: bool,
     ) -> Result<Outcome, CallError> {
         let mut waits = RETRY_WAITS.into_iter().filter(|_| is_under_way);
         loop {
-            let response = self
-                .client
-                .complete(self.model, &request, self.limits.output_tokens);
+            let response = self.client.complete(request);
             let (message, retry_after) = match self.time.limit(response).await? {
                 Ok(turn) => {
                     self.account(turn.tokens, matches!(turn.outcome, Outcome::Said(_)))?;

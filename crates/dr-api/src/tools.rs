@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use dr_agent::{Access, ApprovalRequest, Call, CallContext, CallError, Tool};
 use dr_store::Root;
 use futures_util::future::join_all;
-use genai::chat::ToolCall;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -19,6 +18,7 @@ use self::builtin::Builtin;
 use crate::Endpoint;
 use crate::allowance::Allowance;
 use crate::conversation::clip;
+use crate::wire::{ToolCall, ToolDefinition};
 
 /// The most that a built-in tool returns at once.
 const PAGE_BYTES: usize = 30_000;
@@ -83,11 +83,11 @@ impl<'a> Toolbox<'a> {
         self.denied.into_iter().collect()
     }
 
-    pub(crate) fn definitions(&self) -> Vec<genai::chat::Tool> {
-        let define = |name: &str, description: &str, schema| {
-            genai::chat::Tool::new(name)
-                .with_description(description)
-                .with_schema(schema)
+    pub(crate) fn definitions(&self) -> Vec<ToolDefinition> {
+        let define = |name: &str, description: &str, parameters| ToolDefinition {
+            name: name.into(),
+            description: description.into(),
+            parameters,
         };
         let builtin = Builtin::ALL
             .into_iter()
@@ -104,7 +104,7 @@ impl<'a> Toolbox<'a> {
     /// One result of about `bytes` at most for each of `calls`. Changes happen in the order asked.
     pub(crate) async fn run(
         &mut self,
-        calls: &[&ToolCall],
+        calls: &[ToolCall],
         bytes: usize,
         time: &mut Allowance<'_>,
     ) -> Result<Vec<String>, CallError> {
@@ -175,7 +175,7 @@ impl<'a> Toolbox<'a> {
     async fn admit(&mut self, call: &ToolCall) -> Action<'a> {
         let refused = |why| Action::Look(Look::Refused(why));
         let action = self
-            .prepare(&call.fn_name, &call.fn_arguments)
+            .prepare(&call.name, &call.arguments)
             .unwrap_or_else(refused);
         if !self.context.asks() {
             return action;
@@ -195,12 +195,12 @@ impl<'a> Toolbox<'a> {
         };
         if self
             .context
-            .allows(&ApprovalRequest::new(self.call, &call.fn_name, detail))
+            .allows(&ApprovalRequest::new(self.call, &call.name, detail))
             .await
         {
             return action;
         }
-        self.denied.insert(call.fn_name.clone());
+        self.denied.insert(call.name.clone());
         refused("the user denied this; do not try it another way".into())
     }
 

@@ -1,47 +1,9 @@
 //! What one response from the model amounts to.
 
 use dr_agent::Usage;
-use genai::chat::{ContentPart, MessageContent};
 use serde_json::Value;
 
-/// The route that a request takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wire {
-    Messages,
-    Chat,
-    Responses,
-}
-
-impl Wire {
-    /// Why the response ended, if `body` is a response at all. Some servers leave the reason empty.
-    fn ending(self, body: &Value) -> Option<&str> {
-        let reason = match self {
-            Self::Messages => body.get("content").map(|_| &body["stop_reason"])?,
-            Self::Chat => {
-                let choice = &body.get("choices")?[0];
-                if choice["message"]["refusal"]
-                    .as_str()
-                    .is_some_and(|words| !words.is_empty())
-                {
-                    return Some("refusal");
-                }
-                &choice["finish_reason"]
-            }
-            Self::Responses => {
-                let items = body["output"].as_array()?.iter();
-                let mut parts = items
-                    .filter_map(|item| item["content"].as_array())
-                    .flatten();
-                if parts.any(|part| part["type"] == "refusal") {
-                    return Some("refusal");
-                }
-                let why = body.pointer("/incomplete_details/reason");
-                why.filter(|why| why.is_string()).unwrap_or(&body["status"])
-            }
-        };
-        Some(reason.as_str().unwrap_or_default())
-    }
-}
+use crate::wire::{Said, Wire};
 
 /// One response, and what it was billed as, if the server said.
 #[derive(Debug)]
@@ -53,7 +15,7 @@ pub(crate) struct Turn {
 #[derive(Debug)]
 pub(crate) enum Outcome {
     /// Text, tool calls or both, and whole.
-    Said(MessageContent),
+    Said(Said),
     /// Nothing that may be used. Asking again may help.
     Spoiled(Flaw),
     /// The conversation does not fit. The server put it this way.
@@ -88,14 +50,18 @@ impl Flaw {
 }
 
 impl Turn {
-    /// Reads a response's `body`. `content` is absent if the client could not parse it.
-    pub(crate) fn read(wire: Wire, body: &Value, content: Option<MessageContent>) -> Option<Self> {
+    /// Reads `body`, if it is a response at all.
+    pub(crate) fn read(wire: Wire, body: &Value) -> Option<Self> {
         // Only endings known to be natural count as whole.
         let outcome = match wire.ending(body)? {
             "" | "end_turn" | "stop" | "stop_sequence" | "eos" | "eos_token" | "completed"
-            | "tool_use" | "tool_calls" | "function_call" => {
-                content.map_or(Outcome::Spoiled(Flaw::Malformed), said)
-            }
+            | "tool_use" | "tool_calls" | "function_call" => match wire.said(body) {
+                None => Outcome::Spoiled(Flaw::Malformed),
+                Some(said) if said.calls.is_empty() && said.text.trim().is_empty() => {
+                    Outcome::Spoiled(Flaw::Empty)
+                }
+                Some(said) => Outcome::Said(said),
+            },
             "max_tokens" | "max_output_tokens" | "length" => Outcome::Spoiled(Flaw::CutOff),
             full @ ("model_context_window_exceeded" | "model_length") => {
                 Outcome::ContextFull(full.into())
@@ -106,18 +72,6 @@ impl Turn {
             outcome,
             tokens: Tokens::read(wire, &body["usage"]),
         })
-    }
-}
-
-fn said(content: MessageContent) -> Outcome {
-    // Anthropic refuses a blank text block when it is sent back.
-    let mut parts = content.into_parts();
-    parts.retain(|part| !matches!(part, ContentPart::Text(text) if text.trim().is_empty()));
-    let content = MessageContent::from_parts(parts);
-    if content.contains_text() || content.contains_tool_call() {
-        Outcome::Said(content)
-    } else {
-        Outcome::Spoiled(Flaw::Empty)
     }
 }
 
@@ -209,8 +163,9 @@ mod tests {
     #[test]
     fn an_unknown_ending_is_not_taken_for_a_whole_answer() {
         for reason in ["abort", "error", "content_filter"] {
-            let body = json!({"choices": [{"finish_reason": reason}]});
-            let turn = Turn::read(Wire::Chat, &body, Some("half an ans".into())).unwrap();
+            let body =
+                json!({"choices": [{"finish_reason": reason, "message": {"content": "half"}}]});
+            let turn = Turn::read(Wire::Chat, &body).unwrap();
             assert!(matches!(turn.outcome, Outcome::Stopped(said) if said == reason));
         }
     }
@@ -218,7 +173,7 @@ mod tests {
     #[test]
     fn an_incomplete_response_is_cut_off() {
         let body = json!({"output": [], "status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}});
-        let turn = Turn::read(Wire::Responses, &body, Some("half an ans".into())).unwrap();
+        let turn = Turn::read(Wire::Responses, &body).unwrap();
         assert!(matches!(turn.outcome, Outcome::Spoiled(Flaw::CutOff)));
     }
 }

@@ -171,3 +171,35 @@ async fn an_interrupt_ends_a_command_and_starts_no_other() {
     );
     assert!(scene.file("ended").is_some() && scene.file("later").is_none());
 }
+
+#[tokio::test]
+async fn a_response_is_read_up_to_the_limit_and_no_further() {
+    let padded = |size: usize| {
+        let mut body = br#"{"choices": [{"message": {"content": "hi"}}]}"#.to_vec();
+        body.resize(size, b' ');
+        Page::new("application/json", body)
+    };
+    let run = async |page| {
+        Scene::new(ApiFormat::OpenAi, [Answer::raw(page)])
+            .run()
+            .await
+    };
+    assert_eq!(run(padded(16 << 20)).await, Ok(Reply::new("hi")));
+    let over = padded((16 << 20) + 1);
+    let error = run(over.clone()).await.unwrap_err();
+    assert!(matches!(&error, CallError::Crashed(why) if why.ends_with("limit of 16 MiB")));
+    assert_says(
+        run(over.with_status(503)).await.unwrap_err(),
+        "rate limited",
+    );
+}
+
+#[tokio::test]
+async fn a_reply_may_be_mislabelled_and_invalid_text() {
+    let body = b"{\"choices\": [{\"message\": {\"content\": \"a\xffb\"}}]}";
+    let scene = Scene::new(
+        ApiFormat::OpenAi,
+        [Answer::raw(Page::new("text/plain", *body))],
+    );
+    assert_eq!(scene.run().await, Ok(Reply::new("a\u{FFFD}b")));
+}

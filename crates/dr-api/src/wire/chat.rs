@@ -1,0 +1,90 @@
+//! OpenAI's Chat Completions, as the many servers that imitate it speak it.
+
+use serde_json::{Map, Value, json};
+
+use super::{Message, Request, Said, ToolCall, list, text, text_of};
+
+/// OpenAI's reasoning models refuse `max_tokens`, and some other servers know nothing else.
+const REASONING_MODELS: [&str; 5] = ["gpt-5", "gpt-6", "o1", "o3", "o4"];
+
+pub(super) fn body(request: &Request<'_>) -> Value {
+    let mut messages = vec![json!({"role": "system", "content": request.system})];
+    for message in request.messages {
+        match message {
+            Message::User(text) => messages.push(json!({"role": "user", "content": text})),
+            Message::ToolUse(said, results) => {
+                messages.push(assistant(said));
+                messages.extend(said.calls.iter().zip(results).map(|(call, result)| {
+                    json!({"role": "tool", "tool_call_id": call.id, "content": result})
+                }));
+            }
+        }
+    }
+    let tools = request.tools.iter();
+    let tools = tools.map(|tool| json!({"type": "function", "function": tool.as_function()}));
+    let mut body = json!({
+        "model": request.model,
+        "stream": false,
+        "tools": tools.collect::<Value>(),
+        "messages": messages,
+    });
+    if let Some(tokens) = request.max_output_tokens {
+        let is_named = |family: &&str| request.model.starts_with(family);
+        let field = match REASONING_MODELS.iter().any(is_named) {
+            true => "max_completion_tokens",
+            false => "max_tokens",
+        };
+        body[field] = tokens.into();
+    }
+    body
+}
+
+fn assistant(said: &Said) -> Value {
+    let calls = said.calls.iter().map(|call| {
+        let function = json!({"name": call.name, "arguments": call.arguments.to_string()});
+        json!({"type": "function", "id": call.id, "function": function})
+    });
+    let mut message = said.echo.as_object().cloned().unwrap_or_default();
+    message.insert("role".into(), "assistant".into());
+    message.insert("content".into(), said.text.as_str().into());
+    message.insert("tool_calls".into(), calls.collect());
+    message.into()
+}
+
+pub(super) fn ending(body: &Value) -> Option<&str> {
+    let choice = &body.get("choices")?[0];
+    Some(match text(&choice["message"]["refusal"]) {
+        "" => text(&choice["finish_reason"]),
+        _ => "refusal",
+    })
+}
+
+pub(super) fn said(body: &Value) -> Option<Said> {
+    let message = &body["choices"][0]["message"];
+    let words = match &message["content"] {
+        Value::String(words) => words,
+        parts => &text_of(parts, "text"),
+    };
+    let calls = match &message["tool_calls"] {
+        Value::Null => &[],
+        calls => calls.as_array()?.as_slice(),
+    };
+    let calls = calls.iter().map(|call| {
+        let function = &call["function"];
+        ToolCall::read(&call["id"], &function["name"], &function["arguments"])
+    });
+    // Reasoning models expect their reasoning back beside their tool calls.
+    let mut echo = Map::new();
+    let reasoning = message["reasoning"].as_str();
+    if let Some(reasoning) = reasoning.or(message["reasoning_content"].as_str()) {
+        echo.insert("reasoning_content".into(), reasoning.into());
+    }
+    if let details @ [_, ..] = list(&message["reasoning_details"]) {
+        echo.insert("reasoning_details".into(), details.into());
+    }
+    Some(Said {
+        text: words.trim().to_owned(),
+        calls: calls.collect::<Option<_>>()?,
+        echo: echo.into(),
+    })
+}
