@@ -1,3 +1,5 @@
+use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, Write as _};
@@ -22,13 +24,19 @@ impl CallLog {
     /// Text shaped like a key is hidden, and so is the value of every environment variable whose
     /// name says that it is a key, token, secret or password.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        let secrets = std::env::vars_os()
+        Self::hiding(folder.into(), std::env::vars_os())
+    }
+
+    fn hiding(folder: PathBuf, variables: impl Iterator<Item = (OsString, OsString)>) -> Self {
+        let mut secrets: Vec<String> = variables
             .filter(|(name, _)| names_a_secret(&name.to_string_lossy()))
-            .filter_map(|(_, value)| value.into_string().ok())
+            .filter_map(|(_, value)| Some(value.to_str()?.trim().to_owned()))
             .filter(|value| value.len() >= SHORTEST_SECRET)
             .collect();
+        // One secret may be the start of another.
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
         Self {
-            folder: folder.into(),
+            folder,
             secrets,
             calls: AtomicU32::new(0),
         }
@@ -88,4 +96,17 @@ fn names_a_secret(variable: &str) -> bool {
     let variable = variable.to_ascii_uppercase();
     let mut words = variable.split('_');
     words.any(|word| matches!(word, "KEY" | "APIKEY" | "TOKEN" | "SECRET" | "PASSWORD"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_hidden_whole_and_without_the_line_end_it_was_pasted_with() {
+        let variables = [("A_KEY", "dummy-one"), ("B_TOKEN", "dummy-one-longer\r\n")];
+        let variables = variables.map(|(name, value)| (name.into(), value.into()));
+        let log = CallLog::hiding(PathBuf::new(), variables.into_iter());
+        assert_eq!(log.redact("bad dummy-one-longer."), "bad [redacted].");
+    }
 }

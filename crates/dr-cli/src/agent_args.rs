@@ -7,7 +7,7 @@ use dr_agent::{CallLog, Clock, Dispatcher, Role};
 use crate::api::FormatName;
 use crate::approver::TerminalApprover;
 use crate::settings::Settings;
-use crate::{Console, Diagnosis, Failure, RuntimeName, parse_duration};
+use crate::{Console, Diagnosis, Exit, Failure, RuntimeName, parse_duration};
 
 /// Who decides what agents may do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -114,7 +114,8 @@ impl AgentArgs {
     ///
     /// # Errors
     ///
-    /// If there is no runtime to use, it cannot keep a cap, or there is no terminal to ask at.
+    /// If there is no runtime to use, it cannot keep a cap, there is no terminal to ask at, or the
+    /// user interrupts the search.
     pub async fn dispatcher(
         &self,
         logs: impl AsRef<Path>,
@@ -129,7 +130,14 @@ impl AgentArgs {
             ));
         }
         let settings = Settings::load(self)?;
-        let (name, runtime) = settings.runtime(console).await?;
+        let (name, runtime) = tokio::select! {
+            biased;
+            chosen = settings.runtime(console) => chosen?,
+            // A program may take long to tell its version.
+            () = console.interrupt.raised() => {
+                return Err(Failure::new(Exit::Interrupted, "interrupted"));
+            }
+        };
         let run = format!(
             "{}-{}",
             clock.now().strftime("%Y%m%dT%H%M%SZ"),

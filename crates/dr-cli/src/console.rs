@@ -5,9 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use console::Style;
+use dr_agent::Interrupt;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use tokio::task::JoinHandle;
+
+use crate::screen::Screen;
 
 const TICK: Duration = Duration::from_millis(120);
 
@@ -58,6 +61,8 @@ impl Tone {
 pub struct Console {
     /// `None` when stderr is not a terminal.
     live: Option<MultiProgress>,
+    /// What Ctrl+C at this console raises.
+    pub(crate) interrupt: Interrupt,
     lines: Arc<Mutex<LiveLines>>,
     /// While a question is on the screen, the lines that wait for its answer.
     held: Arc<Mutex<HeldLines>>,
@@ -80,10 +85,11 @@ struct LiveLines {
 }
 
 impl Console {
-    pub(crate) fn new() -> Self {
-        let live = MultiProgress::new();
+    pub(crate) fn new(interrupt: Interrupt) -> Self {
+        let is_live = !ProgressDrawTarget::stderr().is_hidden();
         Self {
-            live: (!live.is_hidden()).then_some(live),
+            live: is_live.then(|| MultiProgress::with_draw_target(Screen::target())),
+            interrupt,
             lines: Arc::default(),
             held: Arc::default(),
             reading: Arc::default(),
@@ -257,7 +263,7 @@ impl Drop for OpenQuestion<'_> {
             let _ = writeln!(io::stderr());
         }
         if let Some(live) = &self.console.live {
-            live.set_draw_target(ProgressDrawTarget::stderr());
+            live.set_draw_target(Screen::target());
         }
         self.console.release();
     }

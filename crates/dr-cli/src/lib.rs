@@ -29,7 +29,9 @@ mod environment;
 mod exit;
 mod program;
 mod runtime;
+mod screen;
 mod settings;
+mod signals;
 
 pub use agent_args::{AgentArgs, PermissionMode};
 /// A shell for [`print_completions`]. Its crate shares its major version with `clap`.

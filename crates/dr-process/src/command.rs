@@ -4,8 +4,10 @@ use std::path::Path;
 use std::pin::pin;
 use std::time::Duration;
 
+use rustix::process::Signal;
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
+use tokio_util::sync::CancellationToken;
 
 use crate::{Captured, Child, Ending, Interrupt, Output};
 
@@ -19,6 +21,7 @@ pub struct Command {
     inner: tokio::process::Command,
     timeout: Duration,
     grace: Duration,
+    stops_on_overflow: bool,
 }
 
 impl Command {
@@ -28,6 +31,7 @@ impl Command {
             inner: tokio::process::Command::new(program),
             timeout: Duration::MAX,
             grace: Duration::from_secs(3),
+            stops_on_overflow: false,
         }
     }
 
@@ -78,6 +82,15 @@ impl Command {
         self
     }
 
+    /// Has [`run`](Self::run) end the program once its standard output passes
+    /// [`OUTPUT_LIMIT`](crate::OUTPUT_LIMIT), instead of discarding the rest.
+    ///
+    /// [`Captured::is_truncated`] then tells, whatever the [`Ending`].
+    pub fn stop_on_overflow(mut self) -> Self {
+        self.stops_on_overflow = true;
+        self
+    }
+
     /// Starts the program with all three streams piped.
     ///
     /// # Errors
@@ -95,7 +108,7 @@ impl Command {
     ///
     /// If the program cannot be started or waited for.
     pub async fn run(self, input: &[u8], interrupt: &Interrupt) -> io::Result<Output> {
-        let timeout = self.timeout;
+        let (timeout, stops_on_overflow) = (self.timeout, self.stops_on_overflow);
         let mut child = self.spawn()?;
         let (mut stdout, mut stderr) = (Captured::default(), Captured::default());
         let (Some(stdin), Some(out), Some(err)) =
@@ -104,9 +117,13 @@ impl Command {
             return Err(io::Error::other("the program's streams are not piped"));
         };
 
+        let (overflow, unheeded) = (CancellationToken::new(), CancellationToken::new());
         let ending = {
             let mut drain = pin!(async {
-                tokio::join!(stdout.fill_from(out), stderr.fill_from(err));
+                tokio::join!(
+                    stdout.fill_from(out, &overflow),
+                    stderr.fill_from(err, &unheeded)
+                );
             });
             let mut supervise = pin!(async {
                 let ending = tokio::select! {
@@ -114,6 +131,9 @@ impl Command {
                     status = child.wait() => status.map(Ending::from),
                     () = interrupt.raised() => Ok(Ending::Interrupted),
                     () = tokio::time::sleep(timeout) => Ok(Ending::TimedOut),
+                    () = overflow.cancelled(), if stops_on_overflow => {
+                        Ok(Ending::Signalled(Signal::TERM.as_raw()))
+                    }
                     never = feed(stdin, input) => match never {},
                 };
                 child.stop(interrupt).await;

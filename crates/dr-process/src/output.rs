@@ -4,6 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio_util::sync::CancellationToken;
 
 /// How many bytes of each stream are kept: 16 MiB.
 pub const OUTPUT_LIMIT: usize = 16 << 20;
@@ -13,7 +14,7 @@ pub const OUTPUT_LIMIT: usize = 16 << 20;
 pub enum Ending {
     /// It exited with this code.
     Exited(i32),
-    /// A signal that we did not send ended it.
+    /// This signal ended it.
     Signalled(i32),
     /// It ran past its time limit.
     TimedOut,
@@ -78,13 +79,21 @@ impl Captured {
 
     /// Reads `stream` to its end. What was read is kept if the future is dropped.
     ///
-    /// Bytes past the limit are read and discarded, so that the writer never blocks.
-    pub(crate) async fn fill_from(&mut self, mut stream: impl AsyncRead + Unpin) {
+    /// Bytes past the limit are read and discarded, so that the writer never blocks, and `full`
+    /// is cancelled.
+    pub(crate) async fn fill_from(
+        &mut self,
+        mut stream: impl AsyncRead + Unpin,
+        full: &CancellationToken,
+    ) {
         let mut chunk = vec![0; 16 << 10];
         while let Ok(read @ 1..) = stream.read(&mut chunk).await {
             let kept = read.min(OUTPUT_LIMIT - self.bytes.len());
             self.bytes.extend_from_slice(&chunk[..kept]);
-            self.truncated |= kept < read;
+            if kept < read {
+                self.truncated = true;
+                full.cancel();
+            }
         }
     }
 }

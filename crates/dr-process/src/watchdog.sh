@@ -3,6 +3,7 @@
 # however that happens, and the process groups still listed are then ended.
 # Last, the scratch folders whose paths start with $1 are removed.
 trap '' HUP INT TERM
+PATH=$PATH:/usr/bin:/bin
 groups=' '
 while read -r change group; do
     case $change in

@@ -144,3 +144,23 @@ async fn the_children_of_a_living_owner_are_left_alone() {
     assert_eq!(dr_process::end_survivors("-1_0"), 0);
     child.stop(&Interrupt::new()).await;
 }
+
+#[tokio::test]
+async fn endless_output_can_end_a_program() {
+    let output = run(Command::shell("cat /dev/zero").stop_on_overflow()).await;
+    assert!(output.stdout.is_truncated());
+    let noisy = Command::shell("head -c 20000000 /dev/zero >&2").stop_on_overflow();
+    assert_eq!(run(noisy).await.ending, Ending::Exited(0));
+}
+
+#[test]
+fn a_scratch_folder_is_private_and_goes_when_dropped() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = dr_process::ScratchFolder::new().unwrap();
+    let path = folder.path().to_owned();
+    std::fs::write(path.join("facts"), "").unwrap();
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    drop(folder);
+    assert!(!path.exists());
+}

@@ -1,11 +1,13 @@
-use std::io::{self, Write};
 use std::path::Path;
+use std::{fs, io};
 
 use dr_agent::{
     Access, AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait,
 };
-use dr_process::{Command, Ending, Output};
-use tempfile::{NamedTempFile, TempPath};
+use dr_process::{Command, Ending, Output, ScratchFolder};
+
+use crate::session::unprepared;
+use crate::words::over_limit;
 
 /// `EX_UNAVAILABLE` and `EX_TEMPFAIL` of sysexits.h.
 const UNUSABLE: i32 = 69;
@@ -28,7 +30,8 @@ const NOT_A_PROGRAM: i32 = 8;
 /// | `DR_READ_ONLY` | `1` or `0` |
 ///
 /// Exit code 0 is a reply and 75 a rate limit. 69 means that the runtime is unusable, as do the
-/// shell's 126 and 127, so that a mistyped command fails no task. Any other is a crash.
+/// shell's 126 and 127, so that a mistyped command fails no task. Any other is a crash, and so is
+/// more than [`OUTPUT_LIMIT`](dr_process::OUTPUT_LIMIT) on standard output.
 #[derive(Debug, Clone)]
 pub struct CommandRuntime {
     command: String,
@@ -42,15 +45,15 @@ impl CommandRuntime {
         }
     }
 
-    async fn run(&self, call: &Call, context: &CallContext) -> io::Result<Output> {
+    async fn run(&self, input: &Path, call: &Call, context: &CallContext) -> io::Result<Output> {
         if let Some(direct) = self.without_shell(&call.folder) {
-            match Self::run_as(direct, call, context).await {
+            match Self::run_as(direct, input, call, context).await {
                 // Only the shell runs a builtin or a script with no `#!`, and it words the errors.
                 Err(error) if could_not_start(&error) => {}
                 result => return result,
             }
         }
-        Self::run_as(Command::shell(&self.command), call, context).await
+        Self::run_as(Command::shell(&self.command), input, call, context).await
     }
 
     /// The command, if it is only plain words. A shell would start just that, and cost a process.
@@ -68,8 +71,12 @@ impl CommandRuntime {
         Some(command.args(words).env("PWD", folder))
     }
 
-    async fn run_as(command: Command, call: &Call, context: &CallContext) -> io::Result<Output> {
-        let input = write_input(call)?;
+    async fn run_as(
+        command: Command,
+        input: &Path,
+        call: &Call,
+        context: &CallContext,
+    ) -> io::Result<Output> {
         let read_only = if call.access == Access::ReadOnly {
             "1"
         } else {
@@ -78,10 +85,11 @@ impl CommandRuntime {
         let command = command
             .current_dir(&call.folder)
             .timeout(call.timeout)
+            .stop_on_overflow()
             .env("DR_ROLE", call.role.as_str())
             .env("DR_TASK_ID", call.tasks.join(","))
             .env("DR_ATTEMPT", call.attempt.to_string())
-            .env("DR_INPUT", &input)
+            .env("DR_INPUT", input)
             .env("DR_READ_ONLY", read_only);
         // Removed when absent, as we may ourselves be running as another run's agent.
         let command = match call.output() {
@@ -112,10 +120,20 @@ impl AgentRuntime for CommandRuntime {
     }
 
     async fn call(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError> {
-        let output = self.run(call, context).await.map_err(|error| {
-            CallError::Unusable(format!("could not run the agent command: {error}"))
+        let scratch = ScratchFolder::new().map_err(unprepared)?;
+        let input = scratch.path().join("input.json");
+        fs::write(&input, call.input.to_string()).map_err(unprepared)?;
+        let output = self.run(&input, call, context).await.map_err(|error| {
+            let folder = call.folder.display();
+            CallError::Unusable(format!(
+                "could not run the agent command in {folder}: {error}"
+            ))
         })?;
         match output.ending {
+            Ending::Interrupted => Err(CallError::Cancelled),
+            _ if output.stdout.is_truncated() => Err(CallError::Crashed(
+                over_limit("the agent command's output") + "; send logs to standard error",
+            )),
             Ending::Exited(0) => Ok(Reply::new(output.stdout.text())),
             Ending::Exited(RATE_LIMITED) => Err(CallError::rate_limited(last_words(&output))),
             Ending::Exited(code) if code == UNUSABLE || CANNOT_START.contains(&code) => {
@@ -125,7 +143,6 @@ impl AgentRuntime for CommandRuntime {
                 Err(CallError::Crashed(last_words(&output)))
             }
             Ending::TimedOut => Err(CallError::TimedOut),
-            Ending::Interrupted => Err(CallError::Cancelled),
         }
     }
 }
@@ -135,15 +152,6 @@ fn could_not_start(error: &io::Error) -> bool {
         error.kind(),
         io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
     ) || error.raw_os_error() == Some(NOT_A_PROGRAM)
-}
-
-fn write_input(call: &Call) -> io::Result<TempPath> {
-    let mut file: NamedTempFile = tempfile::Builder::new()
-        .prefix("dr-input-")
-        .suffix(".json")
-        .tempfile()?;
-    file.write_all(&serde_json::to_vec(&call.input)?)?;
-    Ok(file.into_temp_path())
 }
 
 /// What the command wrote as errors, or failing that as output.

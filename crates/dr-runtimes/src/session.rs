@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use dr_agent::{Call, CallError};
 use dr_process::{Child, Command, Ending, OUTPUT_LIMIT};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::ChildStdin;
 use tokio::sync::{mpsc, watch};
@@ -15,13 +15,15 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::program::{ProbeError, Program};
 use crate::supervisor::Supervisor;
-use crate::words::last_words;
+use crate::words::{last_words, over_limit};
 
 /// How long a program has to exit once we have all that we want from it.
 const LINGER: Duration = Duration::from_secs(2);
 /// How long to keep reading a pipe that a process out of our reach holds open.
 const DRAIN_LIMIT: Duration = Duration::from_secs(2);
 const KEPT_STDERR: usize = 64 << 10;
+/// The type of the event that stands in for one that was too large to read.
+pub(crate) const OVERSIZED: &str = "dr.oversized";
 
 pub(crate) struct Session<'a> {
     program: &'a Program,
@@ -33,6 +35,7 @@ pub(crate) struct Session<'a> {
     /// Once the program has gone: how, and until when its output is read.
     exit: Option<(Ending, Instant)>,
     has_spoken: bool,
+    was_last_oversized: bool,
     _pumps: JoinSet<()>,
 }
 
@@ -70,6 +73,7 @@ impl<'a> Session<'a> {
             stderr,
             exit: None,
             has_spoken: false,
+            was_last_oversized: false,
             _pumps: pumps,
         })
     }
@@ -105,6 +109,7 @@ impl<'a> Session<'a> {
             self.exit = Some((ending, Instant::now() + DRAIN_LIMIT));
         };
         self.has_spoken = true;
+        self.was_last_oversized = event["type"] == OVERSIZED;
         Ok(event)
     }
 
@@ -144,12 +149,19 @@ impl<'a> Session<'a> {
         String::from_utf8_lossy(&self.stderr.borrow()).into_owned()
     }
 
+    /// The failure of a call whose result was too large to read.
+    pub(crate) fn lost_event(&self) -> CallError {
+        let name = self.program.product.name;
+        CallError::Crashed(over_limit(format_args!("an event from {name}")))
+    }
+
     /// Ends a program that gave no result, and says what that means for the call.
     pub(crate) async fn fail(mut self, ending: Ending) -> CallError {
         let words = last_words(self.program.product.name, ending, &self.stop().await);
         match ending {
             Ending::TimedOut => CallError::TimedOut,
             Ending::Interrupted => CallError::Cancelled,
+            _ if self.was_last_oversized => self.lost_event(),
             // It gave up before it looked at the work, so every call would end the same way.
             Ending::Exited(_) if !self.has_spoken => tokio::select! {
                 () = self.supervisor.context.interrupt.raised() => CallError::Cancelled,
@@ -175,7 +187,7 @@ async fn write_all(mut queue: mpsc::UnboundedReceiver<Vec<u8>>, mut stdin: Child
     }
 }
 
-/// Lines that are not JSON objects are skipped, and so are those over [`OUTPUT_LIMIT`].
+/// Lines that are not JSON objects are skipped. One over [`OUTPUT_LIMIT`] becomes [`OVERSIZED`].
 async fn read_events(stdout: impl AsyncRead + Unpin, events: mpsc::Sender<Value>) {
     let mut stdout = BufReader::new(stdout);
     let (mut line, mut is_rest_of_long_line) = (Vec::new(), false);
@@ -185,11 +197,13 @@ async fn read_events(stdout: impl AsyncRead + Unpin, events: mpsc::Sender<Value>
         let Ok(1..) = capped.read_until(b'\n', &mut line).await else {
             return;
         };
-        if !is_rest_of_long_line && let Some(event) = parse_event(&line) {
+        let is_cut = line.len() == OUTPUT_LIMIT && !line.ends_with(b"\n");
+        let stand_in = || is_cut.then(|| json!({"type": OVERSIZED}));
+        if !is_rest_of_long_line && let Some(event) = parse_event(&line).or_else(stand_in) {
             // Reading goes on when no one listens, so that the program never blocks.
             let _ = events.send(event).await;
         }
-        is_rest_of_long_line = !line.ends_with(b"\n");
+        is_rest_of_long_line = is_cut;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use dr_process::Ending;
+use dr_process::{Ending, OUTPUT_LIMIT};
 
 /// How `who` ended, with the end of what it said: that is where errors are.
 pub(crate) fn last_words(who: impl Display, ending: Ending, said: &str) -> String {
@@ -19,4 +19,9 @@ pub(crate) fn last_words(who: impl Display, ending: Ending, said: &str) -> Strin
 pub(crate) fn reported(who: &str, message: &str) -> String {
     let message = dr_text::one_line(&dr_text::truncate(message, 600));
     format!("{who}: {message}")
+}
+
+/// That `what` is too large.
+pub(crate) fn over_limit(what: impl Display) -> String {
+    format!("{what} is over the limit of {} MiB", OUTPUT_LIMIT >> 20)
 }

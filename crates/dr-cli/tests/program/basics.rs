@@ -41,7 +41,10 @@ fn the_notify_command_gets_the_summary_and_cannot_fail_the_run() {
 
 #[test]
 fn a_signal_stops_the_agent_and_still_sends_the_news() {
-    for signal in [Signal::INT, Signal::TERM] {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
+        if signal == Signal::HUP && is_under_nohup() {
+            continue;
+        }
         let machine = Machine::new();
         let agent = "trap 'echo > ended; exit' TERM; echo > began; sleep 300 & wait";
         let mut command =
@@ -81,4 +84,49 @@ fn ask_mode_needs_a_terminal() {
     exit 2
     err: error: the permission mode is `ask`, and there is no terminal to ask at; pass `auto` to run unattended
     ");
+}
+
+/// What the tests ignore, the program that they start does too.
+fn is_under_nohup() -> bool {
+    let status = Command::new("/bin/sh")
+        .args(["-c", "kill -s HUP $$"])
+        .status();
+    status.unwrap().success()
+}
+
+#[test]
+fn a_run_under_nohup_outlives_a_hangup() {
+    let machine = Machine::new();
+    let agent = "kill -s HUP $PPID; sleep 0.2; echo done";
+    let program = machine.command(&["--agent-command", agent, "hi"]);
+    let mut nohup = Command::new("/usr/bin/nohup");
+    nohup.arg(program.get_program()).args(program.get_args());
+    nohup
+        .current_dir(machine.path("project"))
+        .stdin(Stdio::null());
+    nohup.env_clear().env("PATH", machine.path("bin"));
+    assert_eq!(machine.transcript(&mut nohup), "exit 0\nout: done\n");
+}
+
+#[test]
+fn a_killed_run_leaves_nothing_in_the_temporary_folder() {
+    let machine = Machine::new();
+    let temporary = machine.path("a temp* folder");
+    std::fs::create_dir_all(temporary.join("dr-another-run")).unwrap();
+    let agent = r#"cat "$DR_INPUT" - > facts && kill -s KILL $PPID; sleep 300"#;
+    let mut command = machine.command(&["--agent-command", agent, "hi"]);
+    assert_eq!(
+        command.env("TMPDIR", &temporary).status().unwrap().code(),
+        None
+    );
+    assert_eq!(machine.file("facts").unwrap(), "{}hi");
+    wait_until(|| std::fs::read_dir(&temporary).unwrap().count() == 1);
+    assert!(temporary.join("dr-another-run").exists());
+}
+
+#[test]
+fn an_interrupt_ends_the_wait_for_a_programs_version() {
+    let machine = Machine::new();
+    machine.install("claude", "$(kill -s INT $PPID; sleep 300)", "");
+    assert!(machine.run(&["hi"]).starts_with("exit 130"));
 }

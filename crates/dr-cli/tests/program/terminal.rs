@@ -19,19 +19,7 @@ struct Terminal {
 
 impl Terminal {
     fn run(mut command: Command) -> Self {
-        let keyboard = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-        pty::grantpt(&keyboard)
-            .and_then(|()| pty::unlockpt(&keyboard))
-            .unwrap();
-        let name = pty::ptsname(&keyboard, []).unwrap();
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let side = || rustix::fs::open(&name, flags, Mode::empty()).unwrap();
-        command
-            .stdin(side())
-            .stdout(side())
-            .stderr(side())
-            .env("TERM", "xterm");
-        let child = command.spawn().unwrap();
+        let (child, keyboard) = spawn_on_terminal(&mut command);
         let screen = Arc::<Mutex<Vec<u8>>>::default();
         let (mut source, sink) = (keyboard.try_clone().unwrap(), screen.clone());
         std::thread::spawn(move || {
@@ -52,7 +40,7 @@ impl Terminal {
     }
 
     fn questions(&self) -> usize {
-        self.screen().matches("[n] no: ").count()
+        self.screen().matches("[n] no").count()
     }
 
     fn answer(&mut self, question: usize, keys: &str) {
@@ -164,6 +152,11 @@ fn a_runtime_without_a_hook_is_approved_call_by_call() {
     let mut terminal =
         Terminal::run(machine.command(&["--ask", "--agent-command", "echo > ran", "hi"]));
     terminal.answer(1, "n\n");
+    let screen = terminal.screen();
+    assert!(
+        screen.contains("is ready to start. The command runtime cannot ask about each action.")
+    );
+    assert!(screen.contains("[n] no, stop the run:"), "{screen}");
     assert_eq!(terminal.exit(), Some(3));
     assert_eq!(machine.file("ran"), None);
 }
@@ -204,4 +197,41 @@ fn commands_do_not_inherit_keys() {
     terminal.answer(1, "y\n");
     assert_eq!(terminal.exit(), Some(0));
     assert_eq!(machine.file("seen").unwrap(), "5\n");
+}
+
+/// The program, and the other end of its terminal.
+fn spawn_on_terminal(command: &mut Command) -> (Child, File) {
+    let keyboard = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
+    rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC).unwrap();
+    pty::grantpt(&keyboard)
+        .and_then(|()| pty::unlockpt(&keyboard))
+        .unwrap();
+    let name = pty::ptsname(&keyboard, []).unwrap();
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let side = || rustix::fs::open(&name, flags, Mode::empty()).unwrap();
+    command
+        .stdin(side())
+        .stdout(side())
+        .stderr(side())
+        .env("TERM", "xterm");
+    (command.spawn().unwrap(), keyboard)
+}
+
+#[test]
+fn a_run_can_go_on_or_stop_in_good_order_once_its_terminal_has_closed() {
+    for (last_step, code) in [("echo done", 0), ("kill $PPID; sleep 300", 130)] {
+        let machine = Machine::new();
+        let agent = format!("until [ -e closed ]; do sleep 0.05; done; {last_step}");
+        let mut command =
+            machine.command(&["--agent-command", &agent, "--notify=cat > news", "hi"]);
+        let (mut child, mut keyboard) = spawn_on_terminal(&mut command);
+        keyboard.read_exact(&mut [0]).unwrap();
+        drop(keyboard);
+        std::fs::write(machine.path("project/closed"), "").unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(code));
+        assert_eq!(
+            machine.file("news").unwrap(),
+            format!("{{\"exit\":{code}}}\n")
+        );
+    }
 }

@@ -1,13 +1,11 @@
 //! The command line and the settings that hold Claude Code to a call's role.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use dr_agent::{Access, Call, CallError};
-use dr_process::Command;
+use dr_process::{Command, ScratchFolder};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use super::user_config::UserConfig;
 use crate::instructions::instructions;
@@ -24,7 +22,7 @@ pub(super) fn command(
     call: &Call,
     asks: bool,
     server: Option<&mcp::Server>,
-) -> Result<(Command, TempDir), CallError> {
+) -> Result<(Command, ScratchFolder), CallError> {
     let mut command = program.command()?;
     let mut user = UserConfig::read(program, call)?;
     let mut servers = std::mem::take(&mut user.mcp_servers);
@@ -37,11 +35,7 @@ pub(super) fn command(
     }
 
     // Files rather than arguments, because they hold secrets and anyone can list arguments.
-    let files = tempfile::Builder::new()
-        .prefix("dr-claude-")
-        .permissions(fs::Permissions::from_mode(0o700))
-        .tempdir()
-        .map_err(unprepared)?;
+    let files = ScratchFolder::new().map_err(unprepared)?;
     for (option, content) in [
         ("settings", settings(call, asks, user)),
         ("mcp-config", json!({"mcpServers": servers})),

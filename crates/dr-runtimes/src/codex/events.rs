@@ -5,6 +5,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::failure;
+use crate::session::OVERSIZED;
 use crate::supervisor::Supervisor;
 use crate::words::reported;
 
@@ -15,6 +16,8 @@ const MOST_REFUSALS: u32 = 3;
 pub(super) struct Transcript<'a> {
     supervisor: &'a Supervisor,
     last_message: String,
+    /// Whether an event too large to read has come since that message.
+    has_gap: bool,
     refusals: u32,
     /// Why and since when the program waits to try again. It never says for how long.
     retrying: Option<(String, Instant)>,
@@ -25,6 +28,7 @@ impl<'a> Transcript<'a> {
         Self {
             supervisor,
             last_message: String::new(),
+            has_gap: false,
             refusals: 0,
             retrying: None,
         }
@@ -36,6 +40,7 @@ impl<'a> Transcript<'a> {
             self.supervisor.limit.extend(since.elapsed());
         }
         match text(&event["type"]) {
+            OVERSIZED => self.has_gap = true,
             "item.completed" => self.item(&event["item"]),
             "error" => return self.error(text(&event["message"])).map(Err),
             "turn.failed" => return Some(Err(text(&event["error"]["message"]).to_owned())),
@@ -46,6 +51,11 @@ impl<'a> Transcript<'a> {
             _ => {}
         }
         None
+    }
+
+    /// Whether the last message that we could read may not be the program's last.
+    pub(super) fn may_have_lost_reply(&self) -> bool {
+        self.has_gap
     }
 
     /// The failure that the program is sitting out, if that is the last we heard of it.
@@ -72,7 +82,10 @@ impl<'a> Transcript<'a> {
 
     fn item(&mut self, item: &Value) {
         match (text(&item["type"]), text(&item["status"])) {
-            ("agent_message", _) => text(&item["text"]).clone_into(&mut self.last_message),
+            ("agent_message", _) => {
+                text(&item["text"]).clone_into(&mut self.last_message);
+                self.has_gap = false;
+            }
             ("mcp_tool_call", "failed") if text(&item["error"]["message"]).contains("approval") => {
                 let (server, tool) = (text(&item["server"]), text(&item["tool"]));
                 let name = format!("mcp__{server}__{tool}");

@@ -6,14 +6,13 @@ mod launch;
 mod tools;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::PathBuf;
+use std::{fs, io};
 
 use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait};
-use dr_process::Ending;
+use dr_process::{Ending, ScratchFolder};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
-use tempfile::NamedTempFile;
 
 use self::events::Transcript;
 use self::launch::Grant;
@@ -114,7 +113,7 @@ impl AgentRuntime for CodexRuntime {
         if call.prompt.trim().is_empty() {
             return Err(CallError::Crashed("the prompt is empty".into()));
         }
-        let (prompt, _file) = prompt(call).map_err(unprepared)?;
+        let (prompt, _folder) = prompt(call).map_err(unprepared)?;
         let command = self.program.command()?;
         let supervisor = Supervisor::start(call, context);
         let grant = Grant::obtain(call, &supervisor).await;
@@ -146,22 +145,24 @@ impl AgentRuntime for CodexRuntime {
             supervisor.note_denied("apply_patch");
         }
         match outcome {
+            Ok(_) if transcript.may_have_lost_reply() => Err(session.lost_event()),
             Ok(text) => Ok(supervisor.reply(text)),
             Err(message) => Err(failure::classify(&message, &self.now())),
         }
     }
 }
 
-/// The message to send, and the file that it points to if the prompt is too long for one.
-fn prompt(call: &Call) -> io::Result<(String, Option<NamedTempFile>)> {
+/// The message to send, and the folder of the file that it points to if the prompt is too long for one.
+fn prompt(call: &Call) -> io::Result<(String, Option<ScratchFolder>)> {
     if call.prompt.chars().count() <= LONGEST_PROMPT_CHARS {
         return Ok((call.prompt.clone(), None));
     }
-    let mut file = NamedTempFile::with_prefix("dr-prompt-")?;
-    file.write_all(call.prompt.as_bytes())?;
+    let folder = ScratchFolder::new()?;
+    let path = folder.path().join("prompt.md");
+    fs::write(&path, &call.prompt)?;
     let message = format!(
         include_str!("../../prompts/long-prompt.md"),
-        path = file.path().display()
+        path = path.display()
     );
-    Ok((message, Some(file)))
+    Ok((message, Some(folder)))
 }

@@ -92,3 +92,17 @@ async fn plain_words_mean_what_they_would_to_a_shell() {
         assert_eq!(run(command, &call).await, Ok(Reply::new("a\n")));
     }
 }
+
+#[tokio::test]
+async fn output_past_the_limit_fails_the_call_and_names_the_limit() {
+    let call = Call::new(Role::Researcher, "", "/");
+    let whole = run("head -c 16777216 /dev/zero", &call).await;
+    assert_eq!(whole.unwrap().text.len(), 16 << 20);
+    for command in ["head -c 16777217 /dev/zero", "cat /dev/zero"] {
+        let outcome = run(command, &call).await.map(|reply| reply.text.len());
+        assert!(
+            matches!(&outcome, Err(CallError::Crashed(why)) if why.contains("limit of 16 MiB")),
+            "{outcome:?}"
+        );
+    }
+}

@@ -230,3 +230,31 @@ async fn claude_sits_out_a_stated_wait_only_when_it_has_work_to_keep() {
     let at_once = run(&claude(&print(&events[1..])), &call()).await;
     assert_eq!(at_once, Err(handed_over));
 }
+
+#[tokio::test]
+async fn a_result_past_the_limit_fails_the_call_and_no_earlier_message_stands_in() {
+    // A line of exactly `size` bytes, whose last string is filled with `x`.
+    let line = |start: &str, end: &str, size: usize| {
+        let fill = size - start.len() - end.len();
+        format!("printf '{start}'; head -c {fill} /dev/zero | tr '\\0' x; echo '{end}'\n")
+    };
+    let message = r#"{"type":"item.completed","item":{"type":"agent_message","text":""#;
+    for size in [16 << 20, (16 << 20) + 1] {
+        let turn = line(message, "\"}}", 100)
+            + &line(message, "\"}}", size)
+            + &print(&[json!({"type": "turn.completed"})]);
+        let result = line(r#"{"type":"result","result":""#, "\"}", size);
+        let runtimes: [&dyn AgentRuntime; 2] = [&claude(&result), &codex(&turn)];
+        for runtime in runtimes {
+            let outcome = run(runtime, &call()).await;
+            let why = format!(
+                "an event from {} is over the limit of 16 MiB",
+                runtime.name()
+            );
+            let expected = (size == 16 << 20)
+                .then_some(15)
+                .ok_or(CallError::Crashed(why));
+            assert_eq!(outcome.map(|reply| reply.text.len() >> 20), expected);
+        }
+    }
+}

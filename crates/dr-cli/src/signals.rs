@@ -1,0 +1,63 @@
+//! Turns signals into the console's interrupt.
+
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::Console;
+
+pub(crate) fn forward(console: Console) -> io::Result<()> {
+    let mut ctrl_c = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    // A handler would undo `nohup`.
+    let hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup()));
+    let mut hangup = hangup.transpose()?;
+    tokio::spawn(async move {
+        let interrupt = &console.interrupt;
+        loop {
+            let is_hangup = tokio::select! {
+                _ = ctrl_c.recv() => false,
+                _ = terminate.recv() => false,
+                Some(()) = async { hangup.as_mut()?.recv().await } => true,
+            };
+            if !interrupt.is_raised() {
+                console.release();
+                console.progress("Stopping. Press Ctrl+C again to kill the agents at once.");
+            } else if is_hangup {
+                // One closed terminal sends two, the shell's and the kernel's.
+                continue;
+            }
+            interrupt.raise();
+        }
+    });
+    Ok(())
+}
+
+fn is_hangup_ignored() -> bool {
+    by_status_file().unwrap_or_else(by_trial)
+}
+
+/// Linux lists the ignored signals as a mask in hexadecimal, whose lowest bit is SIGHUP.
+fn by_status_file() -> Option<bool> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|l| l.strip_prefix("SigIgn:"))?;
+    Some(mask.trim().chars().last()?.to_digit(16)? & 1 == 1)
+}
+
+/// A child inherits what we ignore, so it survives the signal only if we would.
+fn by_trial() -> bool {
+    let mut child = Command::new("/bin/sh");
+    child.args(["-c", "kill -s HUP $$"]).env_clear();
+    let status = child.stdin(Stdio::null()).status();
+    status.map_or(true, |status| status.success())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn both_ways_of_asking_agree() {
+        assert_eq!(super::by_status_file(), Some(super::by_trial()));
+    }
+}
