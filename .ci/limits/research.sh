@@ -36,36 +36,48 @@ counts() {
 
 nesting() {
     fresh
-    echo "[{\"name\": \"A\", \"deep\": $(nested 125)}]" >data/a.json
-    check works 'data, 127 levels' 0 '1 of 1' dr-run status
     echo "[{\"name\": \"A\", \"deep\": $(nested 126)}]" >data/a.json
-    check refused 'data, 128 levels' 3 'recursion limit' "${research[@]}"
+    check works 'data, 128 levels' 0 '1 of 1' dr-run status
+    echo "[{\"name\": \"A\", \"deep\": $(nested 127)}]" >data/a.json
+    check refused 'data, 129 levels' 3 '128 levels' "${research[@]}"
     nested 1000000 >data/a.json
-    check refused 'data, 1,000,000 levels' 3 'recursion limit' "${research[@]}"
+    check refused 'data, 1,000,000 levels' 3 '128 levels' "${research[@]}"
     fresh
-    reply A file:sources/a.md "\"deep\": $(nested 118), "
-    check works "an agent's entries, 120 levels" 0 '1 done' "${research[@]}"
+    reply A file:sources/a.md "\"deep\": $(nested 126), "
+    check works "an agent's entries, 128 levels" 0 '1 done' "${research[@]}"
     fresh
-    reply A file:sources/a.md "\"deep\": $(nested 119), "
-    check refused "an agent's entries, 121 levels" 1 'deep|nest' "${research[@]}"
+    reply A file:sources/a.md "\"deep\": $(nested 127), "
+    check refused "an agent's entries, 129 levels" 1 '128 levels' "${research[@]}"
 }
 
-# entries BYTES
-entries() {
-    echo "[$(entry First file:sources/a.md)" >data/a.json
-    pad data/a.json $(($1 - 1)) ",$(entry 'Bridge %07d' file:sources/a.md)"
-    printf ']' >>data/a.json
+# array FILE BYTES ITEM: the item may use its number twice.
+array() {
+    { printf '[' && lines 1 "${3//%07d/first}"; } >"$1"
+    pad "$1" $(($2 - 1)) ",$3"
+    printf ']' >>"$1"
 }
 
-# At their limits a data file and a document need more than the cap, so these are the sizes that
-# the manual says will fit. Set DR_CAP_KIB, DR_DATA_MIB and DR_DOCUMENT_MIB to try others.
+# A data file and its sidecar, both just under the limit, with a tenth of the claims pending.
 data() {
-    local size=${DR_DATA_MIB:-24}
+    local size=$((256 * mib - 65536)) verdict words
     fresh
+    echo 'It opened in 1932.' >sources/a.md
+    array data/a.json "$size" "$(entry 'Bridge %07d' file:sources/a.md '"website": "https://b%07d.example", ')"
+    words=$(printf '%*s' 235 '' | tr ' ' w)
+    verdict='{"entity": "Bridge %07d", "field_name": "opened", "claim_text": "It opened in 1932", '
+    array data/a.adversary.json "$size" "$verdict\"verdict\": \"confirmed\", \"counter_evidence\": \"$words\"}"
+    check works 'data and sidecar, 256 MiB each, status' 0 'survival rate 100%' dr-run status
+    check works '  review' 0 'Critical: 0' dr-run review
+    check works '  report' 0 'Wrote output' dr-run report --no-summary
+
     reply A file:sources/a.md
-    entries $((size * mib - 4096))
-    check works "a data file, $size MiB, status" 0 'pending' dr-run status
-    check works "a data file, $size MiB, a task adds to it" 0 '1 done' "${research[@]}"
+    cat >"$scratch/agent" <<AGENT
+[ "\$DR_ROLE" = researcher ] || exit 1
+cat '$scratch/reply'
+AGENT
+    echo '- [ ] P1.02 | kind: revise | Tidy up. Output: data/a.json' >>todo.md
+    check works '  a task adds to it, and one revises it' 0 '2 done' \
+        dr-run sequential auto --agent-command "sh '$scratch/agent'"
     fresh
     truncate -s $((256 * mib + 1)) data/a.json
     check refused 'a data file, over 256 MiB' 3 '256 MiB' "${research[@]}"

@@ -58,7 +58,7 @@ pub fn entries(text: &str) {
     }
     let file = serde_json::to_string(&accepted.entries).unwrap();
     serde_json::from_str::<Value>(&file).expect("what we accept can be read again");
-    let _ = revise(&existing, accepted.entries, &accepted.removals);
+    let _ = revise(existing, accepted.entries, &accepted.removals);
 }
 
 /// Verdicts, then the entries that they judge.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dr_cli::{Console, Exit, Failure, Tone};
-use dr_research::{DataFile, Draft, Ending, Project, RunOptions, layout};
+use dr_research::{DataFile, Draft, Ending, Project, ProjectError, RunOptions, layout};
 use dr_roadmap::Permission;
 use dr_scoring::{Grounding, Verdict, entry_name};
 use dr_text::one_line;
@@ -81,12 +81,7 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
         if summary.ending != Ending::Complete {
             summary::show_run(app, &project, &options, &summary);
         } else if !app.flags.json {
-            for file in project.data_files() {
-                let data = project.data(&file).map_err(Failure::stopped)?;
-                data.entries
-                    .iter()
-                    .for_each(|entry| show_entry(&app.console, &project, &data, entry));
-            }
+            show_entries(&app.console, &project).map_err(Failure::stopped)?;
             app.console
                 .result(format_args!("\n{}", Tone::Strong.result(summary.trust)));
         }
@@ -98,7 +93,22 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
     run::conclude(app, work.await).await
 }
 
-fn show_entry(console: &Console, project: &Project, data: &DataFile, entry: &Value) {
+fn show_entries(console: &Console, project: &Project) -> Result<(), ProjectError> {
+    for file in project.data_files() {
+        let data = project.data(&file)?;
+        for entry in data.entries() {
+            show_entry(console, project, &data, &entry?)?;
+        }
+    }
+    Ok(())
+}
+
+fn show_entry(
+    console: &Console,
+    project: &Project,
+    data: &DataFile,
+    entry: &Value,
+) -> Result<(), ProjectError> {
     let fields = project.architecture().provenance_fields();
     let width = fields.iter().map(String::len).max().unwrap_or(0);
     console.result(format_args!(
@@ -118,11 +128,7 @@ fn show_entry(console: &Console, project: &Project, data: &DataFile, entry: &Val
             ));
             continue;
         };
-        let verdict = match data
-            .sidecar
-            .record_for(&claim)
-            .map(|record| record.verdict())
-        {
+        let verdict = match data.record_for(&claim)?.map(|record| record.verdict()) {
             Some(Verdict::Confirmed) => Tone::Good.result(Verdict::Confirmed),
             Some(Verdict::Refuted) => Tone::Bad.result(Verdict::Refuted),
             Some(other) => Tone::Doubtful.result(other),
@@ -143,4 +149,5 @@ fn show_entry(console: &Console, project: &Project, data: &DataFile, entry: &Val
             ));
         }
     }
+    Ok(())
 }

@@ -3,9 +3,9 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use dr_agent::{AgentEvent, EventSink, Usage};
+use dr_agent::{EventSink, Usage};
 use dr_cli::{Console, Tone, show_duration};
-use dr_research::{Counts, Cycle, Event, Lowest, PhaseSummary, TrustSummary};
+use dr_research::{Cycle, Event, Lowest, PhaseSummary, TaskCounts, TrustSummary};
 use dr_text::{one_line, truncate};
 
 use crate::{App, plan};
@@ -21,7 +21,7 @@ pub(crate) struct Display {
 #[derive(Default)]
 struct State {
     phase: String,
-    counts: Counts,
+    counts: TaskCounts,
     spent: Usage,
     /// Failures that wait for the next checkpoint.
     untold: Vec<String>,
@@ -223,17 +223,7 @@ impl EventSink<Event> for Display {
     }
 }
 
-/// Tells what happens during a call that is no part of a run.
-pub(crate) fn lone_call(console: Console) -> impl EventSink<AgentEvent> {
-    move |event: &AgentEvent| match event {
-        AgentEvent::RateLimited { message, wait, .. } => tell_wait(&console, message, *wait),
-        AgentEvent::Spent(spend) => console.progress(format_args!("Spent: {}", spend.usage)),
-        AgentEvent::Warning(message) => console.warning(message),
-        _ => {}
-    }
-}
-
-fn tell_wait(console: &Console, message: &str, wait: Duration) {
+pub(crate) fn tell_wait(console: &Console, message: &str, wait: Duration) {
     console.warning(format_args!(
         "rate limited, waiting {}: {}",
         show_duration(wait),
@@ -242,9 +232,9 @@ fn tell_wait(console: &Console, message: &str, wait: Duration) {
 }
 
 fn standing(
-    Counts {
+    TaskCounts {
         done, failed, open, ..
-    }: Counts,
+    }: TaskCounts,
     spent: Usage,
 ) -> String {
     let spent = if spent.is_empty() {

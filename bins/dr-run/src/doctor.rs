@@ -105,9 +105,8 @@ fn examine_project() -> Option<Health> {
     );
     health.warnings = project.warnings();
     for file in project.data_files() {
-        let error = project
-            .data(&file)
-            .map_or_else(Some, |data| data.sidecar_error);
+        let data = project.data(&file);
+        let error = data.map_or_else(Some, |mut data| data.take_sidecar_error());
         health.problems.extend(error.map(|error| error.to_string()));
     }
     Some(health)

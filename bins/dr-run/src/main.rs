@@ -4,6 +4,7 @@ mod args;
 mod demo;
 mod display;
 mod doctor;
+mod errand;
 mod new;
 mod plan;
 #[cfg_attr(not(feature = "reader"), path = "no_reader.rs")]
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
-use dr_agent::{CallContext, Clock, Dispatcher, Interrupt, SystemClock};
+use dr_agent::{Clock, Dispatcher, Interrupt, SystemClock};
 use dr_cli::{Console, Exit, Failure};
 use dr_research::{Project, layout};
 
@@ -56,14 +57,6 @@ impl App {
             done = work => Ok(done),
             () = self.interrupt.raised() => Err(run::halted(dr_agent::Halt::Interrupted)),
         }
-    }
-
-    /// For a call outside a run.
-    fn call_context(&self) -> CallContext {
-        CallContext::new(
-            self.interrupt.clone(),
-            Arc::new(display::lone_call(self.console.clone())),
-        )
     }
 }
 

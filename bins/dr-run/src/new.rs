@@ -9,6 +9,7 @@ use dr_store::Root;
 use dr_text::one_line;
 use serde_json::json;
 
+use crate::errand::Errand;
 use crate::{App, run};
 
 #[derive(Debug, clap::Args)]
@@ -43,12 +44,13 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
         .transpose()?
         .unwrap_or_default();
     let goal = args.goal.filter(|goal| !goal.trim().is_empty());
+    let errand = Errand::new(app);
     let mut draft = if args.fields.is_empty() {
         let goal = match goal {
             Some(goal) => goal,
             None => ask_for_goal(app).await?,
         };
-        have_drafted(app, &goal, &documents, &args.folder).await?
+        have_drafted(app, &errand, &goal, &documents, &args.folder).await?
     } else {
         let mut names = HashSet::new();
         if let Some(repeated) = args.fields.iter().find(|field| !names.insert(field.name())) {
@@ -68,6 +70,7 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
     draft.write(&args.folder).map_err(failure)?;
 
     let project = Project::load(&args.folder).map_err(Failure::stopped)?;
+    errand.charge_to(&project, app);
     let (phases, tasks) = (project.roadmap().phases().len(), project.tasks().len());
     if app.flags.json {
         app.console.json(&json!({"folder": project.root().path().to_string_lossy(), "phases": phases, "tasks": tasks}));
@@ -123,6 +126,7 @@ async fn ask_for_goal(app: &App) -> Result<String, Failure> {
 
 async fn have_drafted(
     app: &App,
+    errand: &Errand,
     goal: &str,
     documents: &[String],
     folder: &Path,
@@ -131,8 +135,7 @@ async fn have_drafted(
     let dispatcher = app.dispatcher(&root, false).await?;
     app.console
         .begin_activity("architect", "drafting the roadmap, tasks and schema");
-    let draft =
-        Draft::by_architect(goal, documents, folder, &dispatcher, &app.call_context()).await;
+    let draft = Draft::by_architect(goal, documents, folder, &dispatcher, &errand.context).await;
     app.console.clear();
     (draft.map_err(run::halted)?).map_err(|why| {
         Failure::new(

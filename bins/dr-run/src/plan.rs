@@ -9,6 +9,7 @@ use dr_store::OsDisk;
 use dr_text::one_line;
 use serde_json::json;
 
+use crate::errand::Errand;
 use crate::{App, run};
 
 pub(crate) const SEQUENTIAL_ADVICE: &str = "The planner recommends sequential execution for this phase. Consider running `dr-run sequential` instead.";
@@ -29,10 +30,12 @@ pub(crate) async fn run(app: &App, args: &PlanArgs) -> Result<Exit, Failure> {
         let agents = Agents::new(Arc::new(dispatcher), &project).map_err(Failure::bad_input)?;
         app.console
             .begin_activity("planner", "looking for order between tasks");
+        let errand = Errand::new(app);
         let advised = agents
-            .advise(&project.planned_tasks(), &app.call_context())
+            .advise(&project.planned_tasks(), &errand.context)
             .await;
         app.console.clear();
+        errand.charge_to(&project, app);
         match advised.map_err(run::halted)? {
             Ok(given) => advice = Some(given),
             Err(why) => app.console.warning(format_args!(

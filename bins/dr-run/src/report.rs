@@ -10,6 +10,7 @@ use dr_sources::{ProjectSources, SourcesConfig};
 use dr_text::one_line;
 use serde_json::json;
 
+use crate::errand::Errand;
 use crate::{App, run};
 
 #[derive(Debug, clap::Args)]
@@ -122,10 +123,12 @@ async fn summarize(
         Err(failure) => return Err(failure),
     };
     app.console.begin_activity("writer", "writing the summary");
+    let errand = Errand::new(app);
     let written = report
-        .add_summary(project, &dispatcher, &app.call_context())
+        .add_summary(project, &dispatcher, &errand.context)
         .await;
     app.console.end_activity("writer");
+    errand.charge_to(project, app);
     match written {
         Err(SummaryError::Halted(Halt::Interrupted)) => Err(run::halted(Halt::Interrupted)),
         written => Ok(written.err().map(|why| one_line(&why.to_string()))),

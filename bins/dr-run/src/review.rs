@@ -9,7 +9,7 @@ use crate::App;
 const SHOWN_OF_A_KIND: usize = 10;
 
 pub(crate) fn run(app: &App) -> Result<Exit, Failure> {
-    let review = Review::of(&app.project()?);
+    let review = Review::of(&app.project()?).map_err(Failure::stopped)?;
     if app.flags.json {
         app.console.json(&review);
     } else {

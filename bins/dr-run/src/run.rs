@@ -125,7 +125,7 @@ pub(crate) async fn carry_out(
     // A refused run must not tidy the cache of the run that holds the lock.
     if !matches!(result, Err(RunError::Refused(_))) {
         sources
-            .close()
+            .end_run()
             .into_iter()
             .for_each(|warning| app.console.warning(warning));
     }

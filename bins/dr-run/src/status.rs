@@ -26,7 +26,8 @@ pub(crate) fn run(app: &App) -> Result<Exit, Failure> {
     show_phases(console, &status.phases);
     console.result(format_args!(
         "\nTasks: {}, of {}",
-        status.tasks, status.tasks.total
+        status.tasks,
+        status.tasks.total()
     ));
     show_completeness(console, status.completeness);
     if !status.unreadable.is_empty() {
@@ -69,7 +70,7 @@ fn show_phases(console: &Console, phases: &[PhaseProgress]) {
             Some(PhaseStatus::NotStarted) => Tone::Faint,
             None => Tone::Doubtful,
         };
-        let cells = |count: usize| count * BAR_WIDTH / tasks.total.max(1);
+        let cells = |count: usize| count * BAR_WIDTH / tasks.total().max(1);
         let (done, ended) = (cells(tasks.done), cells(tasks.done + tasks.failed));
         let line = format!(
             "Phase {:<width$}  {}  {}{}{}  {:<counts_width$}  {}",
@@ -186,13 +187,17 @@ fn next_step(project: &Project, next: &NextStep) -> String {
         ),
     };
     match next {
-        NextStep::Repair { file } => format!("repair {}, which cannot be read.", one_line(file)),
-        NextStep::AddTasks { phase } => format!("add tasks for phase {phase} to {}.", layout::TODO),
-        NextStep::RunTask { task, text } => format!(
+        NextStep::Repair { file, .. } => {
+            format!("repair {}, which cannot be read.", one_line(file))
+        }
+        NextStep::AddTasks { phase, .. } => {
+            format!("add tasks for phase {phase} to {}.", layout::TODO)
+        }
+        NextStep::RunTask { task, text, .. } => format!(
             "{task} | {}\n{run} to continue.",
             truncate(&one_line(text), 100)
         ),
-        NextStep::ClosePhase { phase } => {
+        NextStep::ClosePhase { phase, .. } => {
             format!("phase {phase} has no open task. {run} to close it.")
         }
         NextStep::RetryFailed => {

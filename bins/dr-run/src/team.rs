@@ -39,13 +39,13 @@ impl App {
         let agents = Agents::new(Arc::new(dispatcher), project).map_err(Failure::bad_input)?;
         Ok(agents
             .with_sources(sources.clone())
-            .online(!self.flags.offline)
+            .with_web_search(!self.flags.offline)
             .into_team())
     }
 }
 
 pub(crate) fn search_backend() -> Option<SearchBackend> {
-    SearchBackend::from_env(|name| std::env::var(name).ok())
+    SearchBackend::from_env()
 }
 
 /// The other end of `pdf_command`.

@@ -53,7 +53,7 @@ fn main() -> Result<()> {
     time("review", || {
         Ok(format!(
             "{} issues",
-            Review::of(&Project::load(&folder)?).issues.len()
+            Review::of(&Project::load(&folder)?)?.issues.len()
         ))
     })?;
     time("report", || {

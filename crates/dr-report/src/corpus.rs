@@ -6,10 +6,14 @@ use dr_research::{DataFile, Project, ProjectError, layout};
 use dr_scoring::{Claim, Record, Trust, entry_name};
 use serde_json::Value;
 
-pub(crate) struct Corpus {
+use crate::entity::{self, Identity};
+
+/// The files of a project. Their entries are read one at a time, since there may be millions.
+pub(crate) struct Corpus<'a> {
     /// In the order in which tasks first write them, so that earlier phases come first.
     pub(crate) files: Vec<DataFile>,
     pub(crate) unreadable: Vec<Unreadable>,
+    provenance_fields: &'a [String],
 }
 
 pub(crate) struct Unreadable {
@@ -23,12 +27,41 @@ pub(crate) struct Entry<'a> {
     pub(crate) file: &'a str,
     /// Its place in the file, from 0.
     pub(crate) index: usize,
-    pub(crate) value: &'a Value,
-    pub(crate) claims: Vec<(Claim, Option<&'a Record>)>,
+    pub(crate) value: Value,
+    pub(crate) claims: Vec<(Claim, Option<Record>)>,
 }
 
-impl Corpus {
-    pub(crate) fn read(project: &Project) -> Self {
+/// What one pass over every entry learns.
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub(crate) trust: Trust,
+    /// What the files hold, and the figures leave out.
+    pub(crate) omissions: Vec<String>,
+    /// Each entry, with the number of its entity. An entity's entries are side by side.
+    places: Vec<(usize, Place)>,
+}
+
+/// Where an entry is. Places sort in the order in which entries are read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Place {
+    file: usize,
+    index: usize,
+}
+
+impl Survey {
+    pub(crate) fn entries(&self) -> usize {
+        self.places.len()
+    }
+
+    /// The entries of each entity, in order of first appearance.
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Vec<Place>> {
+        let groups = self.places.chunk_by(|one, other| one.0 == other.0);
+        groups.map(|group| group.iter().map(|&(_, place)| place).collect())
+    }
+}
+
+impl<'a> Corpus<'a> {
+    pub(crate) fn read(project: &'a Project) -> Self {
         let mut first_writer = HashMap::new();
         for task in project.tasks() {
             if let Some(output) = &task.output {
@@ -42,7 +75,7 @@ impl Corpus {
         for path in paths {
             match project.data(&path) {
                 Ok(mut data) => {
-                    unreadable.extend(data.sidecar_error.take().map(|error| Unreadable {
+                    unreadable.extend(data.take_sidecar_error().map(|error| Unreadable {
                         file: layout::sidecar(&path),
                         error,
                         is_stray: false,
@@ -57,71 +90,81 @@ impl Corpus {
                 }),
             }
         }
-        Self { files, unreadable }
+        Self {
+            files,
+            unreadable,
+            provenance_fields: project.architecture().provenance_fields(),
+        }
     }
 
-    /// What the files that were read hold, and the figures leave out.
-    pub(crate) fn omissions(&self) -> Vec<String> {
-        let mut omissions = Vec::new();
-        for data in &self.files {
-            let sidecar = layout::sidecar(&data.path);
-            let orphans = if data.entries.is_empty() {
-                data.sidecar.records().count()
-            } else {
-                0
-            };
-            let counts = [
-                (
-                    &data.path,
-                    "items that are not entries",
-                    data.entries.iter().filter(|item| !item.is_object()).count(),
-                ),
-                (
-                    &sidecar,
-                    "items that are not verdicts",
-                    data.sidecar.unreadable().count(),
-                ),
-                (&sidecar, "verdicts on a file with no entries", orphans),
-            ];
-            for (file, what, count) in counts.into_iter().filter(|(.., count)| *count > 0) {
-                omissions.push(format!("{file}: {what} are left out: {count}"));
+    /// Shows `visit` each item that is an object. Any other is for a review to point out.
+    pub(crate) fn survey<'c>(
+        &'c self,
+        mut visit: impl FnMut(Place, &Entry<'c>),
+    ) -> Result<Survey, ProjectError> {
+        let (mut survey, mut identities) = (Survey::default(), Vec::new());
+        for (file, data) in self.files.iter().enumerate() {
+            let mut strays = 0;
+            for index in 0..data.entries().len() {
+                let place = Place { file, index };
+                let entry = self.entry(place)?;
+                if !entry.value.is_object() {
+                    strays += 1;
+                    continue;
+                }
+                visit(place, &entry);
+                survey.trust += entry.trust();
+                survey.places.push((0, place));
+                identities.push(Identity::of(&entry));
             }
+            survey.omissions.extend(omissions(data, strays));
         }
-        omissions
+        for (place, entity) in survey.places.iter_mut().zip(entity::number(&identities)) {
+            place.0 = entity;
+        }
+        survey.places.sort_unstable();
+        Ok(survey)
     }
 
-    /// The items that are objects. Any other is for a review to point out.
-    pub(crate) fn entries(&self, project: &Project) -> Vec<Entry<'_>> {
-        let fields = project.architecture().provenance_fields();
-        let mut entries = Vec::new();
-        for data in &self.files {
-            let items = data.entries.iter().enumerate();
-            entries.extend(
-                items
-                    .filter(|(_, value)| value.is_object())
-                    .map(|(index, value)| {
-                        let claims = dr_scoring::claims(value, fields).into_iter().map(|claim| {
-                            let record = data.sidecar.record_for(&claim);
-                            (claim, record)
-                        });
-                        Entry {
-                            file: &data.path,
-                            index,
-                            value,
-                            claims: claims.collect(),
-                        }
-                    }),
-            );
-        }
-        entries
+    pub(crate) fn entry(&self, Place { file, index }: Place) -> Result<Entry<'_>, ProjectError> {
+        let data = &self.files[file];
+        let value = data.entry(index)?;
+        let claims = dr_scoring::claims(&value, self.provenance_fields).into_iter();
+        let claims = claims.map(|claim| data.record_for(&claim).map(|record| (claim, record)));
+        Ok(Entry {
+            file: data.path(),
+            index,
+            claims: claims.collect::<Result<_, _>>()?,
+            value,
+        })
     }
+
+    pub(crate) fn entries(&self, places: &[Place]) -> Result<Vec<Entry<'_>>, ProjectError> {
+        places.iter().map(|&place| self.entry(place)).collect()
+    }
+}
+
+fn omissions(data: &DataFile, strays: usize) -> Vec<String> {
+    let (sidecar, others) = (layout::sidecar(data.path()), data.non_records().len());
+    let orphans = match data.entries().len() {
+        0 => data.records().count(),
+        _ => 0,
+    };
+    let counts = [
+        (data.path(), "items that are not entries", strays),
+        (&sidecar, "items that are not verdicts", others),
+        (&sidecar, "verdicts on a file with no entries", orphans),
+    ];
+    let counts = counts.into_iter().filter(|(.., count)| *count > 0);
+    let lines = counts.map(|(file, what, count)| format!("{file}: {what} are left out: {count}"));
+    lines.collect()
 }
 
 impl Entry<'_> {
     /// Its name, or else its place.
     pub(crate) fn label(&self) -> String {
         let place = || format!("entry {} of {}", self.index + 1, self.file);
-        entry_name(self.value).map_or_else(place, str::to_owned)
+        entry_name(&self.value).map_or_else(place, str::to_owned)
     }
 
     pub(crate) fn text(&self, key: &str) -> Option<&str> {
@@ -138,12 +181,12 @@ impl Entry<'_> {
         let items = self.value["sources"].as_array().into_iter().flatten();
         items.filter_map(|item| item.get("url").unwrap_or(item).as_str())
     }
-}
 
-pub(crate) fn trust<'a>(entries: impl IntoIterator<Item = &'a Entry<'a>>) -> Trust {
-    let mut trust = Trust::default();
-    for (claim, record) in entries.into_iter().flat_map(|entry| &entry.claims) {
-        trust.count(claim, *record);
+    pub(crate) fn trust(&self) -> Trust {
+        let mut trust = Trust::default();
+        for (claim, record) in &self.claims {
+            trust.count(claim, record.as_ref());
+        }
+        trust
     }
-    trust
 }

@@ -1,63 +1,66 @@
 //! Finding the entries that are about one thing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use dr_scoring::{Marker, entry_name, name_key};
 
 use crate::corpus::Entry;
 use crate::site::Site;
 
-/// Groups entries by site, else by name, in order of first appearance.
+/// All that tells one entry's subject from another's.
+pub(crate) struct Identity<'a> {
+    site: Option<Box<Site>>,
+    /// A conclusion named after a company is not that company, so its name holds in its file alone.
+    name: Option<(Box<str>, Option<&'a str>)>,
+}
+
+impl<'a> Identity<'a> {
+    pub(crate) fn of(entry: &Entry<'a>) -> Self {
+        let is_known = |name: &&str| Marker::of(&(*name).into()) != Some(Marker::NotFound);
+        let name = entry_name(&entry.value).filter(is_known);
+        let is_derived = entry.is_derived();
+        Self {
+            site: Site::of(&entry.value).filter(|_| !is_derived).map(Box::new),
+            name: name.map(|name| (name_key(name).into(), is_derived.then_some(entry.file))),
+        }
+    }
+}
+
+/// For each entry, the index of the first that has its site, else its name.
 ///
 /// Namesakes on different sites stay apart, and an entry with no site then joins neither.
-pub(crate) fn group<'a>(entries: &'a [Entry<'a>]) -> Vec<Vec<&'a Entry<'a>>> {
-    let sites: Vec<_> = (entries.iter())
-        .map(|entry| Site::of(entry.value).filter(|_| !entry.is_derived()))
-        .collect();
-    let names: Vec<_> = entries.iter().map(name).collect();
-
+pub(crate) fn number(entries: &[Identity<'_>]) -> impl Iterator<Item = usize> {
     let mut sets = Sets((0..entries.len()).collect());
     let (mut by_site, mut by_owner) = (HashMap::new(), HashMap::new());
-    for (index, site) in sites.iter().enumerate() {
+    for (index, Identity { site, name }) in entries.iter().enumerate() {
         let Some(site) = site else { continue };
         sets.join(index, *by_site.entry(site).or_insert(index));
-        if let Some(name) = &names[index] {
+        if let Some(name) = name {
             sets.join(
                 index,
                 *by_owner.entry((name, site.owner())).or_insert(index),
             );
         }
     }
-    let mut bearers = HashMap::<_, HashSet<_>>::new();
+    drop(by_site);
+    let mut sole_bearers = HashMap::new();
     for ((name, _), index) in by_owner {
-        bearers.entry(name).or_default().insert(sets.first(index));
+        let bearer = sets.first(index);
+        let known = sole_bearers.entry(name).or_insert(Some(bearer));
+        known.take_if(|known| *known != bearer);
     }
     let mut by_name = HashMap::new();
-    for (index, name) in names.iter().enumerate() {
-        let (Some(name), None) = (name, &sites[index]) else {
+    for (index, Identity { site, name }) in entries.iter().enumerate() {
+        let (Some(name), None) = (name, site) else {
             continue;
         };
-        let only = bearers.get(name).filter(|bearers| bearers.len() == 1);
-        let bearer = only.and_then(|bearers| bearers.iter().next().copied());
+        let bearer = sole_bearers.get(name).copied().flatten();
         sets.join(
             index,
             bearer.unwrap_or_else(|| *by_name.entry(name).or_insert(index)),
         );
     }
-
-    let mut groups = vec![Vec::new(); entries.len()];
-    for (index, entry) in entries.iter().enumerate() {
-        groups[sets.first(index)].push(entry);
-    }
-    groups.retain(|group| !group.is_empty());
-    groups
-}
-
-/// A conclusion named after a company is not that company, so its name holds in its file alone.
-fn name<'a>(entry: &Entry<'a>) -> Option<(String, Option<&'a str>)> {
-    let name = entry_name(entry.value)?;
-    let is_known = Marker::of(&name.into()) != Some(Marker::NotFound);
-    is_known.then(|| (name_key(name), entry.is_derived().then_some(entry.file)))
+    (0..entries.len()).map(move |index| sets.first(index))
 }
 
 /// Disjoint sets of indices, each known by its lowest.

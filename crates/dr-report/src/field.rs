@@ -13,13 +13,13 @@ const BOOKKEEPING: [&str; 5] = ["provenance", "task_id", "sources", "status", "l
 type Field<'a> = (Cow<'a, str>, &'a Value);
 
 /// The fields with claims, then the others. A nested field gets a dotted name.
-pub(crate) fn fields<'a>(entry: &'a Entry<'a>) -> Vec<Field<'a>> {
+pub(crate) fn fields<'a>(entry: &'a Entry<'_>) -> Vec<Field<'a>> {
     let claims = entry.claims.iter();
     let mut fields: Vec<Field<'a>> = claims
         .map(|(claim, _)| (claim.field_name.as_str().into(), &claim.value))
         .collect();
     let claimed = fields.len();
-    let name = entry_name(entry.value);
+    let name = entry_name(&entry.value);
     for (key, value) in entry.value.as_object().into_iter().flatten() {
         let is_name = matches!(key.as_str(), "name" | "title" | "id")
             && name.is_some_and(|name| value.as_str().map(str::trim) == Some(name));

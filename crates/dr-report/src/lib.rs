@@ -24,7 +24,7 @@
 //! let project = Project::load(&folder)?;
 //!
 //! assert_eq!(Status::of(&project)?.trust.pending, 1);
-//! assert_eq!(Review::of(&project).critical(), 0);
+//! assert_eq!(Review::of(&project)?.critical(), 0);
 //!
 //! let report = Report::of(&project, "2030-01-02T00:00:00Z".parse()?)?;
 //! assert!(report.render(Format::Markdown)?.contains("| Mill Bridge | 1932 (pending, C1) |"));
@@ -54,5 +54,4 @@ pub use review::{Check, FieldGap, Issue, Review, Severity};
 pub use save::Saved;
 pub use status::{
     Activity, Completeness, Contested, ModeCounts, NextStep, PhaseProgress, Spending, Status,
-    TaskCounts,
 };

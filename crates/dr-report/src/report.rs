@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use dr_agent::Sources;
-use dr_research::{Project, TrustSummary, layout};
+use dr_research::{Project, TaskCounts, TrustSummary, layout};
 use dr_text::truncate;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::corpus::{self, Corpus};
+use crate::corpus::Corpus;
 use crate::evidence::{self, Evidence, Standing};
 use crate::summary::{self, Block, BlockKind};
 use crate::table::{self, Reading, Row, Table};
-use crate::{ReportError, TaskCounts, field};
+use crate::{ReportError, field};
 
 const STOCK_HEADINGS: [&str; 4] = ["project", "research project", "mission", "goal"];
 const MOST_MISSION_CHARS: usize = 400;
@@ -66,9 +66,10 @@ impl Report {
                 unreadable.file
             ));
         }
-        let entries = corpus.entries(project);
-        warnings.extend(corpus.omissions());
-        let (tables, claims) = table::build(&entries, project.architecture().provenance_fields());
+        let mut survey = corpus.survey(|_, _| {})?;
+        warnings.append(&mut survey.omissions);
+        let checked = project.architecture().provenance_fields();
+        let (tables, claims) = table::build(&corpus, &survey, checked)?;
         for Table { file, columns, .. } in tables.iter().filter(|table| table.lacks_columns()) {
             warnings.push(format!(
                 "the table of {file} shows only its first {} fields",
@@ -83,8 +84,8 @@ impl Report {
             title,
             mission,
             generated_at: now,
-            tasks: TaskCounts::of(project.tasks()),
-            trust: corpus::trust(&entries).into(),
+            tasks: project.tasks().iter().collect(),
+            trust: survey.trust.into(),
             warnings,
             tables,
             claims,
@@ -169,8 +170,9 @@ fn notes(project: &Project) -> Result<Vec<Note>, ReportError> {
         .tasks()
         .iter()
         .filter_map(|task| task.output.as_deref());
-    let is_prose =
-        |file: &&str| dr_research::Format::of(file) == Some(dr_research::Format::Markdown);
+    let is_prose = |file: &&str| {
+        dr_research::OutputFormat::of(file) == Some(dr_research::OutputFormat::Markdown)
+    };
     let mut notes = Vec::new();
     for file in outputs.filter(is_prose).collect::<BTreeSet<_>>() {
         notes.extend(project.text(file)?.map(|text| Note {

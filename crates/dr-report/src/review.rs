@@ -5,16 +5,19 @@ mod schema;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
 
-use dr_research::{Project, TrustSummary, layout};
+use dr_research::{Project, ProjectError, TrustSummary, layout};
 use dr_scoring::{Grounding, Verdict, name_key};
 use dr_text::truncate;
 use serde::Serialize;
 
-use crate::corpus::{self, Corpus, Entry};
+use crate::corpus::{Corpus, Entry, Survey};
+use crate::field;
 use crate::table::Row;
-use crate::{entity, field};
 
 const MOST_QUOTED_CHARS: usize = 100;
+
+/// By file and field, how many entries lack a value, and how many have the field.
+type Gaps<'a> = BTreeMap<(&'a str, String), (usize, usize)>;
 
 /// The faults and gaps in a project's data.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -96,20 +99,33 @@ pub struct FieldGap {
 
 impl Review {
     /// Checks every data file. One that cannot be read is an issue like any other.
-    pub fn of(project: &Project) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// If a file changes while it is read.
+    pub fn of(project: &Project) -> Result<Self, ProjectError> {
         let corpus = Corpus::read(project);
-        let entries = corpus.entries(project);
-        let mut review = Self {
-            files: corpus.files.len(),
-            entries: entries.len(),
-            trust: corpus::trust(&entries).into(),
-            ..Self::default()
-        };
-        review.check_files(&corpus);
-        schema::check(project, &corpus, &mut review);
-        review.check_claims(&entries);
-        review.check_entities(&entries);
-        review.check_gaps(&entries);
+        let mut review = Self::default();
+        review.check_files(&corpus)?;
+        schema::check(project, &corpus, &mut review)?;
+
+        let (mut unquoted, mut gaps) = (BTreeMap::new(), Gaps::new());
+        let survey = corpus.survey(|_, entry| {
+            *unquoted.entry(entry.file).or_insert(0) += review.check_claims(entry);
+            for (name, value) in field::fields(entry) {
+                let (missing, all) = gaps.entry((entry.file, name.into())).or_default();
+                *missing += usize::from(field::is_gap(value));
+                *all += 1;
+            }
+        })?;
+        for (file, count) in unquoted.into_iter().filter(|(_, count)| *count > 0) {
+            let message = format_args!("claims with no quote: {count}");
+            review.warn(Check::Quote, file, message);
+        }
+        review.check_entities(&corpus, &survey)?;
+        review.check_gaps(gaps);
+        review.files = corpus.files.len();
+        (review.entries, review.trust) = (survey.entries(), survey.trust.into());
         review
             .issues
             .extend(project.warnings().into_iter().map(|message| Issue {
@@ -121,7 +137,7 @@ impl Review {
         review
             .issues
             .sort_by_key(|issue| (issue.severity, issue.check));
-        review
+        Ok(review)
     }
 
     /// How many issues are critical.
@@ -146,78 +162,71 @@ impl Review {
         self.add(Severity::Warning, check, file, message);
     }
 
-    fn check_files(&mut self, corpus: &Corpus) {
+    fn check_files(&mut self, corpus: &Corpus<'_>) -> Result<(), ProjectError> {
         for unreadable in &corpus.unreadable {
             let (file, error) = (&unreadable.file, unreadable.error.to_string());
             let problem = error.strip_prefix(&format!("{file}: ")).unwrap_or(&error);
             self.add(Severity::Critical, Check::Unreadable, file, problem);
         }
         for data in &corpus.files {
-            for item in data.sidecar.unreadable() {
+            for item in data.non_records() {
                 let message = format!(
                     "an item lacks a `field_name`, a `claim_text` or a known `verdict`: {}",
-                    truncate(&item.to_string(), MOST_QUOTED_CHARS)
+                    truncate(&item?.to_string(), MOST_QUOTED_CHARS)
                 );
-                self.warn(Check::Unreadable, &layout::sidecar(&data.path), message);
+                self.warn(Check::Unreadable, &layout::sidecar(data.path()), message);
             }
         }
+        Ok(())
     }
 
-    fn check_claims(&mut self, entries: &[Entry<'_>]) {
-        let mut unquoted = BTreeMap::<_, usize>::new();
-        for entry in entries {
-            for (claim, record) in &entry.claims {
-                let verdict = record.map(|record| record.verdict());
-                let about = || format!("{}: `{}`", entry.label(), claim.field_name);
-                if verdict == Some(Verdict::Refuted) {
-                    let value = field::text(&claim.value);
-                    let message = format!(
-                        "{} is refuted: {}",
-                        about(),
-                        truncate(&value, MOST_QUOTED_CHARS)
-                    );
-                    self.warn(Check::Refuted, entry.file, message);
-                }
-                let url = truncate(&claim.source_url, 2 * MOST_QUOTED_CHARS);
-                let problem = match claim.grounding {
-                    Grounding::QuoteNotFound => format!("has a quote that is not in {url}"),
-                    Grounding::SourceMissing if url.is_empty() => {
-                        "has a quote and no source".into()
-                    }
-                    Grounding::SourceMissing => format!("cites {url}, which does not exist"),
-                    Grounding::NoQuote => {
-                        *unquoted.entry(entry.file).or_default() += 1;
-                        continue;
-                    }
-                    Grounding::Quoted | Grounding::Unchecked => continue,
-                };
-                // Such a claim is confirmed only if the adversary brought a quote that was found.
-                let is_rescued = verdict == Some(Verdict::Confirmed);
-                let severity = if is_rescued {
-                    Severity::Warning
-                } else {
-                    Severity::Critical
-                };
-                self.add(
-                    severity,
-                    Check::Quote,
-                    entry.file,
-                    format_args!("{} {problem}", about()),
+    /// Gives how many of its claims have no quote.
+    fn check_claims(&mut self, entry: &Entry<'_>) -> usize {
+        let mut unquoted = 0;
+        for (claim, record) in &entry.claims {
+            let verdict = record.as_ref().map(|record| record.verdict());
+            let about = || format!("{}: `{}`", entry.label(), claim.field_name);
+            if verdict == Some(Verdict::Refuted) {
+                let value = field::text(&claim.value);
+                let message = format!(
+                    "{} is refuted: {}",
+                    about(),
+                    truncate(&value, MOST_QUOTED_CHARS)
                 );
+                self.warn(Check::Refuted, entry.file, message);
             }
-        }
-        for (file, count) in unquoted {
-            self.warn(
+            let url = truncate(&claim.source_url, 2 * MOST_QUOTED_CHARS);
+            let problem = match claim.grounding {
+                Grounding::QuoteNotFound => format!("has a quote that is not in {url}"),
+                Grounding::SourceMissing if url.is_empty() => "has a quote and no source".into(),
+                Grounding::SourceMissing => format!("cites {url}, which does not exist"),
+                Grounding::NoQuote => {
+                    unquoted += 1;
+                    continue;
+                }
+                Grounding::Quoted | Grounding::Unchecked => continue,
+            };
+            // Such a claim is confirmed only if the adversary brought a quote that was found.
+            let is_rescued = verdict == Some(Verdict::Confirmed);
+            let severity = if is_rescued {
+                Severity::Warning
+            } else {
+                Severity::Critical
+            };
+            self.add(
+                severity,
                 Check::Quote,
-                file,
-                format_args!("claims with no quote: {count}"),
+                entry.file,
+                format_args!("{} {problem}", about()),
             );
         }
+        unquoted
     }
 
-    fn check_entities(&mut self, entries: &[Entry<'_>]) {
+    fn check_entities(&mut self, corpus: &Corpus<'_>, survey: &Survey) -> Result<(), ProjectError> {
         let mut names = HashMap::new();
-        for group in entity::group(entries) {
+        for places in survey.entities() {
+            let group = corpus.entries(&places)?;
             let Some(first) = group.first() else { continue };
             let row = Row::merge(0, &group, &mut Vec::new());
             for (field, cell) in row.conflicts() {
@@ -253,17 +262,10 @@ impl Review {
                 self.warn(Check::Duplicate, first.file, message);
             }
         }
+        Ok(())
     }
 
-    fn check_gaps(&mut self, entries: &[Entry<'_>]) {
-        let mut tallies = BTreeMap::<_, (usize, usize)>::new();
-        for entry in entries {
-            for (name, value) in field::fields(entry) {
-                let (missing, all) = tallies.entry((entry.file, name)).or_default();
-                *missing += usize::from(field::is_gap(value));
-                *all += 1;
-            }
-        }
+    fn check_gaps(&mut self, mut tallies: Gaps<'_>) {
         tallies.retain(|_, (missing, _)| *missing > 0);
         for ((file, field), (missing, entries)) in tallies {
             if missing * 2 > entries {
@@ -272,7 +274,7 @@ impl Review {
             }
             self.not_found.push(FieldGap {
                 file: file.into(),
-                field: field.into(),
+                field,
                 missing,
                 entries,
             });

@@ -3,17 +3,16 @@
 mod activity;
 mod next;
 
-use std::cmp::Reverse;
-use std::fmt;
+use std::collections::HashMap;
 
-use dr_research::{Project, ProjectError, Task, TrustSummary, layout};
-use dr_roadmap::{PhaseId, PhaseStatus, TaskState};
+use dr_research::{Project, ProjectError, TaskCounts, TrustSummary};
+use dr_roadmap::{PhaseId, PhaseStatus};
 use serde::Serialize;
 
 pub use self::activity::{Activity, ModeCounts, Spending};
 pub use self::next::NextStep;
-use crate::corpus::{self, Corpus, Entry};
-use crate::{entity, field};
+use crate::corpus::{Corpus, Entry, Place, Survey};
+use crate::field;
 
 const MOST_CONTESTED: usize = 5;
 
@@ -58,20 +57,6 @@ pub struct PhaseProgress {
     pub tasks: TaskCounts,
 }
 
-/// How many tasks are in each state.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct TaskCounts {
-    /// Tasks that passed their checks.
-    pub done: usize,
-    /// Tasks that did not.
-    pub failed: usize,
-    /// Tasks still to run.
-    pub open: usize,
-    /// All of those.
-    pub total: usize,
-}
-
 /// How much the entries hold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -111,21 +96,23 @@ impl Status {
     ///
     /// # Errors
     ///
-    /// If the roadmap leaves it unclear which phase is the current one.
+    /// If the roadmap leaves it unclear which phase is the current one, or a file changes while it
+    /// is read.
     pub fn of(project: &Project) -> Result<Self, ProjectError> {
-        let current = project
-            .roadmap()
-            .current()
-            .map_err(|error| ProjectError::Invalid {
-                file: layout::ROADMAP.into(),
-                problem: error.to_string(),
-            })?;
+        let current = project.current_phase()?;
         let corpus = Corpus::read(project);
-        let entries = corpus.entries(project);
-        let entities = entity::group(&entries);
+        let (mut completeness, mut objections) = (Completeness::default(), HashMap::new());
+        let mut survey = corpus.survey(|place, entry| {
+            completeness.count(entry);
+            let trust = entry.trust();
+            if trust.refuted + trust.weakened > 0 {
+                objections.insert(place, (trust.refuted, trust.weakened));
+            }
+        })?;
+        completeness.entities = survey.entities().count();
 
         let mut warnings = project.warnings();
-        warnings.extend(corpus.omissions());
+        warnings.append(&mut survey.omissions);
         warnings.extend(corpus.unreadable.iter().map(|file| file.error.to_string()));
         let spend = Spending::of(project).map_err(|error| warnings.push(error.to_string()));
         let activity = Activity::of(project).map_err(|error| warnings.push(error.to_string()));
@@ -137,14 +124,14 @@ impl Status {
                 id: phase.id.clone(),
                 name: phase.name.clone(),
                 status: phase.status,
-                tasks: TaskCounts::of(project.tasks_of(&phase.id)),
+                tasks: project.counts(&phase.id),
             });
         Ok(Self {
             phases: phases.collect(),
-            tasks: TaskCounts::of(project.tasks()),
-            completeness: Completeness::of(&entries, entities.len()),
-            trust: corpus::trust(&entries).into(),
-            contested: most_contested(&entities),
+            tasks: project.tasks().iter().collect(),
+            completeness,
+            trust: survey.trust.into(),
+            contested: most_contested(&corpus, &survey, &objections)?,
             spend: spend.unwrap_or_default(),
             activity: activity.unwrap_or_default(),
             next: NextStep::of(project, current, &corpus),
@@ -154,71 +141,44 @@ impl Status {
     }
 }
 
-impl TaskCounts {
-    pub(crate) fn of<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> Self {
-        let mut counts = Self::default();
-        for task in tasks {
-            counts.total += 1;
-            match task.state {
-                TaskState::Done => counts.done += 1,
-                TaskState::Failed => counts.failed += 1,
-                TaskState::Open => counts.open += 1,
-            }
-        }
-        counts
-    }
-}
-
-impl fmt::Display for TaskCounts {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} done, {} failed, {} open",
-            self.done, self.failed, self.open
-        )
-    }
-}
-
 impl Completeness {
-    fn of(entries: &[Entry<'_>], entities: usize) -> Self {
-        let count = |status| {
-            entries
-                .iter()
-                .filter(|it| it.text("status") == Some(status))
-                .count()
-        };
-        let (mut fields, mut filled) = (0, 0);
-        for (_, value) in entries.iter().flat_map(field::fields) {
-            fields += 1;
-            filled += usize::from(!field::is_gap(value));
+    fn count(&mut self, entry: &Entry<'_>) {
+        self.entries += 1;
+        match entry.text("status") {
+            Some("COMPLETE") => self.complete += 1,
+            Some("INCOMPLETE") => self.incomplete += 1,
+            Some("INACCESSIBLE") => self.inaccessible += 1,
+            _ => {}
         }
-        Self {
-            entries: entries.len(),
-            entities,
-            complete: count("COMPLETE"),
-            incomplete: count("INCOMPLETE"),
-            inaccessible: count("INACCESSIBLE"),
-            fields,
-            filled,
+        for (_, value) in field::fields(entry) {
+            self.fields += 1;
+            self.filled += usize::from(!field::is_gap(value));
         }
     }
 }
 
-fn most_contested(entities: &[Vec<&Entry<'_>>]) -> Vec<Contested> {
-    let contested = entities.iter().filter_map(|group| {
-        let trust = corpus::trust(group.iter().copied());
-        let first = group
-            .first()
-            .filter(|_| trust.refuted + trust.weakened > 0)?;
-        Some(Contested {
-            name: first.label(),
-            refuted: trust.refuted,
-            weakened: trust.weakened,
-            claims: trust.claims(),
+/// `objections` has the refuted and weakened claims of each entry that has any.
+fn most_contested(
+    corpus: &Corpus<'_>,
+    survey: &Survey,
+    objections: &HashMap<Place, (usize, usize)>,
+) -> Result<Vec<Contested>, ProjectError> {
+    let mut worst = Vec::<((usize, usize), _)>::new();
+    for places in survey.entities() {
+        let counts = places.iter().filter_map(|place| objections.get(place));
+        if let Some(sum) = counts.copied().reduce(|a, b| (a.0 + b.0, a.1 + b.1)) {
+            worst.insert(worst.partition_point(|it| it.0 >= sum), (sum, places));
+            worst.truncate(MOST_CONTESTED);
+        }
+    }
+    let describe = |((refuted, weakened), places): (_, Vec<_>)| {
+        let entries = corpus.entries(&places)?;
+        Ok(Contested {
+            name: entries.first().map(Entry::label).unwrap_or_default(),
+            refuted,
+            weakened,
+            claims: entries.iter().map(|entry| entry.claims.len()).sum(),
         })
-    });
-    let mut contested: Vec<_> = contested.collect();
-    contested.sort_by_key(|entity| Reverse((entity.refuted, entity.weakened)));
-    contested.truncate(MOST_CONTESTED);
-    contested
+    };
+    worst.into_iter().map(describe).collect()
 }

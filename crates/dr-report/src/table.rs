@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use dr_research::ProjectError;
 use dr_scoring::{Marker, name_key};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::corpus::Entry;
+use crate::corpus::{Corpus, Entry, Survey};
 use crate::evidence::Evidence;
+use crate::field;
 use crate::site::Site;
-use crate::{entity, field};
 
 /// Two descriptions longer than this differ in wording, which is no conflict.
 const MOST_WORDS_IN_A_FACT: usize = 4;
@@ -68,11 +69,16 @@ pub(crate) struct Reading {
 }
 
 /// The tables, and the claims that they refer to.
-pub(crate) fn build(entries: &[Entry<'_>], checked: &[String]) -> (Vec<Table>, Vec<Evidence>) {
+pub(crate) fn build(
+    corpus: &Corpus<'_>,
+    survey: &Survey,
+    checked: &[String],
+) -> Result<(Vec<Table>, Vec<Evidence>), ProjectError> {
     let (mut tables, mut claims) = (Vec::<Table>::new(), Vec::new());
-    for (group, id) in entity::group(entries).iter().zip(1..) {
+    for (places, id) in survey.entities().zip(1..) {
+        let group = corpus.entries(&places)?;
         let Some(first) = group.first() else { continue };
-        let row = Row::merge(id, group, &mut claims);
+        let row = Row::merge(id, &group, &mut claims);
         match tables.last_mut() {
             Some(table) if table.file == first.file => table.rows.push(row),
             _ => tables.push(Table::new(first.file, row)),
@@ -81,7 +87,7 @@ pub(crate) fn build(entries: &[Entry<'_>], checked: &[String]) -> (Vec<Table>, V
     tables
         .iter_mut()
         .for_each(|table| table.choose_columns(checked));
-    (tables, claims)
+    Ok((tables, claims))
 }
 
 impl Table {
@@ -128,7 +134,7 @@ impl Table {
 }
 
 impl Row {
-    pub(crate) fn merge(id: usize, group: &[&Entry<'_>], claims: &mut Vec<Evidence>) -> Self {
+    pub(crate) fn merge(id: usize, group: &[Entry<'_>], claims: &mut Vec<Evidence>) -> Self {
         let mut seen = HashSet::new();
         let labels = group.iter().map(|entry| entry.label());
         let mut names = labels.filter(|name| seen.insert(name_key(name)));
@@ -172,7 +178,13 @@ impl Row {
                 cell.conflict |= Marker::of(value) == Some(Marker::Conflicting);
                 if let Some((claim, record)) = claim {
                     let number = claims.len() + 1;
-                    claims.push(Evidence::new(number, id, entry.file, claim, *record));
+                    claims.push(Evidence::new(
+                        number,
+                        id,
+                        entry.file,
+                        claim,
+                        record.as_ref(),
+                    ));
                     cell.values[place].claims.push(number);
                     cell.values[place].is_fact = true;
                 }

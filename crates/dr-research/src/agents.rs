@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use dr_agent::{Access, Answer, Call, CallContext, Dispatcher, Halt, Role, Sources};
+use dr_agent::{Access, Answer, Call, CallContext, Dispatcher, Halt, NoAnswer, Role, Sources};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ impl Agents {
 
     /// Whether those two may also use their runtime's own web search.
     #[must_use]
-    pub fn online(self, online: bool) -> Self {
+    pub fn with_web_search(self, online: bool) -> Self {
         Self { online, ..self }
     }
 
@@ -111,16 +111,12 @@ impl Agents {
         call: Call,
         context: &CallContext,
         check: impl Fn(&T) -> Result<(), String>,
-    ) -> Result<Result<T, String>, Halt> {
+    ) -> Result<Result<T, NoAnswer>, Halt> {
         let parse = |reply: &str| {
             let value = read_json(reply)?;
             check(&value).map(|()| value)
         };
-        Ok(self
-            .dispatcher
-            .ask(call, context, parse)
-            .await?
-            .map_err(|why| why.to_string()))
+        self.dispatcher.ask(call, context, parse).await
     }
 }
 
@@ -194,7 +190,7 @@ impl Planner for Agents {
         &self,
         tasks: &[PlannedTask],
         context: &CallContext,
-    ) -> Result<Result<Advice, String>, Halt> {
+    ) -> Result<Result<Advice, NoAnswer>, Halt> {
         let instructions = self.instructions(
             Role::Planner,
             include_str!("../prompts/planner-guidance.md"),
@@ -215,7 +211,7 @@ impl Coach for Agents {
         criteria: &[Criterion],
         entries: &[Value],
         context: &CallContext,
-    ) -> Result<Result<Vec<Grade>, String>, Halt> {
+    ) -> Result<Result<Vec<Grade>, NoAnswer>, Halt> {
         let numbered = entries
             .iter()
             .enumerate()
@@ -231,7 +227,7 @@ impl Coach for Agents {
         &self,
         assessment: &Assessment,
         context: &CallContext,
-    ) -> Result<Result<Proposal, String>, Halt> {
+    ) -> Result<Result<Proposal, NoAnswer>, Halt> {
         let call = self.prepare(Role::Improver, json!(assessment), json!({}))?;
         self.ask(call, context, |proposal: &Proposal| {
             proposal.apply(&assessment.instructions).map(drop)

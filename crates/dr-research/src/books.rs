@@ -1,8 +1,9 @@
 //! The only writer of a project's files during a run.
 
+mod array_editor;
+mod backup;
 mod edit;
 mod guard;
-mod json_array;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -133,7 +134,7 @@ impl Books {
             }
         }
         self.journal.flush()?;
-        self.guard.refresh();
+        self.guard.refresh(&self.root);
         self.flushing += self.clock.elapsed().saturating_sub(began);
         // What stays keeps its receipt, by which the next run will find it.
         let _ = self

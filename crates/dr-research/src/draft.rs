@@ -5,13 +5,13 @@ mod questions;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dr_agent::{CallContext, Dispatcher, Halt, Role};
+use dr_agent::{CallContext, Dispatcher, Halt, NoAnswer, Role};
 use dr_roadmap::PhaseStatus;
 use dr_store::{DATA_LIMIT, Disk, OsDisk, Root, StoreError};
 use serde::Deserialize;
 use serde_json::json;
 
-pub use self::questions::{BadField, Field};
+pub use self::questions::{Field, FieldError};
 use crate::agents::{prompt, read_json};
 use crate::{Project, ProjectError, RunOptions, improve, layout};
 
@@ -67,7 +67,7 @@ impl Draft {
         folder: &Path,
         dispatcher: &Dispatcher,
         context: &CallContext,
-    ) -> Result<Result<Self, String>, Halt> {
+    ) -> Result<Result<Self, NoAnswer>, Halt> {
         let documents: Vec<_> = documents
             .iter()
             .map(|name| format!("{}/{name}", layout::SOURCES))
@@ -88,14 +88,13 @@ impl Draft {
             let project = draft.check(folder).map_err(|error| error.to_string())?;
             check_is_fresh(&project).map(|()| draft)
         };
-        Ok(dispatcher
-            .ask(call, context, parse)
-            .await?
-            .map_err(|why| why.to_string()))
+        dispatcher.ask(call, context, parse).await
     }
 
     /// Also copies these `documents` from `folder` into `sources/`.
-    pub fn with_documents(mut self, folder: &Path, documents: &[String]) -> Self {
+    #[must_use]
+    pub fn with_documents(mut self, folder: impl AsRef<Path>, documents: &[String]) -> Self {
+        let folder = folder.as_ref();
         let copy = |name| (format!("{}/{name}", layout::SOURCES), folder.join(name));
         self.copies.extend(documents.iter().map(copy));
         self
@@ -106,7 +105,8 @@ impl Draft {
     /// # Errors
     ///
     /// [`DraftError::Exists`] if it is not.
-    pub fn check_vacant(folder: &Path) -> Result<(), DraftError> {
+    pub fn check_vacant(folder: impl AsRef<Path>) -> Result<(), DraftError> {
+        let folder = folder.as_ref();
         let files = [
             layout::TODO,
             layout::RULES[0],
@@ -123,7 +123,8 @@ impl Draft {
     /// # Errors
     ///
     /// If it would not run, would overwrite a file, or cannot be written.
-    pub fn write(&self, folder: &Path) -> Result<(), DraftError> {
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<(), DraftError> {
+        let folder = folder.as_ref();
         self.check(folder)?;
         // A document that is already where it belongs needs no copy.
         let is_in_place = |file: &str, from: &Path| {

@@ -8,12 +8,14 @@ use dr_store::StoreError;
 pub enum ProjectError {
     /// A file that every project has is not there.
     #[error("{file} is missing; run `dr-run new` first, or name the project's folder with -C")]
+    #[non_exhaustive]
     Missing {
         /// The file.
         file: String,
     },
     /// A file says something that cannot be understood or done.
     #[error("{file}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// The file.
         file: String,

@@ -2,7 +2,7 @@ use dr_agent::Spend;
 use dr_roadmap::{PhaseId, TaskId};
 use serde::Serialize;
 
-use crate::{Counts, Cycle, PhaseSummary, Plan, TrustSummary};
+use crate::{Cycle, PhaseSummary, Plan, TaskCounts, TrustSummary};
 
 /// Something that happened in a run. It serialises as an object whose `event` names the variant.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -19,7 +19,7 @@ pub enum Event {
     PhaseStarted {
         phase: PhaseId,
         name: String,
-        counts: Counts,
+        counts: TaskCounts,
     },
     /// The researcher was given a task.
     #[non_exhaustive]
@@ -43,7 +43,10 @@ pub enum Event {
     TaskAbandoned { task: TaskId },
     /// A batch closed, with the phase's tasks standing at `counts`.
     #[non_exhaustive]
-    Checkpoint { tasks: Vec<TaskId>, counts: Counts },
+    Checkpoint {
+        tasks: Vec<TaskId>,
+        counts: TaskCounts,
+    },
     /// So many tasks failed that the rest of the phase runs one task at a time.
     #[non_exhaustive]
     FellBack { failures: usize },

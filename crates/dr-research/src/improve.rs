@@ -8,6 +8,7 @@ mod history;
 mod sample;
 
 use std::collections::{BTreeSet, HashSet};
+use std::fmt::Display;
 
 use dr_agent::{Halt, Role};
 use dr_changelog::{Decision, Outcome, Record};
@@ -21,7 +22,7 @@ pub use self::history::Cycle;
 use self::sample::Scored;
 use crate::books::Edit;
 use crate::run::{Session, Unfinished, Work, review_pending};
-use crate::{DataFile, Ending, Event, Guidance, Project, ProjectError, RunError, layout};
+use crate::{Ending, Event, Guidance, Project, ProjectError, RunError, layout};
 
 /// Why a change is not kept.
 enum Setback {
@@ -36,7 +37,7 @@ impl From<StoreError> for Setback {
     }
 }
 
-fn settle<T>(role: Role, answer: Result<Result<T, String>, Halt>) -> Result<T, Setback> {
+fn settle<T>(role: Role, answer: Result<Result<T, impl Display>, Halt>) -> Result<T, Setback> {
     (answer.map_err(Setback::Halted)?)
         .map_err(|why| Setback::Reverted(format!("the {role} failed: {why}")))
 }
@@ -46,12 +47,12 @@ struct Baseline {
     criteria: Vec<Criterion>,
     guidance: Guidance,
     earlier: Vec<Cycle>,
-    files: Vec<DataFile>,
+    weaknesses: Vec<Weakness>,
     ranked: Vec<Scored>,
 }
 
 impl Baseline {
-    fn read(project: &Project, phase: Option<&PhaseId>) -> Result<Self, ProjectError> {
+    fn read(project: &Project, phase: Option<&PhaseId>, size: usize) -> Result<Self, ProjectError> {
         let criteria = criteria::read(project)?;
         let files: Vec<_> = project
             .data_files()
@@ -63,11 +64,11 @@ impl Baseline {
             .resolve(&layout::guidance(Role::Researcher))
             .map_err(StoreError::from)?;
         Ok(Self {
-            ranked: sample::rank(project, phase, &files, &criteria),
+            ranked: sample::worst(project, phase, &files, &criteria, size)?,
             guidance: project.researcher_guidance()?,
             earlier: project.improvements()?,
+            weaknesses: sample::weaknesses(&files)?,
             criteria,
-            files,
         })
     }
 }
@@ -77,7 +78,7 @@ const NO_SAMPLE: &str =
 
 /// Whether there is anything to improve on.
 pub(crate) fn check(project: &Project) -> Result<(), ProjectError> {
-    match Baseline::read(project, None)?.ranked.is_empty() {
+    match Baseline::read(project, None, 1)?.ranked.is_empty() {
         true => Err(ProjectError::invalid(
             layout::TODO,
             format!("{NO_SAMPLE}; run `dr-run` first"),
@@ -108,8 +109,9 @@ impl Session {
                 return Ok(Some(ending));
             }
             self.reload()?;
-            let mut baseline = Baseline::read(&self.project, phase).map_err(RunError::Stalled)?;
-            baseline.ranked.truncate(self.options.improve_sample.get());
+            let size = self.options.improve_sample.get();
+            let mut baseline =
+                Baseline::read(&self.project, phase, size).map_err(RunError::Stalled)?;
             let outputs: HashSet<_> = baseline
                 .ranked
                 .iter()
@@ -192,7 +194,7 @@ impl Session {
                 .iter()
                 .filter_map(|scored| scored.shortfall(&baseline.criteria))
                 .collect(),
-            weaknesses: sample::weaknesses(&baseline.files),
+            weaknesses: baseline.weaknesses.clone(),
             reverted: baseline
                 .earlier
                 .iter()

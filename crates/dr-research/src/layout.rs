@@ -5,7 +5,7 @@ use std::path::Path;
 use dr_agent::Role;
 use dr_roadmap::TaskId;
 
-use crate::Format;
+use crate::OutputFormat;
 
 /// The data rules and defaults, in order of preference.
 pub const RULES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
@@ -50,6 +50,9 @@ pub(crate) const INBOX: &str = ".research/state/inbox";
 
 const SIDECAR_SUFFIX: &str = ".adversary.json";
 
+/// A data file larger than this is not kept in memory.
+pub(crate) const MOST_HELD_BYTES: u64 = 4 << 20;
+
 /// The file that holds the verdicts on the claims in `data_file`.
 pub fn sidecar(data_file: &str) -> String {
     let stem = data_file
@@ -70,7 +73,9 @@ pub(crate) fn stem(file: &str) -> &str {
 
 /// The file that `task` writes, to be merged into `output`.
 pub(crate) fn temp_output(output: &str, task: &TaskId) -> String {
-    let extension = Format::of(output).unwrap_or(Format::Json).extension();
+    let extension = OutputFormat::of(output)
+        .unwrap_or(OutputFormat::Json)
+        .extension();
     format!("{DATA}/{}.{task}.tmp.{extension}", stem(output))
 }
 

@@ -48,6 +48,7 @@ mod draft;
 mod error;
 mod event;
 mod improve;
+mod json_array;
 pub mod layout;
 mod options;
 mod plan;
@@ -59,7 +60,7 @@ mod spend;
 mod summary;
 
 pub use agents::Agents;
-pub use draft::{BadField, Draft, DraftError, Field};
+pub use draft::{Draft, DraftError, Field, FieldError};
 pub use error::{ProjectError, RunError};
 pub use event::{Event, Lowest};
 pub use improve::{
@@ -67,10 +68,10 @@ pub use improve::{
 };
 pub use options::RunOptions;
 pub use plan::{PhasePlan, Plan, PlanRow};
-pub use project::{Counts, DataFile, Guidance, Project, Task};
+pub use project::{DataFile, Guidance, Project, Task, TaskCounts};
 pub use roles::{
-    Adversary, Advice, AdvisedEdge, AdvisedKind, Brief, Challenge, Correction, Format, PlannedTask,
-    Planner, Refuted, Researcher, Team,
+    Adversary, Advice, AdvisedEdge, AdvisedKind, Brief, Challenge, Correction, OutputFormat,
+    PlannedTask, Planner, Refuted, Researcher, Team,
 };
 pub use run::Runner;
 pub use summary::{BatchStats, Ending, PhaseSummary, StopCause, Summary, TrustSummary};

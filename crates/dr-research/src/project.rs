@@ -3,6 +3,7 @@
 mod checks;
 mod data;
 mod guidance;
+mod items;
 mod task;
 
 use std::collections::HashMap;
@@ -10,11 +11,11 @@ use std::path::Path;
 
 use dr_roadmap::{Architecture, Defaults, Phase, PhaseId, Roadmap, TaskId, TaskState, Todo};
 use dr_scoring::EntryRules;
-use dr_store::{Root, StoreError, TEXT_LIMIT, Text};
+use dr_store::{DATA_LIMIT, Root, StoreError, TEXT_LIMIT, Text};
 
 pub use self::data::DataFile;
 pub use self::guidance::Guidance;
-pub use self::task::Task;
+pub use self::task::{Task, TaskCounts};
 use crate::{ProjectError, layout};
 
 /// A research project as it stood when it was read. Reading takes no lock and changes nothing.
@@ -27,21 +28,8 @@ pub struct Project {
     roadmap: Roadmap,
     architecture: Architecture,
     tasks: Vec<Task>,
-
     by_phase: HashMap<PhaseId, Vec<usize>>,
     warnings: Vec<String>,
-}
-
-/// How many tasks are in each state.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Counts {
-    /// Tasks that passed their checks.
-    pub done: usize,
-    /// Tasks that did not.
-    pub failed: usize,
-    /// Tasks still to run.
-    pub open: usize,
 }
 
 impl Project {
@@ -143,6 +131,15 @@ impl Project {
         &self.roadmap
     }
 
+    /// The first phase that is not complete, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If the roadmap leaves that unclear.
+    pub fn current_phase(&self) -> Result<Option<&Phase>, ProjectError> {
+        (self.roadmap.current()).map_err(|error| ProjectError::invalid(layout::ROADMAP, error))
+    }
+
     /// The schemas and provenance fields.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
@@ -165,17 +162,8 @@ impl Project {
     }
 
     /// How far `phase` has come.
-    pub fn counts(&self, phase: &PhaseId) -> Counts {
-        let count = |state| {
-            self.tasks_of(phase)
-                .filter(|task| task.state == state)
-                .count()
-        };
-        Counts {
-            done: count(TaskState::Done),
-            failed: count(TaskState::Failed),
-            open: count(TaskState::Open),
-        }
+    pub fn counts(&self, phase: &PhaseId) -> TaskCounts {
+        self.tasks_of(phase).collect()
     }
 
     /// What the entries that `phase` adds to `output` must look like.
@@ -194,6 +182,21 @@ impl Project {
     /// If it cannot be read, or is not text.
     pub fn text(&self, file: &str) -> Result<Option<String>, ProjectError> {
         Ok(read_text(&self.root, file)?)
+    }
+
+    /// The text of the changelog, for [`dr_changelog::read`]. It is empty before the first run.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or is not text.
+    pub fn changelog(&self) -> Result<String, ProjectError> {
+        self.log(layout::CHANGELOG)
+    }
+
+    /// A file that runs add to, and that may outgrow one that a person writes.
+    pub(crate) fn log(&self, file: &str) -> Result<String, ProjectError> {
+        let text = Text::read(&self.root.path().join(file), DATA_LIMIT)?;
+        Ok(text.unwrap_or_default().into())
     }
 
     /// The files that `phase` builds on: those that the roadmap names, else the earlier phases'.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use dr_agent::{Answer, CallContext, Halt};
+use dr_agent::{Answer, CallContext, Halt, NoAnswer};
 use dr_roadmap::{EntrySchema, TaskId, TaskKind};
 use dr_scoring::Claim;
 use jiff::civil::Date;
@@ -55,7 +55,7 @@ pub trait Planner: Send + Sync {
         &self,
         tasks: &[PlannedTask],
         context: &CallContext,
-    ) -> Result<Result<Advice, String>, Halt>;
+    ) -> Result<Result<Advice, NoAnswer>, Halt>;
 }
 
 /// Who fills each role.
@@ -94,14 +94,14 @@ impl std::fmt::Debug for Team {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Format {
+pub enum OutputFormat {
     /// An array of entries.
     Json,
     /// Prose that cites its sources.
     Markdown,
 }
 
-impl Format {
+impl OutputFormat {
     /// The format that a file's name implies.
     pub fn of(file: &str) -> Option<Self> {
         match file.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
@@ -130,7 +130,7 @@ pub struct Brief {
     /// Whether it collects, revises or derives.
     pub kind: TaskKind,
     /// What to produce.
-    pub format: Format,
+    pub format: OutputFormat,
     /// How to do research, in the project's words or the built-in ones.
     pub instructions: String,
     /// The shared file that passing output is merged into. It is for reading only.
@@ -168,7 +168,7 @@ impl Brief {
             task_id,
             task: task.into(),
             kind: TaskKind::Collect,
-            format: Format::Json,
+            format: OutputFormat::Json,
             instructions: String::new(),
             shared_output: String::new(),
             write_to: PathBuf::new(),
@@ -279,6 +279,7 @@ pub struct Advice {
 
 /// `task` should start only once `after` has ended.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct AdvisedEdge {
     /// The task that waits.
     pub task: TaskId,
@@ -289,11 +290,30 @@ pub struct AdvisedEdge {
     pub reason: String,
 }
 
+impl AdvisedEdge {
+    /// Has `task` wait for `after`.
+    pub fn new(task: TaskId, after: TaskId, reason: impl Into<String>) -> Self {
+        Self {
+            task,
+            after,
+            reason: reason.into(),
+        }
+    }
+}
+
 /// `task` is really of this kind.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct AdvisedKind {
     /// The task.
     pub task: TaskId,
     /// Its kind.
     pub kind: TaskKind,
+}
+
+impl AdvisedKind {
+    /// Makes `task` one of this `kind`.
+    pub fn new(task: TaskId, kind: TaskKind) -> Self {
+        Self { task, kind }
+    }
 }

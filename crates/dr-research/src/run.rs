@@ -3,10 +3,12 @@
 mod assignment;
 mod catalog;
 mod docket;
+mod driver;
 mod exchange;
 mod grounding;
 mod hearing;
 mod inbox;
+mod indexing;
 mod machine;
 mod phase;
 mod reviews;

@@ -1,6 +1,10 @@
 //! The record of what each call used.
 
+use std::fs::File;
+use std::io::Write;
+
 use dr_agent::Spend;
+use dr_store::StoreError;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -15,16 +19,15 @@ struct Line {
     spend: Spend,
 }
 
+fn line(at: Timestamp, spend: Spend) -> Option<String> {
+    let version = 1;
+    serde_json::to_string(&Line { version, at, spend }).ok()
+}
+
 pub(crate) fn edit(at: Timestamp, spend: Spend) -> Option<Edit> {
-    let line = serde_json::to_string(&Line {
-        version: 1,
-        at,
-        spend,
-    })
-    .ok()?;
     Some(Edit::AppendLine {
         file: layout::SPEND.into(),
-        line,
+        line: line(at, spend)?,
     })
 }
 
@@ -39,11 +42,30 @@ impl Project {
         Ok(lines.into_iter().map(|line| line.spend).collect())
     }
 
+    /// Adds a call that was made outside a run, such as for a report, to that record.
+    ///
+    /// # Errors
+    ///
+    /// If the record cannot be written.
+    pub fn add_spend(&self, at: Timestamp, spend: Spend) -> Result<(), ProjectError> {
+        let path = self
+            .root()
+            .resolve(layout::SPEND)
+            .map_err(StoreError::from)?;
+        let Some(line) = line(at, spend) else {
+            return Ok(());
+        };
+        // One appending write needs no lock: a run that finds the file changed reads it again.
+        let file = File::options().create(true).append(true).open(&path);
+        let written = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()));
+        Ok(written.map_err(StoreError::io("write", &path))?)
+    }
+
     pub(crate) fn json_lines<T: serde::de::DeserializeOwned>(
         &self,
         file: &str,
     ) -> Result<Vec<T>, ProjectError> {
-        let text = self.text(file)?.unwrap_or_default();
+        let text = self.log(file)?;
         let items = serde_json::Deserializer::from_str(&text).into_iter();
         items
             .collect::<Result<_, _>>()

@@ -14,6 +14,7 @@ use crate::{
 /// How tasks are run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Mode {
     /// One at a time.
     Sequential,

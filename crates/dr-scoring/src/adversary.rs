@@ -37,6 +37,7 @@ pub enum DropReason {
 /// A verdict that was not used.
 #[derive(Debug, Clone, PartialEq, Eq, Error, Serialize, Deserialize)]
 #[error("verdict {}: {reason}", .index.saturating_add(1))]
+#[non_exhaustive]
 pub struct Dropped {
     /// Its place in the reply, from 0. Displayed from 1.
     pub index: usize,
@@ -48,7 +49,7 @@ pub struct Dropped {
 #[derive(Debug, Clone, PartialEq, Eq, Error, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Malformed {
+pub enum ReplyError {
     /// It is not an array.
     #[error("the reply must be a JSON array with one verdict object for each claim")]
     NotAnArray,
@@ -107,8 +108,8 @@ impl AdversarySchema {
     ///
     /// The reply has verdicts and none is valid, or it is neither an array, a lone verdict, nor
     /// `{"verdicts": [...]}`. An empty array is no error.
-    pub fn read(&self, reply: &Value, claims: &[Claim]) -> Result<Verdicts, Malformed> {
-        let items = verdicts_in(reply).ok_or(Malformed::NotAnArray)?;
+    pub fn read(&self, reply: &Value, claims: &[Claim]) -> Result<Verdicts, ReplyError> {
+        let items = verdicts_in(reply).ok_or(ReplyError::NotAnArray)?;
         let fallback = self.compile().is_err().then(Self::default);
         let schema = fallback.as_ref().unwrap_or(self);
 
@@ -125,7 +126,7 @@ impl AdversarySchema {
             }
         }
         if answers.is_empty() && !dropped.is_empty() {
-            return Err(Malformed::NoneValid(dropped));
+            return Err(ReplyError::NoneValid(dropped));
         }
         let matched = matcher.assign(answers, &mut dropped);
         Ok(Verdicts::new(claims, matched, dropped))

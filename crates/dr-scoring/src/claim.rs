@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
 use crate::{
     DEFAULT_CONFIDENCE, Grounding, Marker, entry_name,
@@ -110,11 +110,7 @@ impl Claim {
     /// It covers the task, entity, field, text, value, source and quote, but not the confidence or
     /// the grounding: neither changes what is claimed.
     pub fn fingerprint(&self) -> String {
-        let digest = Sha256::digest(json!([self.task_id, self.substance()]).to_string());
-        let head = digest
-            .iter()
-            .take(16)
-            .fold(0_u128, |head, &byte| head << 8 | u128::from(byte));
+        let head = u128::from_be_bytes(digest(&(&self.task_id, self.substance())));
         format!("{head:032x}")
     }
 
@@ -131,4 +127,13 @@ impl Claim {
         substance.sort_all_objects();
         substance
     }
+}
+
+/// Long enough that no two values share one, even by design.
+pub(crate) type Digest = [u8; 16];
+
+/// The start of the SHA-256 of `value` as compact JSON.
+pub(crate) fn digest(value: &impl Serialize) -> Digest {
+    let whole = Sha256::digest(serde_json::to_vec(value).unwrap_or_default());
+    std::array::from_fn(|at| whole[at])
 }

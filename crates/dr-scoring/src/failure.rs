@@ -13,6 +13,7 @@ use crate::{
 
 /// Points at one entry of a task's output.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct EntryRef {
     /// Its place in the output, from 0. Displayed from 1.
     pub index: usize,
@@ -120,12 +121,12 @@ pub enum Failure {
 #[derive(Debug, Clone, PartialEq, Eq, Error, Serialize, Deserialize)]
 #[error("{}", first_few(.failures))]
 #[non_exhaustive]
-pub struct Rejected {
+pub struct CheckError {
     /// In the order of the output, and never empty.
     pub failures: Vec<Failure>,
 }
 
-impl From<Failure> for Rejected {
+impl From<Failure> for CheckError {
     fn from(failure: Failure) -> Self {
         Self {
             failures: vec![failure],

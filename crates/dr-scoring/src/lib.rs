@@ -68,20 +68,20 @@ mod text;
 mod trust;
 
 pub use crate::{
-    adversary::{AdversarySchema, DEFAULT_ADVERSARY_SCHEMA, DropReason, Dropped, Malformed},
+    adversary::{AdversarySchema, DEFAULT_ADVERSARY_SCHEMA, DropReason, Dropped, ReplyError},
     citation::{check_markdown, cites_source},
     claim::{Claim, claims},
     envelope::{Grounding, cited_urls, mark_revised, stamp},
-    failure::{EntryRef, Failure, Rejected, Warning},
+    failure::{CheckError, EntryRef, Failure, Warning},
     judge::Verdicts,
     marker::Marker,
     name::{entry_name, name_key},
     output::{Accepted, Kind, NothingFound, Removal},
-    record::{Downgrade, EvidenceVerified, NotARecord, Record},
+    record::{Downgrade, EvidenceVerified, Record, RecordError},
     revise::{Existing, Replacement, Revision, revise},
     rules::EntryRules,
     schema::SchemaError,
     score::{DEFAULT_CONFIDENCE, DEFAULT_DELTA, Verdict},
-    sidecar::Sidecar,
+    sidecar::{Sidecar, SidecarIndex},
     trust::Trust,
 };

@@ -1,6 +1,7 @@
 //! What an entry is called.
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::text::filled;
 
@@ -11,12 +12,17 @@ pub fn entry_name(entry: &Value) -> Option<&str> {
         .find_map(|key| filled(entry.get(key)))
 }
 
-/// Two names are the same if their keys are equal. A key ignores letter case and all white space.
+/// Two names are the same if their keys are equal. A key ignores letter case, all white space
+/// and Unicode normal form.
 pub fn name_key(name: &str) -> String {
+    if name.is_ascii() {
+        return name.replace(char::is_whitespace, "").to_ascii_lowercase();
+    }
     // Going through upper case also folds `ß` with `ss`, and the two small sigmas.
-    name.chars()
+    name.nfd()
         .filter(|c| !c.is_whitespace())
         .flat_map(char::to_uppercase)
         .flat_map(char::to_lowercase)
+        .nfc()
         .collect()
 }

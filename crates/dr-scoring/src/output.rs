@@ -34,6 +34,7 @@ pub struct Accepted {
 
 /// `{"remove": name, "reason": ...}`
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Removal {
     /// The name of the entries to remove.
     #[serde(rename = "remove")]
@@ -43,8 +44,19 @@ pub struct Removal {
     pub reason: String,
 }
 
+impl Removal {
+    /// The removal of the entries called `name`.
+    pub fn new(name: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            reason: reason.into(),
+        }
+    }
+}
+
 /// `{"nothing_found": reason, "sources": [...]}`
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct NothingFound {
     /// Why there is nothing.
     #[serde(rename = "nothing_found")]

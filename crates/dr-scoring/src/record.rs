@@ -96,7 +96,7 @@ impl fmt::Display for Downgrade {
 #[derive(Debug, Clone, PartialEq, Eq, Error)]
 #[error("a sidecar record needs a `field_name`, a `claim_text` and a known `verdict`")]
 #[non_exhaustive]
-pub struct NotARecord;
+pub struct RecordError;
 
 /// A verdict on one claim. It serialises as the object it was made from, unknown fields included.
 ///
@@ -116,10 +116,10 @@ impl Serialize for Record {
 }
 
 impl TryFrom<Value> for Record {
-    type Error = NotARecord;
+    type Error = RecordError;
 
-    fn try_from(value: Value) -> Result<Self, NotARecord> {
-        Self::read(value).map_err(|_| NotARecord)
+    fn try_from(value: Value) -> Result<Self, RecordError> {
+        Self::read(value).map_err(|_| RecordError)
     }
 }
 

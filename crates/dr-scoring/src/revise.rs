@@ -9,6 +9,7 @@ use crate::{Failure, Removal, entry_name, name_key, text::filled};
 
 /// All that [`revise`] needs to know of an entry that is already in the file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Existing {
     /// Its [name](entry_name). An entry without one cannot be revised.
     pub name: Option<String>,
@@ -17,6 +18,11 @@ pub struct Existing {
 }
 
 impl Existing {
+    /// An entry with this name and task.
+    pub fn new(name: Option<String>, task_id: Option<String>) -> Self {
+        Self { name, task_id }
+    }
+
     /// Reads both from an entry.
     pub fn of(entry: &Value) -> Self {
         Self {
@@ -28,6 +34,7 @@ impl Existing {
 
 /// A new entry for an old place.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Replacement {
     /// The place, among the existing entries.
     pub index: usize,
@@ -56,6 +63,13 @@ impl Revision {
     }
 }
 
+/// The existing entries of one name, and the first task among them.
+#[derive(Default)]
+struct Namesakes {
+    indices: Vec<usize>,
+    task_id: Option<String>,
+}
+
 /// Plans the changes of an [`Accepted`](crate::Accepted) revision. [`stamp`](crate::stamp) the
 /// entries first, since a replacement's `task_id` is overwritten here.
 ///
@@ -70,15 +84,22 @@ impl Revision {
 /// [`Failure::RemovesTooMany`] if the removals take over half of the entries. Absorbed duplicates
 /// do not count toward that.
 pub fn revise(
-    existing: &[Existing],
+    existing: impl IntoIterator<Item = Existing>,
     entries: Vec<Value>,
     removals: &[Removal],
 ) -> Result<Revision, Failure> {
-    let mut places: HashMap<String, Vec<usize>> = HashMap::new();
-    for (index, old) in existing.iter().enumerate() {
-        if let Some(name) = &old.name {
-            places.entry(name_key(name)).or_default().push(index);
+    let named = entries.iter().filter_map(entry_name);
+    let named = named.chain(removals.iter().map(|removal| removal.name.as_str()));
+    let named: HashSet<_> = named.map(name_key).collect();
+    let (mut places, mut total) = (HashMap::<_, Namesakes>::new(), 0);
+    for old in existing {
+        let key = old.name.as_deref().map(name_key);
+        if let Some(key) = key.filter(|key| named.contains(key)) {
+            let namesakes = places.entry(key).or_default();
+            namesakes.indices.push(total);
+            namesakes.task_id = namesakes.task_id.take().or(old.task_id);
         }
+        total += 1;
     }
 
     let mut revision = Revision::default();
@@ -91,15 +112,13 @@ pub fn revise(
         if key.as_ref().is_some_and(|key| !settled.insert(key.clone())) {
             continue;
         }
-        let Some(old @ [first, rest @ ..]) =
-            key.and_then(|key| places.get(&key)).map(Vec::as_slice)
+        let old = key.and_then(|key| places.get(&key));
+        let Some(([first, rest @ ..], task_id)) =
+            old.map(|old| (old.indices.as_slice(), old.task_id.as_deref()))
         else {
             revision.appended.push(entry);
             continue;
         };
-        let task_id = old
-            .iter()
-            .find_map(|&index| existing[index].task_id.as_deref());
         if let Some(fields) = entry.as_object_mut() {
             match task_id {
                 Some(task_id) => fields.insert("task_id".into(), task_id.into()),
@@ -120,15 +139,15 @@ pub fn revise(
         let old = places.get(&key);
         if settled.insert(key) {
             match old {
-                Some(old) => revision.removed.extend(old),
+                Some(old) => revision.removed.extend(&old.indices),
                 None => revision.unknown_removals.push(removal.name.clone()),
             }
         }
     }
-    if revision.removed.len() > existing.len() / 2 {
+    if revision.removed.len() > total / 2 {
         return Err(Failure::RemovesTooMany {
             removed: revision.removed.len(),
-            total: existing.len(),
+            total,
         });
     }
     revision.removed.append(&mut absorbed);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use crate::{
-    Accepted, EntryRef, Failure, Kind, Marker, Rejected, Removal, SchemaError, Warning,
+    Accepted, CheckError, EntryRef, Failure, Kind, Marker, Removal, SchemaError, Warning,
     citation::sources,
     entry_name,
     envelope::{envelope, field_value},
@@ -85,7 +85,7 @@ impl EntryRules {
         output: Value,
         kind: Kind,
         exists: impl Fn(&str) -> bool,
-    ) -> Result<Accepted, Rejected> {
+    ) -> Result<Accepted, CheckError> {
         let mut accepted = Accepted::default();
         let items = match Shape::of(output)? {
             Shape::Items(items) => items,
@@ -119,7 +119,7 @@ impl EntryRules {
         }
 
         if !found.failures.is_empty() {
-            return Err(Rejected {
+            return Err(CheckError {
                 failures: found.failures,
             });
         }

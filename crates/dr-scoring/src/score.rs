@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 /// The confidence of a claim that states none, or none that is a number.
 pub const DEFAULT_CONFIDENCE: f64 = 0.5;
@@ -52,7 +53,9 @@ impl Verdict {
     }
 
     pub(crate) fn of(value: Option<&Value>) -> Option<Self> {
-        let word = value?.as_str()?.trim();
+        let word: String = value?.as_str()?.nfkc().collect();
+        // `confirmed?` is not a verdict, so only the marks of a full stop or of emphasis go.
+        let word = word.trim_matches(|c: char| c.is_whitespace() || ".。*_`".contains(c));
         [
             Self::Confirmed,
             Self::Weakened,

@@ -1,11 +1,12 @@
 //! The verdicts on one data file, indexed by claim.
 
-use std::collections::HashMap;
+mod index;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::{Claim, Record, name_key, text::squeeze};
+pub use self::index::SidecarIndex;
+use crate::{Claim, Record};
 
 /// The records of one sidecar. They stand as they are: none is repaired or judged again.
 ///
@@ -14,25 +15,7 @@ use crate::{Claim, Record, name_key, text::squeeze};
 #[derive(Debug, Clone, Default)]
 pub struct Sidecar {
     items: Vec<Result<Record, Value>>,
-    by_fingerprint: HashMap<String, usize>,
-    /// The records that have no fingerprint.
-    by_text: HashMap<TextKey, usize>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct TextKey {
-    task: TaskKey,
-    entity: Option<String>,
-    field: String,
-    text: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum TaskKey {
-    /// What the record says.
-    Is(Option<String>),
-    /// Every record is filed under this too, for the claims that have no task.
-    Any,
+    index: SidecarIndex,
 }
 
 impl Sidecar {
@@ -55,62 +38,14 @@ impl Sidecar {
 
     /// Adds a record. It supersedes any earlier one on the same claim.
     pub fn push(&mut self, record: Record) {
-        let index = self.items.len();
-        if let Some(fingerprint) = record.fingerprint() {
-            self.by_fingerprint.insert(fingerprint.to_owned(), index);
-        } else {
-            for task in [
-                TaskKey::Is(record.task_id().map(str::to_owned)),
-                TaskKey::Any,
-            ] {
-                let key = TextKey {
-                    task,
-                    entity: record.entity().map(name_key),
-                    field: record.field_name().to_owned(),
-                    text: squeeze(record.claim_text()),
-                };
-                self.by_text.insert(key, index);
-            }
-        }
+        self.index.insert(self.items.len(), &record);
         self.items.push(Ok(record));
     }
 
-    /// The latest record on a claim, in constant time. With none, the claim is pending.
-    ///
-    /// Our own records match by [fingerprint](Claim::fingerprint). Others match by field and text,
-    /// and by task and entity where both sides have them, unless the claim was
-    /// [revised](crate::mark_revised).
+    /// The latest record on a claim, matched as in [`SidecarIndex::position`]. With none, the
+    /// claim is pending.
     pub fn record_for(&self, claim: &Claim) -> Option<&Record> {
-        let ours = self.by_fingerprint.get(&claim.fingerprint()).copied();
-        self.items
-            .get(ours.max(self.latest_by_text(claim))?)?
-            .as_ref()
-            .ok()
-    }
-
-    fn latest_by_text(&self, claim: &Claim) -> Option<usize> {
-        if claim.revised || self.by_text.is_empty() {
-            return None;
-        }
-        let tasks = match &claim.task_id {
-            Some(task) => vec![TaskKey::Is(Some(task.clone())), TaskKey::Is(None)],
-            None => vec![TaskKey::Any],
-        };
-        let mut key = TextKey {
-            task: TaskKey::Any,
-            entity: None,
-            field: claim.field_name.clone(),
-            text: squeeze(&claim.claim_text),
-        };
-        let mut latest = None;
-        for task in tasks {
-            key.task = task;
-            for entity in [Some(name_key(&claim.entity)), None] {
-                key.entity = entity;
-                latest = latest.max(self.by_text.get(&key).copied());
-            }
-        }
-        latest
+        self.items.get(self.index.position(claim)?)?.as_ref().ok()
     }
 
     /// The records, oldest first, including those on claims that have since changed.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 /// The trimmed string, if there is one and it is not blank.
 pub(crate) fn filled(value: Option<&Value>) -> Option<&str> {
@@ -17,9 +18,14 @@ pub(crate) fn is_blank(value: &Value) -> bool {
     value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
-/// The text with each run of white space as one space.
+/// The text in composed form, with each run of white space as one space.
 pub(crate) fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let squeezed = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if squeezed.is_ascii() {
+        squeezed
+    } else {
+        squeezed.nfc().collect()
+    }
 }
 
 /// At most `limit` characters and an ellipsis, on one line, for use in a message.

@@ -17,9 +17,15 @@ pub enum PathError {
     /// It leads into a `.git` folder.
     #[error("{0} is inside .git")]
     InGit(String),
-    /// The system cannot follow it, for this reason.
-    #[error("{0} is not a usable path: {1}")]
-    Unusable(String, String),
+    /// The system cannot follow it.
+    #[error("{path} is not a usable path: {reason}")]
+    #[non_exhaustive]
+    Unusable {
+        /// The path.
+        path: String,
+        /// What the system said.
+        reason: String,
+    },
 }
 
 /// A project's folder, and the boundary for paths that come from tasks and models.
@@ -74,8 +80,11 @@ impl Root {
         if path.starts_with("~/") {
             return Err(outside());
         }
-        let real = follow(self.0.clone(), Path::new(path))
-            .map_err(|error| PathError::Unusable(path.to_owned(), error.to_string()))?;
+        let real =
+            follow(self.0.clone(), Path::new(path)).map_err(|error| PathError::Unusable {
+                path: path.to_owned(),
+                reason: error.to_string(),
+            })?;
         let relative = real.strip_prefix(&self.0).map_err(|_| outside())?;
         // Any case, because macOS folds it.
         if relative
@@ -160,7 +169,13 @@ mod tests {
         for in_git in [".git/config", "sub/.GIT/x", "hooks/pre-commit"] {
             assert_eq!(root.resolve(in_git), Err(PathError::InGit(in_git.into())));
         }
-        assert!(matches!(root.resolve("loop"), Err(PathError::Unusable(..))));
-        assert!(matches!(root.resolve("a\0b"), Err(PathError::Unusable(..))));
+        assert!(matches!(
+            root.resolve("loop"),
+            Err(PathError::Unusable { .. })
+        ));
+        assert!(matches!(
+            root.resolve("a\0b"),
+            Err(PathError::Unusable { .. })
+        ));
     }
 }

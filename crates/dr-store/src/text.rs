@@ -84,6 +84,28 @@ impl Text {
         }
     }
 
+    /// As [`encode`](Self::encode), for the text that `edit` makes of this one. A UTF-8 file is
+    /// never copied.
+    ///
+    /// # Errors
+    ///
+    /// Those of `edit`.
+    pub fn rewrite<E>(
+        mut self,
+        edit: impl FnOnce(String) -> Result<String, E>,
+    ) -> Result<Vec<u8>, E> {
+        let mut edited = edit(std::mem::take(&mut self.text))?;
+        match self.encoding {
+            Encoding::Utf8 => {}
+            Encoding::Utf8Bom => {
+                edited.reserve_exact('\u{FEFF}'.len_utf8());
+                edited.insert(0, '\u{FEFF}');
+            }
+            Encoding::Utf16Le | Encoding::Utf16Be => return Ok(self.encode(&edited)),
+        }
+        Ok(edited.into_bytes())
+    }
+
     /// The line end to use for new lines: that of the file's first line.
     pub fn newline(&self) -> &'static str {
         match self
@@ -172,7 +194,8 @@ mod tests {
         ) {
             let bytes = [mark, &rest].concat();
             if let Ok(text) = Text::decode(bytes.clone()) {
-                prop_assert_eq!(text.encode(&text), bytes);
+                prop_assert_eq!(&text.encode(&text), &bytes);
+                prop_assert_eq!(text.rewrite(Ok::<_, ()>), Ok(bytes));
             }
         }
     }

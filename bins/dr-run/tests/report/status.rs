@@ -27,7 +27,7 @@ fn it_sums_up_a_project() {
     let status = project.json(&["status"], 0);
     assert_eq!(
         status["phases"][0],
-        json!({"id": "1", "name": "Survey", "status": "IN_PROGRESS", "done": 1, "failed": 1, "open": 2, "total": 4})
+        json!({"id": "1", "name": "Survey", "status": "IN_PROGRESS", "done": 1, "failed": 1, "open": 2})
     );
     let trust =
         ["survival_rate", "score", "reviewed", "pending"].map(|key| status["trust"][key].clone());

@@ -1,9 +1,10 @@
 //! Putting stored entries through the checks that a task's output must pass.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
-use dr_research::{Project, layout};
+use dr_research::{DataFile, Project, ProjectError, layout};
 use dr_roadmap::PhaseId;
 use dr_scoring::{EntryRules, Failure, Kind, Warning, entry_name, name_key};
 use serde_json::Value;
@@ -11,9 +12,18 @@ use serde_json::Value;
 use super::{Check, Review, Severity};
 use crate::corpus::Corpus;
 
-pub(super) fn check(project: &Project, corpus: &Corpus, review: &mut Review) {
-    let items = corpus.files.iter().flat_map(|data| &data.entries);
-    let names: HashSet<_> = items.filter_map(entry_name).map(name_key).collect();
+pub(super) fn check(
+    project: &Project,
+    corpus: &Corpus<'_>,
+    review: &mut Review,
+) -> Result<(), ProjectError> {
+    // An entry that can no longer be read fails the loop below.
+    let names = LazyCell::new(|| -> HashSet<_> {
+        let items = corpus.files.iter().flat_map(DataFile::entries).flatten();
+        items
+            .filter_map(|it| entry_name(&it).map(name_key))
+            .collect()
+    });
     let exists = |name: &str| names.contains(&name_key(name));
     let phases: HashMap<_, _> = project
         .tasks()
@@ -23,14 +33,15 @@ pub(super) fn check(project: &Project, corpus: &Corpus, review: &mut Review) {
 
     let mut unusable = BTreeSet::new();
     for data in &corpus.files {
-        let file = &data.path;
+        let file = data.path();
         let writer = project
             .tasks()
             .iter()
-            .find(|task| task.output.as_ref() == Some(file));
+            .find(|task| task.output.as_deref() == Some(file));
         let usual_phase = writer.map(|task| task.id.phase());
         let mut rules = HashMap::new();
-        for (index, entry) in data.entries.iter().enumerate() {
+        for (index, entry) in data.entries().enumerate() {
+            let entry = entry?;
             let own_phase = entry["task_id"].as_str().and_then(|task| phases.get(task));
             let phase = own_phase.or(usual_phase.as_ref());
             let rules = rules
@@ -44,7 +55,7 @@ pub(super) fn check(project: &Project, corpus: &Corpus, review: &mut Review) {
                         .replacen("entry 1", &format!("entry {}", index + 1), 1);
                 review.add(severity, Check::Schema, file, message);
             };
-            match rules.check(Value::Array(vec![entry.clone()]), Kind::Derive, exists) {
+            match rules.check(Value::Array(vec![entry]), Kind::Derive, exists) {
                 Ok(accepted) => {
                     for warning in accepted.warnings {
                         match warning {
@@ -78,6 +89,7 @@ pub(super) fn check(project: &Project, corpus: &Corpus, review: &mut Review) {
             message,
         );
     }
+    Ok(())
 }
 
 /// An entry that belongs to no phase may match any schema.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dr_agent::{Role, Usage};
 use dr_changelog::{Decision, Line, Mode, Outcome, Record};
-use dr_research::{Project, ProjectError, layout};
+use dr_research::{Project, ProjectError};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -63,7 +63,7 @@ impl Spending {
 
 impl Activity {
     pub(super) fn of(project: &Project) -> Result<Self, ProjectError> {
-        let text = project.text(layout::CHANGELOG)?.unwrap_or_default();
+        let text = project.changelog()?;
         let mut activity = Self::default();
         for entry in dr_changelog::read(&text).filter_map(Line::into_entry) {
             activity.last_at = Some(entry.at);

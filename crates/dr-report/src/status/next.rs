@@ -4,7 +4,6 @@ use dr_research::{Project, Task};
 use dr_roadmap::{Phase, PhaseId, TaskId, TaskState};
 use serde::Serialize;
 
-use crate::TaskCounts;
 use crate::corpus::Corpus;
 
 /// The step that moves a project on.
@@ -13,16 +12,19 @@ use crate::corpus::Corpus;
 #[non_exhaustive]
 pub enum NextStep {
     /// Repair a task's output or a sidecar that cannot be read.
+    #[non_exhaustive]
     Repair {
         /// The file.
         file: String,
     },
     /// Write tasks for the current phase, which has none.
+    #[non_exhaustive]
     AddTasks {
         /// The phase.
         phase: PhaseId,
     },
     /// Run the current phase.
+    #[non_exhaustive]
     RunTask {
         /// Its first open task that depends on no other open one.
         task: TaskId,
@@ -30,6 +32,7 @@ pub enum NextStep {
         text: String,
     },
     /// Run once more, to close a phase that has no open task.
+    #[non_exhaustive]
     ClosePhase {
         /// The phase.
         phase: PhaseId,
@@ -41,14 +44,17 @@ pub enum NextStep {
 }
 
 impl NextStep {
-    pub(super) fn of(project: &Project, current: Option<&Phase>, corpus: &Corpus) -> Self {
+    pub(super) fn of(project: &Project, current: Option<&Phase>, corpus: &Corpus<'_>) -> Self {
         if let Some(unreadable) = corpus.unreadable.iter().find(|it| !it.is_stray) {
             return Self::Repair {
                 file: unreadable.file.clone(),
             };
         }
         let Some(Phase { id, .. }) = current else {
-            let has_failures = TaskCounts::of(project.tasks()).failed > 0;
+            let has_failures = project
+                .tasks()
+                .iter()
+                .any(|it| it.state == TaskState::Failed);
             return if has_failures {
                 Self::RetryFailed
             } else {

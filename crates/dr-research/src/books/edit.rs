@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
 use dr_scoring::{Existing, entry_name, name_key};
 use dr_store::{EditError, Root, StoreError, Text};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::json_array::JsonArray;
-use crate::layout;
+use super::array_editor::ArrayEditor;
+use crate::{json_array, layout};
 
 /// Stored in the journal, so a variant may be added but never changed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,11 +42,13 @@ pub(crate) enum Edit {
     },
     AppendEntries {
         file: String,
+        #[serde(deserialize_with = "deep_values")]
         entries: Vec<Value>,
     },
     /// Entries take the place of those of their name, except what the `unseen` tasks added.
     ReviseEntries {
         file: String,
+        #[serde(deserialize_with = "deep_values")]
         entries: Vec<Value>,
         remove: Vec<String>,
         unseen: Vec<String>,
@@ -54,12 +57,20 @@ pub(crate) enum Edit {
     RedoEntries {
         file: String,
         task: TaskId,
+        #[serde(deserialize_with = "deep_values")]
         entries: Vec<Value>,
     },
     AppendVerdicts {
         file: String,
+        #[serde(deserialize_with = "deep_values")]
         records: Vec<Value>,
     },
+}
+
+/// The journal's own nesting must not count toward the limit.
+fn deep_values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
+    let array = Box::<RawValue>::deserialize(deserializer)?;
+    dr_text::parse_json(array.get()).map_err(serde::de::Error::custom)
 }
 
 impl dr_store::Edit for Edit {
@@ -84,8 +95,8 @@ impl dr_store::Edit for Edit {
                 Err("it is missing".into())
             }
             // A damaged sidecar costs these verdicts, not the run. Their claims stay pending.
-            (Some(Self::AppendVerdicts { .. }), Some(old)) => {
-                Ok(Some(edit_bytes(edits, old.clone()).unwrap_or(old)))
+            (Some(Self::AppendVerdicts { .. }), Some(old)) if !json_array::is_array(&old) => {
+                Ok(Some(old))
             }
             (Some(Self::Log { .. }), None) => {
                 edit_bytes(edits, "# Research Changelog\n\n".into()).map(Some)
@@ -109,18 +120,18 @@ impl dr_store::Edit for Edit {
 }
 
 fn edit_bytes(edits: &[&Edit], content: Vec<u8>) -> Result<Vec<u8>, EditError> {
-    let old = Text::decode(content)?;
-    let new = match edits.first() {
-        Some(Edit::SetTasks { .. }) => dr_roadmap::set_task_states(&old, &task_states(edits)),
+    let file = Text::decode(content)?;
+    let newline = file.newline();
+    file.rewrite(|old| match edits.first() {
+        Some(Edit::SetTasks { .. }) => Ok(dr_roadmap::set_task_states(&old, &task_states(edits))),
         Some(
             Edit::AppendEntries { .. }
             | Edit::ReviseEntries { .. }
             | Edit::RedoEntries { .. }
             | Edit::AppendVerdicts { .. },
-        ) => edit_array(edits, &old)?,
-        _ => edit_text(edits, &old)?,
-    };
-    Ok(old.encode(&new))
+        ) => edit_array(edits, old, newline),
+        _ => edit_text(edits, old, newline),
+    })
 }
 
 fn task_states(edits: &[&Edit]) -> HashMap<TaskId, TaskState> {
@@ -133,15 +144,13 @@ fn task_states(edits: &[&Edit]) -> HashMap<TaskId, TaskState> {
     states
 }
 
-fn edit_text(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
-    let newline = old.newline();
+fn edit_text(edits: &[&Edit], mut new: String, newline: &str) -> Result<String, EditError> {
     let append = |to: &mut String, lines: &str| {
         if !to.is_empty() && !to.ends_with(['\n', '\r']) {
             to.push_str(newline);
         }
         lines.lines().for_each(|line| to.extend([line, newline]));
     };
-    let mut new = String::from(&**old);
     for edit in edits {
         match edit {
             Edit::SetPhase { phase, status } => {
@@ -164,9 +173,9 @@ fn edit_text(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
     Ok(new)
 }
 
-fn edit_array(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
-    let mut array = JsonArray::parse(old, old.newline())
-        .map_err(|error| format!("not a JSON array: {error}"))?;
+fn edit_array(edits: &[&Edit], old: String, newline: &str) -> Result<String, EditError> {
+    let mut array =
+        ArrayEditor::parse(old, newline).map_err(|error| format!("not a JSON array: {error}"))?;
     for edit in edits {
         match edit {
             Edit::AppendEntries { entries: items, .. }
@@ -180,53 +189,51 @@ fn edit_array(edits: &[&Edit], old: &Text) -> Result<String, EditError> {
                 ..
             } => revise(&mut array, entries, remove, unseen)?,
             Edit::RedoEntries { task, entries, .. } => {
-                let old = array.values()?;
-                array.remove_where(|index| {
-                    old[index]
-                        .get("task_id")
-                        .is_some_and(|id| id == task.as_str())
-                });
+                let mut own = Vec::new();
+                for index in 0..array.len() {
+                    if array.value(index)?["task_id"] == task.as_str() {
+                        own.push(index);
+                    }
+                }
+                array.remove(&own);
                 entries.iter().for_each(|entry| array.push(entry));
             }
             _ => return Err("it cannot be both JSON and text".into()),
         }
     }
-    Ok(array.into_text())
+    Ok(array.into_text()?)
 }
 
 /// The share that is removed was judged with the task, and is not judged again.
 fn revise(
-    array: &mut JsonArray<'_>,
+    array: &mut ArrayEditor,
     entries: &[Value],
     remove: &[String],
     unseen: &[String],
 ) -> Result<(), EditError> {
-    let old = array.values()?;
-    let mut existing: Vec<_> = old.iter().map(Existing::of).collect();
-    for entry in &mut existing {
-        entry.name.take_if(|_| {
-            entry
-                .task_id
-                .as_ref()
-                .is_some_and(|task| unseen.contains(task))
-        });
-    }
-    let revision = dr_scoring::revise(&existing, entries.to_vec(), &[])?;
     let mut remove: HashSet<_> = remove.iter().map(|name| name_key(name)).collect();
     for name in entries.iter().filter_map(entry_name) {
         remove.remove(&name_key(name));
     }
+    let (mut removed, mut damage) = (Vec::new(), Ok(()));
+    let existing = (0..array.len()).map_while(|index| {
+        let value = array.value(index).map_err(|error| damage = Err(error));
+        let mut old = Existing::of(&value.ok()?);
+        let is_unseen = old.task_id.as_ref().is_some_and(|id| unseen.contains(id));
+        old.name.take_if(|_| is_unseen);
+        let key = old.name.as_deref().map(name_key);
+        removed.extend(key.filter(|key| remove.contains(key)).map(|_| index));
+        Some(old)
+    });
+    let revision = dr_scoring::revise(existing, entries.to_vec(), &[])?;
+    damage?;
     for mut replacement in revision.replaced {
-        dr_scoring::mark_revised(&mut replacement.entry, &old[replacement.index]);
+        dr_scoring::mark_revised(&mut replacement.entry, &array.value(replacement.index)?);
         array.replace(replacement.index, &replacement.entry);
     }
-    array.remove_where(|index| {
-        revision.removed.binary_search(&index).is_ok()
-            || existing[index]
-                .name
-                .as_ref()
-                .is_some_and(|name| remove.contains(&name_key(name)))
-    });
+    removed.extend(revision.removed);
+    removed.sort_unstable();
+    array.remove(&removed);
     revision.appended.iter().for_each(|entry| array.push(entry));
     Ok(())
 }

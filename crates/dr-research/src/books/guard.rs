@@ -3,42 +3,45 @@
 //! The `command` runtime cannot confine an agent, and a project's own instructions may tell it to
 //! write there. What it wrote has passed no check, and may have replaced what had.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use dr_store::{DATA_LIMIT, Disk, Root, StoreError, Text, read_bytes};
-use serde::de::IgnoredAny;
+use dr_store::{DATA_LIMIT, Disk, Root, Stamp, StoreError, read_bytes};
 
-use crate::{Format, layout};
-
-/// Changes whenever a file does.
-type Stamp = Option<(u64, u64, i64, i64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let file = fs::metadata(path).ok()?;
-    Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
-}
+use super::backup::Backup;
+use crate::{OutputFormat, json_array, layout};
 
 /// A file as we last left it.
 struct Known {
     path: PathBuf,
-    stamp: Stamp,
-    bytes: Option<Vec<u8>>,
+    stamp: Option<Stamp>,
+    backup: Option<Backup>,
 }
 
 impl Known {
-    fn read(path: PathBuf) -> Option<Self> {
+    fn read(root: &Root, path: PathBuf) -> Option<Self> {
         Some(Self {
-            stamp: stamp(&path),
-            bytes: read_bytes(&path, DATA_LIMIT).ok()?,
+            stamp: Stamp::at(&path),
+            backup: Backup::of(&path, &root.path().join(layout::STATE)).ok()?,
             path,
         })
     }
 
     fn has_changed(&self) -> bool {
-        stamp(&self.path) != self.stamp
+        Stamp::at(&self.path) != self.stamp
+    }
+
+    fn equals(&self, bytes: Option<&[u8]>) -> bool {
+        match (&self.backup, bytes) {
+            (Some(backup), Some(bytes)) => backup.equals(bytes),
+            (backup, bytes) => backup.is_none() && bytes.is_none(),
+        }
+    }
+
+    fn bytes(&self) -> Result<Option<Cow<'_, [u8]>>, StoreError> {
+        let bytes = self.backup.as_ref().map(Backup::bytes).transpose();
+        bytes.map_err(StoreError::io("read our copy of", &self.path))
     }
 }
 
@@ -49,7 +52,7 @@ impl Guard {
     /// A file that cannot be read is left to whoever next needs it.
     pub(super) fn watch(&mut self, root: &Root, file: &str) {
         if !self.0.contains_key(file)
-            && let Some(known) = root.resolve(file).ok().and_then(Known::read)
+            && let Some(known) = (root.resolve(file).ok()).and_then(|path| Known::read(root, path))
         {
             self.0.insert(file.to_owned(), known);
         }
@@ -61,28 +64,26 @@ impl Guard {
         for (file, ours) in self.0.iter().filter(|(_, ours)| ours.has_changed()) {
             let is_in_place = root.resolve(file).is_ok_and(|path| path == ours.path);
             let theirs = match read_bytes(&ours.path, DATA_LIMIT) {
-                Ok(theirs) if is_in_place && theirs != ours.bytes => theirs,
+                Ok(theirs) if is_in_place && !ours.equals(theirs.as_deref()) => theirs,
                 _ => continue,
             };
-            let keep = |cause, bytes: &Option<Vec<u8>>| match bytes {
-                Some(bytes) => keep_copy(root, disk, file, cause, bytes).map(Some),
-                None => Ok(None),
+            let keep = |cause, bytes: Option<Cow<'_, [u8]>>| {
+                let copy = bytes.map(|bytes| keep_copy(root, disk, file, cause, &bytes));
+                copy.transpose()
             };
             // Damage may be a person's half-made edit, so the run stalls on it instead.
-            if theirs
-                .as_deref()
-                .is_some_and(|bytes| is_corrupt_data(file, bytes))
-            {
-                let copy = keep("last-good", &ours.bytes)?;
+            if (theirs.as_deref()).is_some_and(|bytes| is_corrupt_data(file, bytes)) {
+                drop(theirs);
+                let copy = keep("last-good", ours.bytes()?)?;
                 notices.extend(
                     copy.map(|copy| format!("{file} is damaged; its last good version is {copy}")),
                 );
                 continue;
             }
-            let copy =
-                keep("set-aside", &theirs)?.map(|copy| format!("; the other version is {copy}"));
-            match &ours.bytes {
-                Some(bytes) => disk.replace(&ours.path, bytes)?,
+            let copy = keep("set-aside", theirs.map(Cow::from))?;
+            let copy = copy.map(|copy| format!("; the other version is {copy}"));
+            match ours.bytes()? {
+                Some(bytes) => disk.replace(&ours.path, &bytes)?,
                 None => disk
                     .remove(&ours.path)
                     .map_err(StoreError::io("remove", &ours.path))?,
@@ -96,9 +97,9 @@ impl Guard {
     }
 
     /// Takes the files as they now are for ours.
-    pub(super) fn refresh(&mut self) {
+    pub(super) fn refresh(&mut self, root: &Root) {
         for known in self.0.values_mut().filter(|known| known.has_changed()) {
-            if let Some(now) = Known::read(known.path.clone()) {
+            if let Some(now) = Known::read(root, known.path.clone()) {
                 *known = now;
             }
         }
@@ -106,12 +107,9 @@ impl Guard {
 }
 
 fn is_corrupt_data(file: &str, bytes: &[u8]) -> bool {
-    let is_array = |text: Text| {
-        text.trim().is_empty() || serde_json::from_str::<Vec<IgnoredAny>>(&text).is_ok()
-    };
-    Format::of(file) == Some(Format::Json)
+    OutputFormat::of(file) == Some(OutputFormat::Json)
         && !layout::is_reserved(file)
-        && !Text::decode(bytes.to_vec()).is_ok_and(is_array)
+        && !json_array::is_array(bytes)
 }
 
 /// Stores `bytes` in the history, and says where. The name goes by content, so that a resumed run

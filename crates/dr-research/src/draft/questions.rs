@@ -29,7 +29,7 @@ pub struct Field {
 /// Why a name and a question make no [`Field`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum BadField {
+pub enum FieldError {
     /// There is no question.
     #[error("expected NAME=QUESTION, such as 'price=What does it cost?'")]
     NoQuestion,
@@ -47,18 +47,18 @@ impl Field {
     /// # Errors
     ///
     /// If the question is blank, or the name cannot be used.
-    pub fn new(name: &str, question: &str) -> Result<Self, BadField> {
+    pub fn new(name: &str, question: &str) -> Result<Self, FieldError> {
         let (name, question) = (name.trim().to_owned(), dr_text::one_line(question));
         if name.is_empty()
             || !name
                 .chars()
                 .all(|c| c.is_alphanumeric() || "_-".contains(c))
         {
-            Err(BadField::BadName(name))
+            Err(FieldError::BadName(name))
         } else if OWN_FIELDS.contains(&name.as_str()) {
-            Err(BadField::Taken(name))
+            Err(FieldError::Taken(name))
         } else if question.is_empty() {
-            Err(BadField::NoQuestion)
+            Err(FieldError::NoQuestion)
         } else {
             Ok(Self { name, question })
         }
@@ -71,10 +71,10 @@ impl Field {
 }
 
 impl FromStr for Field {
-    type Err = BadField;
+    type Err = FieldError;
 
-    fn from_str(text: &str) -> Result<Self, BadField> {
-        let (name, question) = text.split_once('=').ok_or(BadField::NoQuestion)?;
+    fn from_str(text: &str) -> Result<Self, FieldError> {
+        let (name, question) = text.split_once('=').ok_or(FieldError::NoQuestion)?;
         Self::new(name, question)
     }
 }

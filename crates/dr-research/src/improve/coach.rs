@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
-use dr_agent::{CallContext, Halt};
+use dr_agent::{CallContext, Halt, NoAnswer};
 use dr_roadmap::TaskId;
+use dr_scoring::Verdict;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -29,7 +30,7 @@ pub trait Coach: Send + Sync {
         criteria: &[Criterion],
         entries: &[Value],
         context: &CallContext,
-    ) -> Result<Result<Vec<Grade>, String>, Halt>;
+    ) -> Result<Result<Vec<Grade>, NoAnswer>, Halt>;
 
     /// Proposes changes that would cure the shortfalls of `assessment`.
     ///
@@ -40,7 +41,7 @@ pub trait Coach: Send + Sync {
         &self,
         assessment: &Assessment,
         context: &CallContext,
-    ) -> Result<Result<Proposal, String>, Halt>;
+    ) -> Result<Result<Proposal, NoAnswer>, Halt>;
 }
 
 /// A question with a yes or no for each entry.
@@ -55,6 +56,7 @@ pub struct Criterion {
 
 /// The answer to one criterion for one entry.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Grade {
     /// The entry's place among those given, from 0.
     pub entry: usize,
@@ -65,6 +67,15 @@ pub struct Grade {
 }
 
 impl Grade {
+    /// The answer to `criterion` for the entry at `entry`.
+    pub fn new(entry: usize, criterion: impl Into<String>, passed: bool) -> Self {
+        Self {
+            entry,
+            criterion: criterion.into(),
+            passed,
+        }
+    }
+
     /// For each entry, the answer to each criterion. An answer that is left out is no pass.
     pub(crate) fn table(
         grades: &[Self],
@@ -123,7 +134,7 @@ pub struct Weakness {
     /// The field.
     pub field_name: String,
     /// The verdict.
-    pub verdict: String,
+    pub verdict: Verdict,
     /// How many claims got it.
     pub count: usize,
     /// One of them.
@@ -146,11 +157,22 @@ pub struct Proposal {
 /// A change to one instruction.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Change {
     /// The text to replace, or nothing to add an instruction.
     pub old: String,
     /// What takes its place.
     pub new: String,
+}
+
+impl Change {
+    /// Puts `new` in the place of `old`.
+    pub fn new(old: impl Into<String>, new: impl Into<String>) -> Self {
+        Self {
+            old: old.into(),
+            new: new.into(),
+        }
+    }
 }
 
 impl Proposal {

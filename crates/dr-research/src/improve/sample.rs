@@ -9,7 +9,9 @@ use serde_json::Value;
 
 use super::coach::MOST_WEAKNESSES;
 use super::criteria::Examined;
-use crate::{Criterion, DataFile, Format, Project, Shortfall, Task, Weakness, layout};
+use crate::{
+    Criterion, DataFile, OutputFormat, Project, ProjectError, Shortfall, Task, Weakness, layout,
+};
 
 /// One task, and how one attempt at it did.
 #[derive(Debug, Clone)]
@@ -120,23 +122,22 @@ impl Scored {
     }
 }
 
-/// The collecting tasks whose work can be told from others', failed ones and then the worst first.
-pub(super) fn rank(
+/// Of the collecting tasks whose work can be told from others', the `size` that did worst. Failed
+/// ones come first.
+pub(super) fn worst(
     project: &Project,
     phase: Option<&PhaseId>,
     files: &[DataFile],
     criteria: &[Criterion],
-) -> Vec<Scored> {
-    let mut entries = HashMap::<_, Vec<_>>::new();
-    for (file, entry) in files
-        .iter()
-        .flat_map(|file| file.entries.iter().map(move |entry| (file, entry)))
-    {
-        if let Some(task) = entry["task_id"].as_str() {
-            entries
-                .entry((file.path.as_str(), task))
-                .or_default()
-                .push(entry.clone());
+    size: usize,
+) -> Result<Vec<Scored>, ProjectError> {
+    let mut places = HashMap::<_, Vec<_>>::new();
+    for file in files {
+        for (index, entry) in file.entries().enumerate() {
+            if let Some(task) = entry?["task_id"].as_str() {
+                let key = (file.path(), task.to_owned());
+                places.entry(key).or_default().push((file, index));
+            }
         }
     }
     let reasons = failure_reasons(project);
@@ -151,38 +152,43 @@ pub(super) fn rank(
             && has_its_needs
             && phase.is_none_or(|phase| task.id.phase() == *phase)
     };
-    let scored = project.tasks().iter().filter(could_run).filter_map(|task| {
-        let output = task
-            .output
-            .as_deref()
-            .filter(|file| Format::of(file) == Some(Format::Json) && !layout::is_reserved(file))?;
-        let work = match task.state {
+    let candidates = project.tasks().iter().filter(could_run).filter_map(|task| {
+        let output = task.output.as_deref().filter(|file| {
+            OutputFormat::of(file) == Some(OutputFormat::Json) && !layout::is_reserved(file)
+        })?;
+        let places = match task.state {
             TaskState::Open => return None,
             TaskState::Failed => Err(reasons.get(task.id.as_str()).cloned().unwrap_or_default()),
-            TaskState::Done => Ok(entries.remove(&(output, task.id.as_str()))?),
+            TaskState::Done => Ok(places.remove(&(output, task.id.to_string()))?),
         };
         let phase = project.roadmap().get(&task.id.phase())?;
         let rules = rules
             .entry((&phase.id, output))
             .or_insert_with(|| project.entry_rules(&phase.id, output));
-        Some(Scored::new(task.clone(), rules.clone(), work, criteria))
+        Some((task, rules.clone(), places))
     });
-    let mut scored: Vec<_> = scored.collect();
-    scored.sort_by(|a, b| {
-        a.work
-            .is_ok()
-            .cmp(&b.work.is_ok())
-            .then(a.pass_rate().total_cmp(&b.pass_rate()))
-    });
-    scored
+    let mut worst = Vec::<Scored>::new();
+    for (task, rules, places) in candidates {
+        let work = match places {
+            Ok(places) => {
+                let entries = places.into_iter().map(|(file, index)| file.entry(index));
+                Ok(entries.collect::<Result<_, _>>()?)
+            }
+            Err(why) => Err(why),
+        };
+        let scored = Scored::new(task.clone(), rules, work, criteria);
+        let rank = |it: &Scored| (it.work.is_ok(), it.pass_rate());
+        worst.insert(
+            worst.partition_point(|it| rank(it) <= rank(&scored)),
+            scored,
+        );
+        worst.truncate(size);
+    }
+    Ok(worst)
 }
 
 fn failure_reasons(project: &Project) -> HashMap<String, String> {
-    let log = project
-        .text(layout::CHANGELOG)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let log = project.changelog().unwrap_or_default();
     let failures = dr_changelog::read(&log).filter_map(|line| match line.into_entry()?.record {
         Record::Task {
             id,
@@ -195,14 +201,17 @@ fn failure_reasons(project: &Project) -> HashMap<String, String> {
     failures.collect()
 }
 
-pub(super) fn weaknesses(files: &[DataFile]) -> Vec<Weakness> {
+pub(super) fn weaknesses(files: &[DataFile]) -> Result<Vec<Weakness>, ProjectError> {
     let mut found = BTreeMap::new();
-    let records = files.iter().flat_map(|file| file.sidecar.records());
-    for record in records.filter(|record| record.verdict() != Verdict::Confirmed) {
-        let (field, verdict) = (record.field_name(), record.verdict().as_str());
-        let weakness = found.entry((field, verdict)).or_insert_with(|| Weakness {
-            field_name: field.to_owned(),
-            verdict: verdict.to_owned(),
+    for record in files.iter().flat_map(DataFile::records) {
+        let record = record?;
+        if record.verdict() == Verdict::Confirmed {
+            continue;
+        }
+        let key = (record.field_name().to_owned(), record.verdict().as_str());
+        let weakness = found.entry(key).or_insert_with(|| Weakness {
+            field_name: record.field_name().to_owned(),
+            verdict: record.verdict(),
             count: 0,
             claim_text: record.claim_text().to_owned(),
             evidence: record.evidence().map(str::to_owned),
@@ -215,5 +224,5 @@ pub(super) fn weaknesses(files: &[DataFile]) -> Vec<Weakness> {
         .collect();
     recurring.sort_by_key(|weakness| std::cmp::Reverse(weakness.count));
     recurring.truncate(MOST_WEAKNESSES);
-    recurring
+    Ok(recurring)
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use dr_planner::{Graph, State};
 use dr_roadmap::{Phase, PhaseId, PhaseStatus, TaskId, TaskState};
 use dr_scoring::AdversarySchema;
-use dr_store::{DATA_LIMIT, StoreError, Text};
+use dr_store::StoreError;
 
 use super::{Project, Task};
 use crate::plan::Saved;
-use crate::{Format, ProjectError, RunOptions, layout};
+use crate::{OutputFormat, ProjectError, RunOptions, layout};
 
 impl Project {
     /// The phases that a run with `options` would work on, once sure that it can begin.
@@ -23,7 +23,7 @@ impl Project {
             let file = layout::RULES[0].to_owned();
             return Err(ProjectError::Missing { file });
         }
-        (self.roadmap.current()).map_err(|error| ProjectError::invalid(layout::ROADMAP, error))?;
+        self.current_phase()?;
         let has_work = |phase: &&Phase| {
             phase.status != Some(PhaseStatus::Complete)
                 || (options.retry_failed && self.counts(&phase.id).failed > 0)
@@ -65,11 +65,8 @@ impl Project {
         let phases = self.phases_to_run(options)?;
         let saved = Saved::read(self)?;
         self.researcher_guidance()?;
-        let changelog = self
-            .root
-            .resolve(layout::CHANGELOG)
-            .map_err(StoreError::from)?;
-        Text::read(&changelog, DATA_LIMIT)?;
+        (self.root.resolve(layout::CHANGELOG)).map_err(StoreError::from)?;
+        self.changelog()?;
         if options.mode.auto_improves() {
             crate::improve::check_criteria(self)?;
             self.improvements()?;
@@ -161,7 +158,7 @@ impl Project {
                     task.problem(format!("cannot write to {output}, which has another job"))
                 );
             }
-            if Format::of(output).is_none() {
+            if OutputFormat::of(output).is_none() {
                 return Err(
                     task.problem(format!("writes {output}, which is neither .json nor .md"))
                 );
@@ -179,7 +176,7 @@ impl Project {
             return Ok(AdversarySchema::default());
         };
         let invalid = |problem: String| ProjectError::invalid(layout::ADVERSARY_SCHEMA, problem);
-        let schema = serde_json::from_str(&text).map_err(|error| invalid(error.to_string()))?;
+        let schema = dr_text::parse_json(&text).map_err(|error| invalid(error.to_string()))?;
         let schema = AdversarySchema::new(schema);
         schema
             .compile()

@@ -1,43 +1,110 @@
 //! Entries and the verdicts on them.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::{fmt, fs};
 
-use dr_scoring::{Claim, Sidecar, Trust};
-use dr_store::{DATA_LIMIT, Root, StoreError, Text};
+use dr_scoring::{Claim, Record, SidecarIndex, Trust};
 use serde_json::Value;
 
 use super::Project;
-use crate::{Format, ProjectError, layout};
+use super::items::Items;
+use crate::{OutputFormat, ProjectError, layout};
 
-/// A JSON file of entries, with its sidecar.
-#[derive(Debug)]
-#[non_exhaustive]
+/// A JSON file of entries, with its sidecar, as they were when [`Project::data`] checked them.
+///
+/// Each entry and record is read when it is asked for, so a large file takes little memory. That
+/// fails only if another program has written into the file since.
 pub struct DataFile {
-    /// Where it is, from the project's folder.
-    pub path: String,
-    /// Its entries.
-    pub entries: Vec<Value>,
-    /// The verdicts on their claims. Empty if there is no sidecar, or it cannot be read.
-    pub sidecar: Sidecar,
-    /// Why the sidecar cannot be read, if it cannot.
-    pub sidecar_error: Option<ProjectError>,
+    path: String,
+    entries: Items,
+    sidecar: Sidecar,
+    sidecar_error: Option<ProjectError>,
+}
+
+#[derive(Default)]
+struct Sidecar {
+    items: Items,
+    index: SidecarIndex,
+    /// Where the items are that are not records.
+    others: Vec<usize>,
 }
 
 impl DataFile {
-    /// The claims that its entries make on `provenance_fields`.
-    pub fn claims<'a>(&'a self, provenance_fields: &'a [String]) -> impl Iterator<Item = Claim> {
-        let entries = self.entries.iter();
-        entries.flat_map(|entry| dr_scoring::claims(entry, provenance_fields))
+    /// Where it is, from the project's folder.
+    pub fn path(&self) -> &str {
+        &self.path
     }
 
-    /// The tally of those claims.
-    pub fn trust(&self, provenance_fields: &[String]) -> Trust {
+    /// Its items, in order. One that is not an object is no entry, and has no claims.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Result<Value, ProjectError>> {
+        self.entries.iter()
+    }
+
+    /// The item at `index`, from 0.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, or it can no longer be read.
+    pub fn entry(&self, index: usize) -> Result<Value, ProjectError> {
+        self.entries.get(index)
+    }
+
+    /// The verdicts in the sidecar, oldest first, including those on claims that have changed.
+    pub fn records(&self) -> impl Iterator<Item = Result<Record, ProjectError>> {
+        let items = self.sidecar.items.iter();
+        items.filter_map(|item| item.map(|it| Record::try_from(it).ok()).transpose())
+    }
+
+    /// The items of the sidecar that are not verdicts.
+    pub fn non_records(&self) -> impl ExactSizeIterator<Item = Result<Value, ProjectError>> {
+        let Sidecar { items, others, .. } = &self.sidecar;
+        others.iter().map(|&position| items.get(position))
+    }
+
+    /// Why the sidecar cannot be read, if it cannot. It then counts as empty.
+    pub fn sidecar_error(&self) -> Option<&ProjectError> {
+        self.sidecar_error.as_ref()
+    }
+
+    /// As [`sidecar_error`](Self::sidecar_error), by value. None is left here.
+    pub fn take_sidecar_error(&mut self) -> Option<ProjectError> {
+        self.sidecar_error.take()
+    }
+
+    /// The latest verdict on `claim`. With none, it is pending.
+    ///
+    /// # Errors
+    ///
+    /// If the sidecar can no longer be read.
+    pub fn record_for(&self, claim: &Claim) -> Result<Option<Record>, ProjectError> {
+        let Sidecar { items, index, .. } = &self.sidecar;
+        let item = index.position(claim).map(|position| items.get(position));
+        Ok(item.transpose()?.and_then(|it| Record::try_from(it).ok()))
+    }
+
+    /// The tally of the claims that its entries make on `provenance_fields`.
+    ///
+    /// # Errors
+    ///
+    /// If the file or its sidecar can no longer be read.
+    pub fn trust(&self, provenance_fields: &[String]) -> Result<Trust, ProjectError> {
         let mut trust = Trust::default();
-        for claim in self.claims(provenance_fields) {
-            trust.count(&claim, self.sidecar.record_for(&claim));
+        for entry in self.entries() {
+            for claim in dr_scoring::claims(&entry?, provenance_fields) {
+                trust.count(&claim, self.record_for(&claim)?.as_ref());
+            }
         }
-        trust
+        Ok(trust)
+    }
+}
+
+impl fmt::Debug for DataFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DataFile")
+            .field("path", &self.path)
+            .field("entries", &self.entries.len())
+            .field("sidecar_error", &self.sidecar_error)
+            .finish_non_exhaustive()
     }
 }
 
@@ -61,7 +128,7 @@ impl Project {
         let outputs = self.tasks.iter().filter_map(|task| task.output.clone());
         let mut files: BTreeSet<_> = listed.chain(outputs).collect();
         files.retain(|file| {
-            Format::of(file) == Some(Format::Json)
+            OutputFormat::of(file) == Some(OutputFormat::Json)
                 && !layout::is_reserved(file)
                 && self.root.path().join(file).exists()
         });
@@ -74,24 +141,28 @@ impl Project {
     ///
     /// If it cannot be read, or is not a JSON array.
     pub fn data(&self, path: &str) -> Result<DataFile, ProjectError> {
-        let (sidecar, sidecar_error) = match read_array(&self.root, &layout::sidecar(path)) {
-            Ok(items) => (Sidecar::from_values(items), None),
-            Err(error) => (Sidecar::new(), Some(error)),
+        let entries = Items::open(&self.root, path)?;
+        let sidecar = Items::open(&self.root, &layout::sidecar(path)).and_then(indexed);
+        let (sidecar, sidecar_error) = match sidecar {
+            Ok(sidecar) => (sidecar, None),
+            Err(error) => (Sidecar::default(), Some(error)),
         };
         Ok(DataFile {
             path: path.to_owned(),
-            entries: read_array(&self.root, path)?,
+            entries,
             sidecar,
             sidecar_error,
         })
     }
 }
 
-fn read_array(root: &Root, file: &str) -> Result<Vec<Value>, ProjectError> {
-    let path = root.resolve(file).map_err(StoreError::from)?;
-    match Text::read(&path, DATA_LIMIT)? {
-        Some(text) if !text.trim().is_empty() => serde_json::from_str(&text)
-            .map_err(|error| ProjectError::invalid(file, format!("not a JSON array: {error}"))),
-        _ => Ok(Vec::new()),
+fn indexed(items: Items) -> Result<Sidecar, ProjectError> {
+    let mut sidecar = Sidecar::default();
+    for (position, item) in items.iter().enumerate() {
+        match Record::try_from(item?) {
+            Ok(record) => sidecar.index.insert(position, &record),
+            Err(_) => sidecar.others.push(position),
+        }
     }
+    Ok(Sidecar { items, ..sidecar })
 }

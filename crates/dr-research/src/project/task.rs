@@ -91,3 +91,43 @@ pub(super) fn join(root: &Root, todo: &Todo, roadmap: &Roadmap) -> Result<Vec<Ta
     }
     Ok(tasks)
 }
+
+/// How many tasks are in each state. Collect it from any tasks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct TaskCounts {
+    /// Tasks that passed their checks.
+    pub done: usize,
+    /// Tasks that did not.
+    pub failed: usize,
+    /// Tasks still to run.
+    pub open: usize,
+}
+
+impl TaskCounts {
+    /// All of them.
+    pub fn total(&self) -> usize {
+        self.done + self.failed + self.open
+    }
+}
+
+impl<'a> FromIterator<&'a Task> for TaskCounts {
+    fn from_iter<I: IntoIterator<Item = &'a Task>>(tasks: I) -> Self {
+        let mut counts = Self::default();
+        for task in tasks {
+            match task.state {
+                TaskState::Done => counts.done += 1,
+                TaskState::Failed => counts.failed += 1,
+                TaskState::Open => counts.open += 1,
+            }
+        }
+        counts
+    }
+}
+
+impl std::fmt::Display for TaskCounts {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { done, failed, open } = self;
+        write!(f, "{done} done, {failed} failed, {open} open")
+    }
+}

@@ -1,18 +1,20 @@
 //! One task, from the researcher's brief to checked and grounded work.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use dr_agent::CallContext;
 use dr_roadmap::TaskKind;
-use dr_scoring::{Accepted, EntryRules, Existing, Grounding, Kind, entry_name, name_key};
+use dr_scoring::{Accepted, EntryRules, Grounding, Kind, entry_name, name_key};
+use dr_text::{JSON_DEPTH_LIMIT, counted};
 use serde_json::Value;
 
+use super::catalog::Roster;
 use super::exchange::{Delivery, Exchange, Unfinished};
 use super::grounding::Texts;
-use crate::{Brief, Format, Runner};
+use crate::{Brief, OutputFormat, Runner};
 
-/// Leaves room, under the parser's limit of 128, for the array and the journal around an entry.
-const DEEPEST_OUTPUT: usize = 120;
 const NAMES_IN_SUMMARY: usize = 3;
 
 pub(crate) struct Assignment {
@@ -20,14 +22,14 @@ pub(crate) struct Assignment {
     pub(crate) rules: EntryRules,
     pub(crate) exchange: Exchange,
     pub(crate) seen: Seen,
-    /// The key of every entry's name, for a task that may build on entries.
-    pub(crate) known_names: HashSet<String>,
+    /// The entries of every file, for a task that may build on them.
+    pub(crate) known: Vec<Arc<Roster>>,
 }
 
 /// The shared file as it was when a revising task began. Tasks beside it may since have added more.
 #[derive(Debug, Default)]
 pub(crate) struct Seen {
-    pub(crate) entries: Vec<Existing>,
+    pub(crate) entries: Arc<Roster>,
     pub(crate) prose: String,
 }
 
@@ -76,8 +78,8 @@ impl Assignment {
 
     fn check(&self, delivery: &Delivery) -> Result<Work, String> {
         match self.brief.format {
-            Format::Json => self.check_entries(delivery).map(Work::Entries),
-            Format::Markdown => self.check_prose(delivery).map(Work::Prose),
+            OutputFormat::Json => self.check_entries(delivery).map(Work::Entries),
+            OutputFormat::Markdown => self.check_prose(delivery).map(Work::Prose),
         }
     }
 
@@ -87,24 +89,33 @@ impl Assignment {
             other => other.is_object(),
         };
         let output = delivery.json(holds_objects)?;
-        if depth(&output) > DEEPEST_OUTPUT {
-            return Err(format!(
-                "the output is nested over {DEEPEST_OUTPUT} levels deep"
-            ));
-        }
         let kind = match self.brief.kind {
             TaskKind::Collect => Kind::Collect,
             TaskKind::Revise => Kind::Revise,
             TaskKind::Derive => Kind::Derive,
         };
-        let exists = |name: &str| self.known_names.contains(&name_key(name));
+        let known = LazyCell::new(|| -> HashSet<_> {
+            let entries = self.known.iter().flat_map(|roster| roster.since(0));
+            entries.filter_map(|it| Some(name_key(&it.name?))).collect()
+        });
+        let exists = |name: &str| known.contains(&name_key(name));
         let accepted = self
             .rules
             .check(output, kind, exists)
             .map_err(|why| why.to_string())?;
+        // A lone entry sinks one level deeper in the file's array.
+        if accepted
+            .entries
+            .iter()
+            .any(|it| depth(it) >= JSON_DEPTH_LIMIT)
+        {
+            return Err(format!(
+                "in an array, the output has more than {JSON_DEPTH_LIMIT} levels of nesting"
+            ));
+        }
         if kind == Kind::Revise {
             dr_scoring::revise(
-                &self.seen.entries,
+                self.seen.entries.since(0),
                 accepted.entries.clone(),
                 &accepted.removals,
             )
@@ -197,8 +208,4 @@ impl Work {
         }
         summary
     }
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

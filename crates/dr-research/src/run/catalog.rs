@@ -1,11 +1,12 @@
 //! What a run remembers of the data files, so that it need not read them for each task.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
-use dr_scoring::{Claim, Existing, Verdict, name_key};
+use dr_scoring::{Claim, Existing, Verdict};
 use serde_json::Value;
 
-use crate::{DataFile, Refuted};
+use crate::Refuted;
 
 /// A prompt must not grow with the file. The researcher can read the rest for itself.
 const MOST_NAMES: usize = 40;
@@ -16,33 +17,69 @@ pub(crate) struct Catalog(HashMap<String, Listing>);
 
 #[derive(Debug, Default)]
 struct Listing {
-    entries: Vec<Existing>,
-    refuted: Vec<Refuted>,
+    roster: Arc<Roster>,
+    /// The latest ones.
+    refuted: VecDeque<Refuted>,
+}
+
+/// The name and task of each entry of a file. There may be a million, so they share one string.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Roster {
+    text: String,
+    /// Where each name ends, and then its task's id.
+    ends: Vec<[usize; 2]>,
+}
+
+impl Roster {
+    fn push(&mut self, entry: &Value) {
+        let Existing { name, task_id, .. } = Existing::of(entry);
+        self.ends.push([name, task_id].map(|part| {
+            self.text.extend(part);
+            self.text.len()
+        }));
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The entries from the one at `first` on.
+    pub(crate) fn since(&self, first: usize) -> impl Iterator<Item = Existing> {
+        let part = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        (first..self.len()).map(move |index| {
+            let start = index.checked_sub(1).map_or(0, |last| self.ends[last][1]);
+            let [middle, end] = self.ends[index];
+            Existing::new(
+                part(&self.text[start..middle]),
+                part(&self.text[middle..end]),
+            )
+        })
+    }
+
+    pub(crate) fn latest_names(&self) -> Vec<String> {
+        let latest = self.since(self.len().saturating_sub(MOST_NAMES));
+        latest.filter_map(|entry| entry.name).collect()
+    }
 }
 
 impl Catalog {
-    /// Takes in `data` afresh, and gives its claims that have no verdict.
-    pub(crate) fn index(&mut self, data: &DataFile, provenance_fields: &[String]) -> Vec<Claim> {
-        self.0.remove(&data.path);
-        self.add(&data.path, &data.entries);
-        let mut pending = Vec::new();
-        for claim in data.claims(provenance_fields) {
-            match data.sidecar.record_for(&claim) {
-                Some(record) => self.judged(&data.path, &claim, record.verdict()),
-                None => pending.push(claim),
-            }
-        }
-        pending
+    /// Forgets what was in `file`.
+    pub(crate) fn clear(&mut self, file: &str) {
+        self.0.insert(file.to_owned(), Listing::default());
     }
 
     pub(crate) fn add(&mut self, file: &str, entries: &[Value]) {
         let listing = self.0.entry(file.to_owned()).or_default();
-        listing.entries.extend(entries.iter().map(Existing::of));
+        let roster = Arc::make_mut(&mut listing.roster);
+        entries.iter().for_each(|entry| roster.push(entry));
     }
 
     pub(crate) fn judged(&mut self, file: &str, claim: &Claim, verdict: Verdict) {
         if let Some(listing) = self.0.get_mut(file).filter(|_| verdict == Verdict::Refuted) {
-            listing.refuted.push(Refuted {
+            if listing.refuted.len() == MOST_REFUTED {
+                listing.refuted.pop_front();
+            }
+            listing.refuted.push_back(Refuted {
                 file: file.to_owned(),
                 entity: claim.entity.clone(),
                 field_name: claim.field_name.clone(),
@@ -51,32 +88,18 @@ impl Catalog {
         }
     }
 
-    pub(crate) fn entries(&self, file: &str) -> &[Existing] {
-        self.0.get(file).map_or(&[], |listing| &listing.entries)
+    /// The entries of `file` as they are now. Later additions do not show in it.
+    pub(crate) fn roster(&self, file: &str) -> Arc<Roster> {
+        let listing = self.0.get(file);
+        listing.map(|it| it.roster.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn latest_names(&self, file: &str) -> Vec<String> {
-        let latest = latest(self.entries(file), MOST_NAMES).iter();
-        latest.filter_map(|entry| entry.name.clone()).collect()
+    pub(crate) fn rosters(&self) -> Vec<Arc<Roster>> {
+        self.0.values().map(|it| it.roster.clone()).collect()
     }
 
     pub(crate) fn refuted<'a>(&self, files: impl Iterator<Item = &'a String>) -> Vec<Refuted> {
         let listings = files.filter_map(|file| self.0.get(file));
-        listings
-            .flat_map(|listing| latest(&listing.refuted, MOST_REFUTED))
-            .cloned()
-            .collect()
+        listings.flat_map(|it| &it.refuted).cloned().collect()
     }
-
-    pub(crate) fn name_keys(&self) -> HashSet<String> {
-        let entries = self.0.values().flat_map(|listing| &listing.entries);
-        entries
-            .filter_map(|entry| entry.name.as_deref())
-            .map(name_key)
-            .collect()
-    }
-}
-
-fn latest<T>(items: &[T], most: usize) -> &[T] {
-    &items[items.len().saturating_sub(most)..]
 }

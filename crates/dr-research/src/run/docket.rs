@@ -1,6 +1,6 @@
 //! The claims that wait for the adversary, and the order in which it gets them.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::mem;
 
 use dr_roadmap::TaskId;
@@ -8,12 +8,23 @@ use dr_scoring::Claim;
 use serde::{Deserialize, Serialize};
 
 const CLAIMS_A_CALL: usize = 15;
+/// Older claims past this many wait on disk, and are read when these have been sent.
+const MOST_OLDER: usize = 3_000;
 
 /// One version of one claim in one file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Key {
     pub(crate) file: String,
     pub(crate) fingerprint: String,
+}
+
+impl Key {
+    pub(crate) fn of(file: &str, claim: &Claim) -> Self {
+        Self {
+            file: file.to_owned(),
+            fingerprint: claim.fingerprint(),
+        }
+    }
 }
 
 /// The claims of one call.
@@ -24,6 +35,16 @@ pub(crate) struct Bundle {
     pub(crate) is_second_time: bool,
 }
 
+/// How a claim came to be pending.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    /// This task has just made it.
+    Task(&'a TaskId),
+    /// A killed run had it judged, and did not record the verdict.
+    Heard,
+    Older,
+}
+
 /// The queues may name claims that a revision has since taken away; `pending` decides.
 #[derive(Debug, Default)]
 pub(crate) struct Docket {
@@ -31,31 +52,40 @@ pub(crate) struct Docket {
     by_task: HashMap<TaskId, Vec<Key>>,
     older: VecDeque<Key>,
     sent_once: Vec<Key>,
+    /// Files with older claims for which there was no room.
+    unread: BTreeSet<String>,
 }
 
 impl Docket {
-    /// Adds claims that `task` made, or with none, that were there before.
-    pub(crate) fn add(&mut self, file: &str, task: Option<&TaskId>, claims: Vec<Claim>) {
-        for claim in claims {
-            let key = Key {
-                file: file.to_owned(),
-                fingerprint: claim.fingerprint(),
-            };
-            if self.pending.insert(key.clone(), claim).is_none() {
-                match task {
-                    Some(task) => self.by_task.entry(task.clone()).or_default().push(key),
-                    None => self.older.push_back(key),
-                }
-            }
+    /// Offers a pending claim, and says whether it is now held.
+    pub(crate) fn offer(&mut self, key: &Key, claim: Claim, origin: Origin<'_>) -> bool {
+        if self.pending.contains_key(key) {
+            return true;
         }
+        match origin {
+            Origin::Task(task) => (self.by_task.entry(task.clone()).or_default()).push(key.clone()),
+            Origin::Older if self.older.len() >= MOST_OLDER => {
+                if !self.unread.contains(&key.file) {
+                    self.unread.insert(key.file.clone());
+                }
+                return false;
+            }
+            Origin::Older | Origin::Heard => self.older.push_back(key.clone()),
+        }
+        self.pending.insert(key.clone(), claim);
+        true
     }
 
-    /// As [`add`](Self::add), and forgets every other claim of `file`.
-    pub(crate) fn replace(&mut self, file: &str, task: Option<&TaskId>, claims: Vec<Claim>) {
-        let kept: HashSet<_> = claims.iter().map(Claim::fingerprint).collect();
+    /// Forgets the claims of `file` that have none of these fingerprints.
+    pub(crate) fn keep_only(&mut self, file: &str, fingerprints: &HashSet<String>) {
         self.pending
-            .retain(|key, _| key.file != file || kept.contains(&key.fingerprint));
-        self.add(file, task, claims);
+            .retain(|key, _| key.file != file || fingerprints.contains(&key.fingerprint));
+    }
+
+    /// A file whose claims to offer again, if no older claim is left here.
+    pub(crate) fn next_to_read(&mut self) -> Option<String> {
+        self.older.retain(|key| self.pending.contains_key(key));
+        self.older.is_empty().then(|| self.unread.pop_first())?
     }
 
     /// The claims of a batch, with older ones in the room that its last call leaves.

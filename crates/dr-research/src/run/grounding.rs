@@ -31,9 +31,7 @@ impl Texts {
                 () = interrupt.raised() => return Err(Halt::Interrupted),
             };
             match read {
-                Some(Ok((Source::Text(text), url))) => {
-                    texts.insert(url, Ok(QuoteIndex::new(text)))
-                }
+                Some(Ok((Source::Text(text), url))) => texts.insert(url, Ok(QuoteIndex::new(text))),
                 Some(Ok((Source::Missing, url))) => {
                     texts.insert(url, Err(Grounding::SourceMissing))
                 }

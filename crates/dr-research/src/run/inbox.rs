@@ -82,6 +82,11 @@ impl Inbox {
         self.exchange(&name, self.trial_output(&name))
     }
 
+    /// Whether a call that an earlier run finished was about this claim.
+    pub(super) fn was_heard(&self, claim: &Key) -> bool {
+        self.hearings.iter().any(|(_, keys)| keys.contains(claim))
+    }
+
     pub(super) fn take_hearings(&mut self) -> Vec<(String, Vec<Key>)> {
         std::mem::take(&mut self.hearings)
     }

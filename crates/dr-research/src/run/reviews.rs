@@ -93,6 +93,7 @@ impl Reviews {
             }
         } else if !self.is_busy() {
             self.first_sweep.get_or_insert(session.reviews + 1);
+            session.refill_docket()?;
             let bundles = session.docket.take_rest();
             self.add(session, bundles);
         }
@@ -243,7 +244,7 @@ impl Reviews {
     }
 }
 
-/// Counts the verdicts of one call into `review`, and gives the edits that store them.
+/// TaskCounts the verdicts of one call into `review`, and gives the edits that store them.
 fn take_verdicts(
     session: &mut Session,
     bundle: Bundle,

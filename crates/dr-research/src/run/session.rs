@@ -1,6 +1,6 @@
 //! What a run holds from taking the lock to letting it go.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,8 +17,7 @@ use super::docket::Docket;
 use super::inbox::Inbox;
 use crate::books::{Books, Edit};
 use crate::{
-    Ending, Event, Format, Project, ProjectError, RunError, RunOptions, Runner, StopCause, Summary,
-    Task, spend,
+    Ending, Event, Project, RunError, RunOptions, Runner, StopCause, Summary, Task, spend,
 };
 
 /// How long the files may lag behind the journal while nothing happens.
@@ -39,8 +38,8 @@ pub(crate) struct Session {
     /// How many reviews have been begun.
     pub(super) reviews: usize,
     /// Data files whose verdicts could not be stored.
-    unreviewable: HashSet<String>,
-    is_indexed: bool,
+    pub(super) unreviewable: HashSet<String>,
+    pub(super) is_indexed: bool,
     agent_events: UnboundedReceiver<AgentEvent>,
     /// When the clock's elapsed time reaches this, no more tasks start.
     deadline: Duration,
@@ -145,16 +144,16 @@ impl Session {
             .filter_map(|file| self.project.data(file).ok())
         {
             if let Some(error) = data
-                .sidecar_error
-                .as_ref()
-                .filter(|_| self.is_indexed && self.is_reviewable(&data.path))
+                .sidecar_error()
+                .filter(|_| self.is_indexed && self.is_reviewable(data.path()))
             {
                 self.warn(format!(
                     "{error}; this run's verdicts on {} are lost",
-                    data.path
+                    data.path()
                 ));
             }
-            trust += data.trust(self.project.architecture().provenance_fields());
+            let fields = self.project.architecture().provenance_fields();
+            trust += data.trust(fields).unwrap_or_default();
         }
         self.books.close()?;
         Ok(Summary {
@@ -213,68 +212,6 @@ impl Session {
     pub(crate) fn reload(&mut self) -> Result<(), RunError> {
         self.books.flush()?;
         self.project = Project::load(self.project.root().path()).map_err(RunError::Stalled)?;
-        Ok(())
-    }
-
-    /// Reads the data files, unless that is done. Damage to one of `outputs` is an error.
-    pub(crate) fn index_data(&mut self, outputs: &HashSet<String>) -> Result<(), RunError> {
-        self.books.flush()?;
-        let was_indexed = std::mem::replace(&mut self.is_indexed, true);
-        let mut files = BTreeSet::from_iter(self.project.data_files());
-        // One that does not exist yet may still have a sidecar.
-        files.extend(
-            outputs
-                .iter()
-                .filter(|file| Format::of(file) == Some(Format::Json))
-                .cloned(),
-        );
-        for file in files {
-            if outputs.contains(&file) {
-                self.index_file(&file, None)?;
-            } else if !was_indexed
-                && let Err(RunError::Stalled(error)) = self.index_file(&file, None)
-            {
-                self.warn(format!("{error}; it is left out"));
-            }
-        }
-        for file in outputs
-            .iter()
-            .filter(|file| Format::of(file) == Some(Format::Markdown))
-        {
-            self.project.text(file).map_err(RunError::Stalled)?;
-        }
-        Ok(())
-    }
-
-    /// Reads `file` afresh. Claims that are new go to the adversary as those of `task`.
-    pub(crate) fn index_file(&mut self, file: &str, task: Option<&TaskId>) -> Result<(), RunError> {
-        let data = self.project.data(file).map_err(RunError::Stalled)?;
-        let pending = self
-            .catalog
-            .index(&data, self.project.architecture().provenance_fields());
-        if let Some(error) = data.sidecar_error {
-            self.give_up_on_sidecar(file, &error)?;
-        }
-        if self.is_reviewable(file) {
-            self.docket.replace(file, task, pending);
-        }
-        Ok(())
-    }
-
-    pub(super) fn is_reviewable(&self, file: &str) -> bool {
-        self.options.adversary && !self.unreviewable.contains(file)
-    }
-
-    pub(super) fn give_up_on_sidecar(
-        &mut self,
-        file: &str,
-        error: &ProjectError,
-    ) -> Result<(), StoreError> {
-        if self.is_reviewable(file) {
-            self.unreviewable.insert(file.to_owned());
-            self.docket.replace(file, None, Vec::new());
-            self.warn_and_log(format!("{error}; the claims of {file} stay pending"))?;
-        }
         Ok(())
     }
 

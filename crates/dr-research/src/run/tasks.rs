@@ -4,15 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use dr_changelog::{Mode, Outcome, Record};
 use dr_roadmap::{Phase, TaskKind, TaskState};
-use dr_scoring::EntryRules;
+use dr_scoring::{EntryRules, entry_name, name_key};
 use dr_store::StoreError;
 use jiff::tz::TimeZone;
 
 use super::assignment::{Assignment, Seen, Work};
+use super::docket::{Key, Origin};
 use super::exchange::{Exchange, Unfinished};
+use super::indexing::Reviser;
 use super::session::Session;
 use crate::books::Edit;
-use crate::{Brief, Event, Format, Project, RunError, Task};
+use crate::{Brief, Event, OutputFormat, Project, RunError, Task};
 
 /// What every brief of a phase shares.
 #[derive(Default)]
@@ -59,9 +61,11 @@ impl Session {
         let mut briefing = Briefing::new(&self.project, phase, instructions.to_owned());
         let exchange = self.inbox.trial(&task.id);
         let mut assignment = self.assignment(task, &mut briefing, exchange);
-        let entries = self.catalog.entries(&assignment.brief.shared_output).iter();
-        let own = entries.filter(|entry| entry.task_id.as_deref() == Some(task.id.as_str()));
-        let own: HashSet<_> = own.filter_map(|entry| entry.name.as_ref()).collect();
+        let roster = self.catalog.roster(&assignment.brief.shared_output);
+        let own = roster
+            .since(0)
+            .filter(|entry| entry.task_id.as_deref() == Some(task.id.as_str()));
+        let own: HashSet<_> = own.filter_map(|entry| entry.name).collect();
         assignment
             .brief
             .latest_names
@@ -95,14 +99,14 @@ impl Session {
                 .cloned(),
         );
         inputs.retain(|file| *file != output);
-        let entries = self.catalog.entries(&output);
-        let format = Format::of(&output).unwrap_or(Format::Json);
+        let entries = self.catalog.roster(&output);
+        let format = OutputFormat::of(&output).unwrap_or(OutputFormat::Json);
         let seen = match (task.kind, format) {
-            (TaskKind::Revise, Format::Json) => Seen {
-                entries: entries.to_vec(),
+            (TaskKind::Revise, OutputFormat::Json) => Seen {
+                entries: entries.clone(),
                 ..Seen::default()
             },
-            (TaskKind::Revise, Format::Markdown) => Seen {
+            (TaskKind::Revise, OutputFormat::Markdown) => Seen {
                 prose: self.prose(&output),
                 ..Seen::default()
             },
@@ -113,11 +117,10 @@ impl Session {
                 .or_insert_with(|| self.project.entry_rules(&phase, &output))
                 .clone(),
             seen,
-            known_names: match task.kind {
-                TaskKind::Collect => HashSet::new(),
-                _ => self.catalog.name_keys(),
+            known: match task.kind {
+                TaskKind::Collect => Vec::new(),
+                _ => self.catalog.rosters(),
             },
-
             brief: Brief {
                 task_id: task.id.clone(),
                 task: self.project.instruction(task),
@@ -132,7 +135,7 @@ impl Session {
                     .collect(),
                 provenance_fields: architecture.provenance_fields().to_vec(),
                 entry_count: entries.len(),
-                latest_names: self.catalog.latest_names(&output),
+                latest_names: entries.latest_names(),
                 refuted: self.catalog.refuted(inputs.iter().chain([&output])),
                 today: TimeZone::UTC.to_datetime(self.runner.clock.now()).date(),
                 timeout: self.options.task_timeout,
@@ -183,8 +186,8 @@ impl Session {
             Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
                 Edit::ReviseEntries {
                     file: file.clone(),
-                    unseen: (self.catalog.entries(&file).iter().skip(seen.entries.len()))
-                        .filter_map(|entry| entry.task_id.clone())
+                    unseen: (self.catalog.roster(&file).since(seen.entries.len()))
+                        .filter_map(|entry| entry.task_id)
                         .collect(),
                     entries: accepted.entries,
                     remove: accepted
@@ -201,7 +204,10 @@ impl Session {
                         .entries
                         .iter()
                         .flat_map(|entry| dr_scoring::claims(entry, fields));
-                    self.docket.add(&file, Some(&task.id), claims.collect());
+                    for claim in claims {
+                        let key = Key::of(&file, &claim);
+                        self.docket.offer(&key, claim, Origin::Task(&task.id));
+                    }
                 }
                 Edit::AppendEntries {
                     file: file.clone(),
@@ -209,17 +215,27 @@ impl Session {
                 }
             }
         };
-        let changes_entries = matches!(merge, Edit::ReviseEntries { .. });
-        if changes_entries || matches!(merge, Edit::Write { .. }) {
+        let reviser = match &merge {
+            Edit::ReviseEntries { entries, .. } => Some(Reviser {
+                task: &task.id,
+                names: entries
+                    .iter()
+                    .filter_map(entry_name)
+                    .map(name_key)
+                    .collect(),
+            }),
+            _ => None,
+        };
+        if reviser.is_some() || matches!(merge, Edit::Write { .. }) {
             self.books.archive(&file, task.id.as_str())?;
         }
         let mut edits = self.ending_edits(task, Outcome::Done, &summary, Some(mode));
         edits.push(merge);
         self.books.record(edits)?;
         self.summary.done += 1;
-        if changes_entries {
+        if reviser.is_some() {
             self.books.flush()?;
-            self.index_file(&file, Some(&task.id))?;
+            self.index_file(&file, reviser.as_ref())?;
         }
         self.emit(Event::TaskDone {
             task: task.id.clone(),

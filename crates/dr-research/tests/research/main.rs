@@ -4,6 +4,7 @@
 mod adversary;
 mod draft;
 mod improve;
+mod large;
 mod parallel;
 mod recovery;
 mod stops;

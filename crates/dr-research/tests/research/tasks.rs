@@ -99,7 +99,6 @@ async fn only_the_five_checks_fail_a_task() {
         entry[field] = value;
         json!([entry])
     };
-    let deep = (0..125).fold(json!(1), |inner, _| json!([inner]));
     for (output, mark) in [
         (with("pairs", json!("NOT_FOUND")), "x"),
         (with("pairs", json!("a dozen")), "x"),
@@ -111,7 +110,6 @@ async fn only_the_five_checks_fail_a_task() {
         (with("pairs", json!("")), "!"),
         (with("sources", json!([])), "!"),
         (with("status", json!("FINE")), "!"),
-        (with("notes", deep), "!"),
         (json!([]), "!"),
     ] {
         let (project, shown) = (Fixture::with_tasks(1), output.to_string());

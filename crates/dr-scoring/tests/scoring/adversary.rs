@@ -1,4 +1,4 @@
-use dr_scoring::{Downgrade, DropReason, EvidenceVerified, Malformed, Verdict, Verdicts};
+use dr_scoring::{Downgrade, DropReason, EvidenceVerified, ReplyError, Verdict, Verdicts};
 
 use crate::*;
 
@@ -192,10 +192,10 @@ fn the_shape_of_a_reply() {
             .read(&reply, &claims)
             .unwrap_err()
     };
-    assert_eq!(error(json!({"all": "fine"})), Malformed::NotAnArray);
+    assert_eq!(error(json!({"all": "fine"})), ReplyError::NotAnArray);
     assert!(matches!(
         error(json!([{"verdict": "refuted"}])),
-        Malformed::NoneValid(_)
+        ReplyError::NoneValid(_)
     ));
 }
 

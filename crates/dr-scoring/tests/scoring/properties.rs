@@ -116,9 +116,9 @@ proptest! {
     ) {
         let named = |name: &String| json!({"name": name});
         let existing: Vec<_> = old.iter().map(|name| Existing::of(&named(name))).collect();
-        let removals: Vec<_> = removed.iter().map(|name| Removal { name: name.clone(), reason: String::new() }).collect();
+        let removals: Vec<_> = removed.iter().map(|name| Removal::new(name, "")).collect();
         let lost = old.iter().filter(|name| removed.contains(name) && !new.contains(name)).count();
-        let result = revise(&existing, new.iter().map(named).collect(), &removals);
+        let result = revise(existing, new.iter().map(named).collect(), &removals);
         prop_assert_eq!(result.is_err(), lost * 2 > old.len());
         if let Ok(revision) = result {
             let kept = old.iter().enumerate().filter(|(at, _)| !revision.removed.contains(at));

@@ -3,23 +3,14 @@ use dr_scoring::{Existing, Failure, Removal, Revision, Sidecar, mark_revised, re
 use crate::*;
 
 fn plan(old: &[&str], new: &[&str], removed: &[&str]) -> Result<Revision, Failure> {
-    let existing = old.iter().enumerate().map(|(at, name)| Existing {
-        name: Some((*name).into()),
-        task_id: Some(format!("T{at}")),
-    });
-    let removals = removed.iter().map(|name| Removal {
-        name: (*name).into(),
-        reason: String::new(),
-    });
+    let existing = (old.iter().enumerate())
+        .map(|(at, name)| Existing::new(Some((*name).into()), Some(format!("T{at}"))));
+    let removals = removed.iter().map(|name| Removal::new(*name, ""));
     let entries = new
         .iter()
         .map(|name| json!({"name": name, "task_id": "new"}))
         .collect();
-    revise(
-        &existing.collect::<Vec<_>>(),
-        entries,
-        &removals.collect::<Vec<_>>(),
-    )
+    revise(existing, entries, &removals.collect::<Vec<_>>())
 }
 
 #[test]
@@ -68,7 +59,7 @@ fn only_a_changed_claim_is_judged_again() {
             let is_pending = |changes| {
                 let mut new = with(entry("Mill"), changes);
                 stamp(&mut new, "P1.09", ground);
-                let mut new = revise(&[Existing::of(&old)], vec![new], &[])
+                let mut new = revise([Existing::of(&old)], vec![new], &[])
                     .unwrap()
                     .replaced
                     .remove(0)

@@ -1,4 +1,4 @@
-use dr_scoring::{Accepted, EntryRules, Failure, Kind, Rejected, Warning, check_markdown};
+use dr_scoring::{Accepted, CheckError, EntryRules, Failure, Kind, Warning, check_markdown};
 
 use crate::*;
 
@@ -9,7 +9,7 @@ fn schema() -> Value {
     })
 }
 
-fn check(output: Value, kind: Kind) -> Result<Accepted, Rejected> {
+fn check(output: Value, kind: Kind) -> Result<Accepted, CheckError> {
     EntryRules::new([schema()], ["opened"]).check(output, kind, |name| name == "Mill")
 }
 

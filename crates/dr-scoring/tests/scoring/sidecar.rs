@@ -93,3 +93,23 @@ fn trust_is_the_mean_of_what_was_reviewed() {
     let pending = Trust::of(&claims, &Sidecar::new());
     assert_eq!((pending.survival_rate(), pending.score()), (None, None));
 }
+
+#[test]
+fn unicode_normal_form_and_the_dress_of_a_verdict_do_not_matter() {
+    let claim = claim("Pont d\u{e9}fense");
+    let read = |word, rest| {
+        let sidecar = Sidecar::from_values([verdict(&claim, word, rest)]);
+        sidecar.record_for(&claim).map(Record::verdict)
+    };
+    let decomposed = json!({
+        "entity": "PONT DE\u{301}FENSE",
+        "claim_text": claim.claim_text.replace('\u{e9}', "e\u{301}"),
+    });
+    assert_eq!(read("refuted", decomposed), Some(Verdict::Refuted));
+    for word in ["Refuted.", "**refuted**", "ｒｅｆｕｔｅｄ"] {
+        assert_eq!(read(word, json!({})), Some(Verdict::Refuted), "{word}");
+    }
+    for word in ["refuted?", "not refuted", "!refuted"] {
+        assert_eq!(read(word, json!({})), None, "{word}");
+    }
+}
