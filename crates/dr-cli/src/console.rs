@@ -189,6 +189,7 @@ impl Console {
     ///
     /// Questions are put one at a time, and other output waits until each is answered.
     pub async fn ask(&self, question: &str) -> Option<String> {
+        let was_interactive = self.is_interactive();
         let mut reading = self.reading.lock().await;
         // What was typed for an abandoned question is no answer to this one.
         reading.take_if(|read| read.is_finished());
@@ -199,6 +200,14 @@ impl Console {
         let answer = read.await.ok().flatten();
         *reading = None;
         open.is_answered = answer.is_some();
+        // A closed terminal ends the input before its SIGHUP comes, and that is no refusal.
+        if answer.is_none() && was_interactive && !self.is_interactive() {
+            if !self.interrupt.is_raised() {
+                self.interrupt.raise();
+            }
+            // Lets a caller that watches the interrupt see it first.
+            tokio::task::yield_now().await;
+        }
         answer
     }
 

@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Child;
 use std::sync::{Arc, Mutex};
 
@@ -234,4 +234,16 @@ fn a_run_can_go_on_or_stop_in_good_order_once_its_terminal_has_closed() {
             format!("{{\"exit\":{code}}}\n")
         );
     }
+}
+
+#[test]
+fn closing_the_terminal_at_a_question_interrupts_and_is_no_refusal() {
+    let machine = Machine::new();
+    let args = ["--ask", "--agent-command=cat", "--notify=cat > news", "hi"];
+    let (mut child, keyboard) = spawn_on_terminal(&mut machine.command(&args));
+    let mut pieces = BufReader::new(keyboard).split(b':');
+    assert!(pieces.any(|piece| piece.unwrap().ends_with(b"stop the run")));
+    drop(pieces);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(machine.file("news").unwrap(), "{\"exit\":130}\n");
 }
