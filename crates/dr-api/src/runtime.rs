@@ -8,10 +8,11 @@ use crate::client::Client;
 use crate::session::{Limits, Session};
 use crate::{ApiFormat, Endpoint, Price};
 
+/// As Claude Code 2.1.358 reads them, so that a name means the same on both runtimes.
 const CLAUDE_ALIASES: [(&str, &str); 3] = [
     ("haiku", "claude-haiku-5-5"),
-    ("opus", "claude-opus-5-5"),
-    ("sonnet", "claude-sonnet-5-5"),
+    ("opus", "claude-opus-5-6"),
+    ("sonnet", "claude-sonnet-5-6"),
 ];
 const DEFAULT_CLAUDE: &str = "sonnet";
 

@@ -59,7 +59,7 @@ async fn a_cap_that_cannot_be_measured_is_refused() {
 #[tokio::test]
 async fn model_names_are_sent_as_given_but_for_aliases() {
     for (format, given, sent) in [
-        (ApiFormat::Anthropic, None, "claude-sonnet-5-5"),
+        (ApiFormat::Anthropic, None, "claude-sonnet-5-6"),
         (ApiFormat::Anthropic, Some("haiku"), "claude-haiku-5-5"),
         (ApiFormat::Anthropic, Some("glm-max"), "glm-max"),
         (ApiFormat::OpenAi, Some("haiku"), "haiku"),
