@@ -55,16 +55,12 @@ impl Library {
     }
 
     pub(crate) async fn find(&self, address: &str) -> Lookup<Kept> {
-        let address = address.trim();
-        let bracketed = address.strip_prefix('<').and_then(|a| a.strip_suffix('>'));
-        let address = bracketed.unwrap_or(address);
+        let address = bare(address);
         if let Some(path) = local_path(address) {
             return self.documents.read(path, &self.config).await;
         }
-        let url = Url::parse(address).ok();
-        let mut url = url
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or("not an http://, https:// or file:sources/ address")?;
+        let mut url =
+            web_address(address).ok_or("not an http://, https:// or file:sources/ address")?;
         url.set_fragment(None);
         // The address goes on the first line of a cache file.
         let cited = if address.contains(char::is_control) {
@@ -99,6 +95,17 @@ impl Library {
         }
         fetched.or_else(|why| fallback.map(keep).map(Some).ok_or(why))
     }
+}
+
+fn bare(address: &str) -> &str {
+    let address = address.trim();
+    let bracketed = address.strip_prefix('<').and_then(|a| a.strip_suffix('>'));
+    bracketed.unwrap_or(address)
+}
+
+pub(crate) fn web_address(address: &str) -> Option<Url> {
+    let url = Url::parse(bare(address)).ok();
+    url.filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 /// The path in a `file:` address, or in a bare `sources/NAME`.

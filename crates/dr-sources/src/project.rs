@@ -4,7 +4,8 @@ use async_trait::async_trait;
 use dr_agent::{Source, Sources, Tool};
 use dr_store::Root;
 
-use crate::library::Library;
+use crate::library::{Library, web_address};
+use crate::warnings::UnreadPages;
 use crate::{SourcesConfig, SourcesError, tools};
 
 /// One project's local documents, source cache and access to the web.
@@ -15,6 +16,7 @@ use crate::{SourcesConfig, SourcesError, tools};
 #[derive(Debug)]
 pub struct ProjectSources {
     library: Arc<Library>,
+    unread: UnreadPages,
     tools: OnceLock<Vec<Arc<dyn Tool>>>,
 }
 
@@ -28,6 +30,7 @@ impl ProjectSources {
     pub fn open(root: &Root, config: SourcesConfig) -> Result<Self, SourcesError> {
         Ok(Self {
             library: Arc::new(Library::open(root, config)?),
+            unread: UnreadPages::default(),
             tools: OnceLock::new(),
         })
     }
@@ -48,6 +51,7 @@ impl ProjectSources {
     pub fn end_run(&self) -> Vec<String> {
         self.library.cache.close();
         self.library.documents.close();
+        self.unread.report(&self.library.warnings);
         self.library.warnings.take()
     }
 }
@@ -63,7 +67,11 @@ impl Drop for ProjectSources {
 #[async_trait]
 impl Sources for ProjectSources {
     async fn read(&self, url: &str) -> Source {
-        match self.library.read(url).await {
+        let lookup = self.library.read(url).await;
+        if let Some(page) = web_address(url).filter(|_| !self.library.config.offline) {
+            self.unread.note(page, lookup.as_ref().err());
+        }
+        match lookup {
             Ok(Some(text)) => Source::Text(text),
             Ok(None) => Source::Missing,
             Err(why) => Source::Unavailable(dr_text::one_line(&why)),

@@ -1,7 +1,13 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use dr_text::{redact_secrets, truncate};
+use url::Url;
+
 use crate::memo::lock;
+
+const MOST_PAGES_NAMED: usize = 5;
+const LONGEST_ADDRESS: usize = 200;
 
 /// What the user is told at the end, each thing once. Clones share one list.
 #[derive(Debug, Clone, Default)]
@@ -15,5 +21,37 @@ impl Warnings {
 
     pub(crate) fn take(&self) -> Vec<String> {
         std::mem::take(&mut *lock(&self.0)).into_iter().collect()
+    }
+}
+
+/// The cited pages that could not be had, each with the reason.
+#[derive(Debug, Default)]
+pub(crate) struct UnreadPages(Mutex<BTreeMap<String, String>>);
+
+impl UnreadPages {
+    /// The last reading of a page is the one that counts.
+    pub(crate) fn note(&self, mut url: Url, failure: Option<&String>) {
+        url.set_fragment(None);
+        let _ = url.set_password(None);
+        let mut pages = lock(&self.0);
+        match failure {
+            Some(why) => pages.insert(url.into(), why.clone()),
+            None => pages.remove(url.as_str()),
+        };
+    }
+
+    pub(crate) fn report(&self, warnings: &Warnings) {
+        let pages = std::mem::take(&mut *lock(&self.0));
+        for (url, why) in pages.iter().take(MOST_PAGES_NAMED) {
+            let url = redact_secrets(url);
+            let url = truncate(&url, LONGEST_ADDRESS);
+            warnings.add(format!("quotes from {url} are unchecked: {why}"));
+        }
+        if pages.len() > MOST_PAGES_NAMED {
+            let count = pages.len();
+            warnings.add(format!(
+                "quotes from other pages are unchecked too; {count} pages in all could not be read"
+            ));
+        }
     }
 }

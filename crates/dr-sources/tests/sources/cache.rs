@@ -135,7 +135,7 @@ async fn a_planted_page_gives_way_to_the_real_one() {
     }
     assert_eq!(run.read(&site.url("/up")).await, text("live"));
     assert_unavailable(run.read(&site.url("/down")).await, "500");
-    assert_eq!(run.end_run().len(), 2);
+    assert_eq!(run.end_run().len(), 3, "two set aside, and one unread");
 }
 
 #[tokio::test]

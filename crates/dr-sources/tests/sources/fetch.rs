@@ -8,7 +8,7 @@ use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
 use tokio::task::JoinSet;
 
-use crate::project::{Project, assert_unavailable, text};
+use crate::project::{Project, assert_unavailable, call, text};
 use crate::site::{Reply, Site};
 
 async fn fetch(reply: impl Fn() -> Reply + Send + Sync + 'static) -> Source {
@@ -286,5 +286,30 @@ async fn many_askers_share_one_download() {
     let answers = askers.join_all().await;
     assert_eq!(answers.iter().filter(|a| **a == text("shared")).count(), 20);
     assert_eq!(site.paths().len(), 3, "{:?}", site.paths());
-    assert_eq!(sources.end_run(), [""; 0]);
+    assert_eq!(sources.end_run().len(), 1, "for the page that is down");
+}
+
+#[tokio::test]
+async fn the_user_is_told_why_cited_pages_could_not_be_read() {
+    let (project, site) = (Project::new(), Site::new(|_| Reply::status(403)).await);
+    let sources = project.online();
+    for page in 1..=7 {
+        sources.read(&site.url(&format!("/{page}"))).await;
+    }
+    let only_looked_at = serde_json::json!({"url": site.url("/0")});
+    assert!(call(&sources, "fetch", only_looked_at).await.is_err());
+    insta::assert_snapshot!(sources.end_run().join("\n").replace(&site.url(""), "SITE"), @r"
+    quotes from SITE/1 are unchecked: the server answered 403 Forbidden
+    quotes from SITE/2 are unchecked: the server answered 403 Forbidden
+    quotes from SITE/3 are unchecked: the server answered 403 Forbidden
+    quotes from SITE/4 are unchecked: the server answered 403 Forbidden
+    quotes from SITE/5 are unchecked: the server answered 403 Forbidden
+    quotes from other pages are unchecked too; 7 pages in all could not be read
+    ");
+
+    let sources = project.online();
+    sources
+        .read(&site.url("/").replace("//", "//me:secret@"))
+        .await;
+    assert!(!sources.end_run()[0].contains("secret"));
 }
