@@ -62,30 +62,30 @@ task_yaml() {
     check refused 'tasks.yaml, aliases for 500 MB of text' 2 'aliases' "${plan[@]}"
 }
 
-# array COUNT FORMAT
-array() { echo '[' && lines "$1" "${2//\"/\\\"}," | sed '$s/,$//' && echo ']'; }
+# json_list COUNT FORMAT
+json_list() { echo '[' && lines "$1" "${2//\"/\\\"}," | sed '$s/,$//' && echo ']'; }
 
 knowledge() {
     local graph=(run-tasks --knowledge . knowledge) file
     local lesson='{"id": "pat-%06d", "content": "Round amount %06d once, when it is shown to a person", "keywords": ["money"]}'
     fresh
     mkdir graph
-    array 148000 "$lesson" >graph/nodes.json
-    array 250000 '{"source": "pat-%06d", "target": "pat-000001", "weight": 0.5}' >graph/edges.json
+    json_list 143000 "$lesson" >graph/nodes.json
+    json_list 250000 '{"source": "pat-%06d", "target": "pat-000001", "weight": 0.5}' >graph/edges.json
     check works 'graph, near 16 MiB a file: add' 0 dec-001 "${graph[@]}" add decision 'Amounts are in cents'
     check works 'graph, near 16 MiB a file: search' 0 pat-000007 "${graph[@]}" search 'amount 000007'
     check refused 'graph, a link past 250,000' 2 '250,000 entries' "${graph[@]}" link dec-001 pat-000001 causal
     for file in graph/{nodes,edges}.json; do pad "$file" $((16 * mib)) ' '; done
-    check works 'graph, 16 MiB a file: health' 0 '148001 nodes, 250000 edges' "${graph[@]}" health
+    check works 'graph, 16 MiB a file: health' 0 '143001 nodes, 250000 edges' "${graph[@]}" health
     echo >>graph/nodes.json
     check refused 'graph, a byte more' 2 '16 MiB' "${graph[@]}" health
 
     rm graph/edges.json
-    array 250000 '{"id": "mem-%d", "content": "w%d"}' >graph/nodes.json
+    json_list 250000 '{"id": "mem-%d", "content": "w%d"}' >graph/nodes.json
     check works 'graph, 250,000 nodes' 0 mem-7 "${graph[@]}" search w7
-    array 250001 '{"id": "mem-%d", "content": "w%d"}' >graph/nodes.json
+    json_list 250001 '{"id": "mem-%d", "content": "w%d"}' >graph/nodes.json
     check refused 'graph, 250,001 nodes' 2 '250,000 entries' "${graph[@]}" health
-    echo "[{\"id\": \"a\", \"content\": \"b\", \"metadata\": {\"vector\": $(array $((5 * mib)) 0)}}]" >graph/nodes.json
+    echo "[{\"id\": \"a\", \"content\": \"b\", \"metadata\": {\"vector\": $(json_list $((5 * mib)) 0)}}]" >graph/nodes.json
     check works "graph, 5 million values of another tool's" 0 dec-001 "${graph[@]}" add decision 'Use cents'
     check works 'graph, a link to their node' 0 Linked "${graph[@]}" link a dec-001 causal
     echo "[{\"id\": \"a\", \"content\": \"b\", \"other\": $(nested 126)}]" >graph/nodes.json

@@ -2,6 +2,7 @@ use std::path::Path;
 use std::thread;
 
 use serde::de::DeserializeOwned;
+use serde_saphyr::Error;
 use serde_saphyr::budget::BudgetBreach;
 
 use crate::{StoreError, TEXT_LIMIT, Text};
@@ -63,7 +64,7 @@ fn parse<T: DeserializeOwned>(
     text: &str,
     depth_limit: usize,
     value_limit: usize,
-) -> Result<T, serde_saphyr::Error> {
+) -> Result<T, Error> {
     // Only what aliases expand to is bounded: any number of tasks may share one anchor.
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
@@ -84,7 +85,7 @@ fn parse<T: DeserializeOwned>(
     serde_saphyr::from_str_with_options(text, options)
 }
 
-fn explain(error: &serde_saphyr::Error, value_limit: usize) -> YamlError {
+fn explain(error: &Error, value_limit: usize) -> YamlError {
     YamlError(match (limit_broken(error, value_limit), error.location()) {
         (Some(problem), Some(at)) => format!("line {}: {problem}", at.line()),
         (Some(problem), None) => problem,
@@ -93,15 +94,19 @@ fn explain(error: &serde_saphyr::Error, value_limit: usize) -> YamlError {
 }
 
 /// The parser names its own counters, which mean nothing to a user.
-fn limit_broken(error: &serde_saphyr::Error, value_limit: usize) -> Option<String> {
+fn limit_broken(error: &Error, value_limit: usize) -> Option<String> {
     let aliases = || "its anchors and aliases stand for too much; use fewer".to_owned();
-    if let serde_saphyr::Error::AliasReplayLimitExceeded { .. } = error.original_error() {
-        return Some(aliases());
+    let too_deep = || format!("it has more than {DEPTH_LIMIT} levels of nesting; flatten it");
+    match error.original_error() {
+        Error::AliasReplayLimitExceeded { .. } => return Some(aliases()),
+        // The scanner reads ahead, so it can reach its own, higher limit first.
+        Error::ExternalMessage { msg, .. } if msg.contains("recursion limit") => {
+            return Some(too_deep());
+        }
+        _ => {}
     }
     Some(match error.budget_breach()? {
-        BudgetBreach::Depth { .. } => {
-            format!("it has more than {DEPTH_LIMIT} levels of nesting; flatten it")
-        }
+        BudgetBreach::Depth { .. } => too_deep(),
         BudgetBreach::Nodes { .. } => {
             format!("it has more than {value_limit} keys and values, aliases included; split it")
         }
@@ -173,8 +178,10 @@ mod tests {
             for form in forms {
                 parse_yaml::<Value>(&form(128)).unwrap();
                 parse_yaml::<serde::de::IgnoredAny>(&form(128)).unwrap();
-                let error = parse_yaml::<Value>(&form(129)).unwrap_err().to_string();
-                assert!(error.contains("more than 128 levels"), "{error}");
+                for levels in [129, 1000] {
+                    let error = parse_yaml::<Value>(&form(levels)).unwrap_err().to_string();
+                    assert!(error.contains("more than 128 levels"), "{error}");
+                }
             }
         };
         let small = std::thread::Builder::new().stack_size(2 << 20);

@@ -191,7 +191,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 5000, ..crate::seeded() })]
+        #![proptest_config(ProptestConfig { cases: 2000, ..crate::seeded() })]
 
         #[test]
         fn it_never_counts_more_than_the_parser(

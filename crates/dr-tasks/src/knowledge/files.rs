@@ -1,5 +1,6 @@
-//! The two JSON files. An edit replaces one entry's text, and keeps every other byte.
+//! The two JSON files. An edit replaces one value's text, and keeps every other byte.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -92,14 +93,17 @@ impl List {
         if entries.len() > MOST_ENTRIES {
             return Err(self.too_large());
         }
-        let place = |(number, entry): (usize, &RawValue)| {
-            let start = entry.get().as_ptr().addr() - self.json.as_ptr().addr();
-            match entry.get().starts_with('{') {
-                true => Ok(start..start + entry.get().len()),
-                false => Err(self.damaged(format!("entry {number} is not an object"))),
-            }
+        let place = |(number, entry): (usize, &RawValue)| match entry.get().starts_with('{') {
+            true => Ok(self.place_of(entry)),
+            false => Err(self.damaged(format!("entry {number} is not an object"))),
         };
         (1..).zip(entries).map(place).collect()
+    }
+
+    /// `value` must be borrowed from the file's text.
+    fn place_of(&self, value: &RawValue) -> Range<usize> {
+        let start = value.get().as_ptr().addr() - self.json.as_ptr().addr();
+        start..start + value.get().len()
     }
 
     pub(super) fn push(&mut self, entry: &Value) -> Result<()> {
@@ -115,16 +119,20 @@ impl List {
         Ok(())
     }
 
-    /// Sets one field of the entry at `index`.
+    /// Sets one field of the entry at `index`, which has at least one.
     pub(super) fn set(&mut self, index: usize, key: &str, value: Value) -> Result<()> {
         let Some(place) = self.entries()?.get(index).cloned() else {
             return Ok(());
         };
-        let mut entry: Value =
-            parse_json(&self.json[place.clone()]).map_err(|e| self.damaged(e))?;
-        entry[key] = value;
-        let text = self.pretty(&entry, self.indent(place.start));
-        self.json.replace_range(place, &text);
+        let entry = &self.json[place.clone()];
+        let fields: BTreeMap<String, &RawValue> = parse_json(entry).map_err(|e| self.damaged(e))?;
+        match fields.get(key).map(|old| self.place_of(old)) {
+            Some(old) => self.json.replace_range(old, &value.to_string()),
+            None => {
+                let end = place.start + entry[..entry.len() - 1].trim_end().len();
+                self.json.insert_str(end, &format!(r#", "{key}": {value}"#));
+            }
+        }
         self.is_edited = true;
         Ok(())
     }
