@@ -68,7 +68,8 @@ data() {
     array data/a.adversary.json "$size" "$verdict\"verdict\": \"confirmed\", \"counter_evidence\": \"$words\"}"
     check works 'data and sidecar, 256 MiB each, status' 0 'survival rate 100%' dr-run status
     check works '  review' 0 'Critical: 0' dr-run review
-    check works '  report' 0 'Wrote output' dr-run report --no-summary
+    # A report holds all that it says, so it is the one thing here that needs more than the cap.
+    cap_kib=unlimited check works '  report, with no cap' 0 'Wrote output' dr-run report --no-summary
 
     reply A file:sources/a.md
     cat >"$scratch/agent" <<AGENT
@@ -78,6 +79,9 @@ AGENT
     echo '- [ ] P1.02 | kind: revise | Tidy up. Output: data/a.json' >>todo.md
     check works '  a task adds to it, and one revises it' 0 '2 done' \
         dr-run sequential auto --agent-command "sh '$scratch/agent'"
+    fresh
+    array data/a.json $((32 * mib)) "$(entry 'Bridge %07d' file:sources/a.md)"
+    check works 'a report on 32 MiB of data' 0 'Wrote output' dr-run report --no-summary
     fresh
     truncate -s $((256 * mib + 1)) data/a.json
     check refused 'a data file, over 256 MiB' 3 '256 MiB' "${research[@]}"

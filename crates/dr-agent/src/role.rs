@@ -1,91 +1,41 @@
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
-/// Declares each role once, with its name.
-macro_rules! roles {
-    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
-        /// The job that an agent is given.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[non_exhaustive]
-        pub enum Role {
-            $($(#[$doc])* #[serde(rename = $name)] $variant,)*
-        }
-
-        impl Role {
-            const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The name used in flags, variables and logs.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
-        }
-    };
-}
-
-roles! {
-    /// Finds the facts that a research task asks for.
-    Researcher = "researcher",
-    /// Attacks the researcher's claims.
-    Adversary = "adversary",
-    /// Reads a task list for dependencies that only its prose reveals.
-    Planner = "planner",
-    /// Drafts a research project from a goal.
-    Architect = "architect",
-    /// Scores entries against criteria that code cannot judge.
-    Grader = "grader",
-    /// Proposes changes to the researcher's instructions.
-    Improver = "improver",
-    /// Writes a report's summary.
-    Writer = "writer",
-    /// Reviews a change on another model than its author's.
-    Peer = "peer",
-    /// Reviews a change against its criteria.
-    Reviewer = "reviewer",
-    /// Reviews a change's tests.
-    Tester = "tester",
-    /// Reviews a change's safety.
-    Security = "security",
-    /// Does the reviewer's, tester's and security's work in one call.
-    Single = "single",
-    /// Writes the checklist that a coding task is held to.
-    Contract = "contract",
-    /// Carries out a coding task.
-    Generator = "generator",
-    /// Grades the generator's change.
-    Evaluator = "evaluator",
-    /// Proposes lessons from a run of coding tasks.
-    Learner = "learner",
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-/// A name that is not a [`Role`].
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a role; the roles are {roles}", roles = role_names())]
-pub struct ParseRoleError(String);
-
-fn role_names() -> String {
-    let names: Vec<_> = Role::ALL.iter().map(|role| role.as_str()).collect();
-    names.join(", ")
-}
-
-impl FromStr for Role {
-    type Err = ParseRoleError;
-
-    fn from_str(name: &str) -> Result<Self, ParseRoleError> {
-        let mut roles = Self::ALL.iter().copied();
-        roles
-            .find(|role| role.as_str().eq_ignore_ascii_case(name))
-            .ok_or_else(|| ParseRoleError(name.to_owned()))
+dr_words::words! {
+    /// The job that an agent is given.
+    #[non_exhaustive]
+    Role {
+        /// Finds the facts that a research task asks for.
+        Researcher = "researcher",
+        /// Attacks the researcher's claims.
+        Adversary = "adversary",
+        /// Reads a task list for dependencies that only its prose reveals.
+        Planner = "planner",
+        /// Drafts a research project from a goal.
+        Architect = "architect",
+        /// Scores entries against criteria that code cannot judge.
+        Grader = "grader",
+        /// Proposes changes to the researcher's instructions.
+        Improver = "improver",
+        /// Writes a report's summary.
+        Writer = "writer",
+        /// Reviews a change on another model than its author's.
+        Peer = "peer",
+        /// Reviews a change against its criteria.
+        Reviewer = "reviewer",
+        /// Reviews a change's tests.
+        Tester = "tester",
+        /// Reviews a change's safety.
+        Security = "security",
+        /// Does the reviewer's, tester's and security's work in one call.
+        Single = "single",
+        /// Writes the checklist that a coding task is held to.
+        Contract = "contract",
+        /// Carries out a coding task.
+        Generator = "generator",
+        /// Grades the generator's change.
+        Evaluator = "evaluator",
+        /// Proposes lessons from a run of coding tasks.
+        Learner = "learner",
     }
 }
 

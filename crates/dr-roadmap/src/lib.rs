@@ -49,6 +49,7 @@ mod warning;
 
 pub use architecture::{Architecture, ArchitectureError, EntrySchema};
 pub use defaults::{Defaults, DefaultsError, Mode, Permission};
+pub use dr_words::ParseWordError;
 pub use id::{ParseError, PhaseId, TaskId};
 pub use infer::{TaskFacts, infer};
 pub use roadmap::{Phase, PhaseStatus, Roadmap, RoadmapError, set_phase_status};

@@ -1,8 +1,7 @@
 //! Provenance envelopes: reading them, and overwriting the parts that are not a model's to write.
 
-use std::{collections::HashSet, fmt};
+use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
@@ -14,47 +13,35 @@ use crate::{
 /// Set on an envelope whose claim a revision changed.
 pub(crate) const REVISED: &str = "revised";
 
-/// Whether a quote is in the source that it is said to come from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grounding {
-    /// It is.
-    Quoted,
-    /// The source was read, and the quote is not in it.
-    QuoteNotFound,
-    /// The source does not exist.
-    SourceMissing,
-    /// No quote was given.
-    NoQuote,
-    /// The source could not be had, which says nothing about the quote.
-    #[default]
-    Unchecked,
+dr_words::words! {
+    /// Whether a quote is in the source that it is said to come from.
+    Grounding {
+        /// It is.
+        Quoted = "quoted",
+        /// The source was read, and the quote is not in it.
+        QuoteNotFound = "quote_not_found",
+        /// The source does not exist.
+        SourceMissing = "source_missing",
+        /// No quote was given.
+        NoQuote = "no_quote",
+        /// The source could not be had, which says nothing about the quote.
+        Unchecked = "unchecked",
+    }
+}
+
+impl Default for Grounding {
+    fn default() -> Self {
+        Self::Unchecked
+    }
 }
 
 impl Grounding {
-    /// The word used in an envelope.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Quoted => "quoted",
-            Self::QuoteNotFound => "quote_not_found",
-            Self::SourceMissing => "source_missing",
-            Self::NoQuote => "no_quote",
-            Self::Unchecked => "unchecked",
-        }
-    }
-
     /// Whether the quote is known to give no support, as opposed to found or not checked.
     pub fn is_unsupported(self) -> bool {
         matches!(
             self,
             Self::QuoteNotFound | Self::SourceMissing | Self::NoQuote
         )
-    }
-}
-
-impl fmt::Display for Grounding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }
 

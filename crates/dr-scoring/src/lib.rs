@@ -67,6 +67,8 @@ mod sidecar;
 mod text;
 mod trust;
 
+pub use dr_words::ParseWordError;
+
 pub use crate::{
     adversary::{AdversarySchema, DEFAULT_ADVERSARY_SCHEMA, DropReason, Dropped, ReplyError},
     citation::{check_markdown, cites_source},

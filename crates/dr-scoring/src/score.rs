@@ -1,8 +1,5 @@
 //! Verdicts, and the arithmetic of scores.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
@@ -15,31 +12,21 @@ pub const DEFAULT_DELTA: f64 = -0.3;
 /// Scores are kept to six decimal places.
 pub(crate) const SCALE: f64 = 1e6;
 
-/// What the adversary made of a claim.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// It holds, and keeps its confidence.
-    Confirmed,
-    /// It holds in part, and loses some.
-    Weakened,
-    /// It is false, and scores 0.
-    Refuted,
-    /// It could not be checked, and keeps half.
-    Unverifiable,
+dr_words::words! {
+    /// What the adversary made of a claim.
+    Verdict {
+        /// It holds, and keeps its confidence.
+        Confirmed = "confirmed",
+        /// It holds in part, and loses some.
+        Weakened = "weakened",
+        /// It is false, and scores 0.
+        Refuted = "refuted",
+        /// It could not be checked, and keeps half.
+        Unverifiable = "unverifiable",
+    }
 }
 
 impl Verdict {
-    /// The word used in a sidecar.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Confirmed => "confirmed",
-            Self::Weakened => "weakened",
-            Self::Refuted => "refuted",
-            Self::Unverifiable => "unverifiable",
-        }
-    }
-
     /// The score, from 0 to `confidence`, of a claim that got this verdict. `delta` matters only
     /// to a weakened claim, and never raises it.
     pub fn survival_score(self, confidence: f64, delta: Option<f64>) -> f64 {
@@ -56,25 +43,12 @@ impl Verdict {
         let word: String = value?.as_str()?.nfkc().collect();
         // `confirmed?` is not a verdict, so only the marks of a full stop or of emphasis go.
         let word = word.trim_matches(|c: char| c.is_whitespace() || ".。*_`".contains(c));
-        [
-            Self::Confirmed,
-            Self::Weakened,
-            Self::Refuted,
-            Self::Unverifiable,
-        ]
-        .into_iter()
-        .find(|verdict| verdict.as_str().eq_ignore_ascii_case(word))
+        word.parse().ok()
     }
 
     /// Whether the verdict counts against the claim, and so needs evidence.
     pub(crate) fn objects(self) -> bool {
         matches!(self, Self::Weakened | Self::Refuted)
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }
 

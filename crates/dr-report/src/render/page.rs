@@ -1,15 +1,20 @@
 //! The HTML page. Its top is static, and a script draws the tables from the embedded JSON.
 
 use std::collections::HashSet;
+use std::io::{self, Write};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use dr_scoring::Grounding;
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{Report, ReportError};
 
+/// Stands for the JSON, which is too large to copy through the template. Escaped text has no `<`.
+const DATA_MARK: &str = "<data>";
 const STYLE: &str = concat!(
     include_str!("../../assets/page.css"),
     include_str!("../../assets/findings.css")
@@ -39,10 +44,6 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         .flat_map(|row| &row.sources)
         .chain(cited)
         .collect();
-    // With no `<` in it, the JSON can neither end its element nor open a comment.
-    let data = serde_json::to_string(report)
-        .map_err(ReportError::render)?
-        .replace('<', "\\u003c");
     // A browser hashes an element's text after turning CRLF into LF.
     let (style, script) = (STYLE.replace('\r', ""), SCRIPT.replace('\r', ""));
     let facts = json!({
@@ -77,9 +78,31 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
         "style": style,
         "script": script,
-        "data": data,
+        "data": DATA_MARK,
     });
-    super::template("page.html", include_str!("../../assets/page.html"), &facts)
+    let page = super::template("page.html", include_str!("../../assets/page.html"), &facts)?;
+    let (before, after) = page.split_once(DATA_MARK).unwrap_or((&page, ""));
+    let mut bytes = Vec::from(before);
+    report
+        .serialize(&mut Serializer::with_formatter(&mut bytes, NoTags))
+        .map_err(ReportError::render)?;
+    bytes.extend(after.as_bytes());
+    String::from_utf8(bytes).map_err(ReportError::render)
+}
+
+/// With no `<` in it, the JSON can neither end its element nor open a comment.
+struct NoTags;
+
+impl Formatter for NoTags {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut parts = text.split('<');
+        out.write_all(parts.next().unwrap_or_default().as_bytes())?;
+        parts.try_for_each(|part| write!(out, "\\u003c{part}"))
+    }
 }
 
 /// The segments of a stacked bar, in percent. One claim in thousands still gets a visible sliver.

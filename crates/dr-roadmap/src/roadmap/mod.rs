@@ -7,9 +7,9 @@ mod marks;
 mod scan;
 mod vocabulary;
 
-use std::{collections::HashMap, fmt};
+use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use thiserror::Error;
 
 pub use self::edit::set_phase_status;
@@ -22,32 +22,15 @@ use crate::{
 /// Phases may name each other's outputs, so their number bounds the work.
 const MAX_PHASES: usize = 1_000;
 
-/// How far a phase has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum PhaseStatus {
-    /// Also written `Not started`, `Planned`, `TODO`, ⏳ or `[ ]`.
-    NotStarted,
-    /// Also written `In progress`, `WIP` or 🚧.
-    InProgress,
-    /// Also written `COMPLETED`, `DONE`, ✅ or `[x]`.
-    Complete,
-}
-
-impl PhaseStatus {
-    /// Its name, such as `NOT_STARTED`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::NotStarted => "NOT_STARTED",
-            Self::InProgress => "IN_PROGRESS",
-            Self::Complete => "COMPLETE",
-        }
-    }
-}
-
-impl fmt::Display for PhaseStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
+dr_words::words! {
+    /// How far a phase has come.
+    PhaseStatus {
+        /// Also written `Not started`, `Planned`, `TODO`, ⏳ or `[ ]`.
+        NotStarted = "NOT_STARTED",
+        /// Also written `In progress`, `WIP` or 🚧.
+        InProgress = "IN_PROGRESS",
+        /// Also written `COMPLETED`, `DONE`, ✅ or `[x]`.
+        Complete = "COMPLETE",
     }
 }
 

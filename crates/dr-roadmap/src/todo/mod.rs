@@ -3,10 +3,7 @@
 mod body;
 mod item;
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    fmt,
-};
+use std::collections::{HashMap, hash_map::Entry};
 
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
@@ -34,25 +31,15 @@ pub enum TaskState {
     Failed,
 }
 
-/// What a task does to its output.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum TaskKind {
-    /// Adds entries from sources.
-    Collect,
-    /// Changes or removes entries that are there.
-    Revise,
-    /// Adds entries worked out from those that are there.
-    Derive,
-}
-
-impl fmt::Display for TaskKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Collect => "collect",
-            Self::Revise => "revise",
-            Self::Derive => "derive",
-        })
+dr_words::words! {
+    /// What a task does to its output.
+    TaskKind {
+        /// Adds entries from sources.
+        Collect = "collect",
+        /// Changes or removes entries that are there.
+        Revise = "revise",
+        /// Adds entries worked out from those that are there.
+        Derive = "derive",
     }
 }
 
