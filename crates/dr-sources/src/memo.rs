@@ -8,12 +8,13 @@ use tokio::time::Instant;
 const FAILURE_LIFE: Duration = Duration::from_secs(60);
 
 type Slot<T> = tokio::sync::Mutex<Option<(Result<T, String>, Instant)>>;
+/// Each with when it was last asked for.
+type Slots<T> = HashMap<String, (Arc<Slot<T>>, Instant)>;
 
 /// Does each piece of work once, however many ask for it at a time.
 #[derive(Debug)]
 pub(crate) struct Memo<T> {
-    /// Each with when it was last asked for.
-    slots: Mutex<HashMap<String, (Arc<Slot<T>>, Instant)>>,
+    slots: Mutex<Slots<T>>,
     most: usize,
 }
 
