@@ -72,7 +72,7 @@ fn show_totals(console: &Console, project: &Project, summary: &Summary) {
     if !summary.spent.is_empty() {
         console.result(format_args!("Spent: {}", summary.spent));
     }
-    if let Some(last) = summary.improvements.last() {
+    if !summary.improvements.is_empty() {
         let cycles = project
             .improvements()
             .unwrap_or_else(|_| summary.improvements.clone());
@@ -94,7 +94,13 @@ fn show_totals(console: &Console, project: &Project, summary: &Summary) {
             "Researcher evolution: {}",
             versions.join(" → ")
         ));
-        console.result(format_args!("Decision: {}", last.decision));
+        // A later attempt that came to nothing does not undo one that was kept.
+        let mut decisions = summary.improvements.iter().map(|cycle| cycle.decision);
+        let decision = decisions.find(|decision| *decision == Decision::Kept);
+        console.result(format_args!(
+            "Decision: {}",
+            decision.unwrap_or(Decision::Reverted)
+        ));
     }
 }
 

@@ -7,6 +7,7 @@
 mod model;
 mod project;
 
+use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -166,6 +167,28 @@ fn a_cap_stops_at_task_7_and_the_next_run_does_the_rest(runtime: Runtime) {
     assert_eq!(project.groundings(), ["quoted"; 10]);
     assert_eq!(project.tasks_asked().len(), 10);
     assert_eq!(project.model.requests().len(), 30);
+}
+
+#[test]
+fn calls_outside_a_run_count_toward_the_spend() {
+    let project = Project::new(Runtime::Anthropic, 2, |_| Answer::text("{}"));
+    project.invoke(&["plan"], &["--ask-agent"], 0);
+    fs::create_dir(project.folder().join("data")).unwrap();
+    fs::write(
+        project.folder().join("data/towers.json"),
+        r#"[{"name": "A"}]"#,
+    )
+    .unwrap();
+    project.invoke(&["report"], &[], 0);
+
+    let status = project.invoke(&["status"], &["--json"], 0);
+    let status: serde_json::Value = serde_json::from_str(&status).unwrap();
+    let tokens = |role| status["spend"]["by_role"][role]["input_tokens"].as_u64();
+    // The writer cites nothing, and so is asked twice.
+    assert_eq!(
+        (tokens("planner"), tokens("writer")),
+        (Some(1000), Some(2000))
+    );
 }
 
 #[test]

@@ -99,10 +99,17 @@ impl Project {
     /// Runs `dr-run`, checks its exit code and returns all that it printed.
     #[track_caller]
     pub(crate) fn run(&self, flags: &[&str], code: i32) -> String {
+        let run = ["sequential", "auto", "--allow-host", "127.0.0.1"];
+        self.invoke(&run, flags, code)
+    }
+
+    /// As [`run`](Self::run), for any command.
+    #[track_caller]
+    pub(crate) fn invoke(&self, command: &[&str], flags: &[&str], code: i32) -> String {
         let output = (self.sandbox.command(env!("CARGO_BIN_EXE_dr-run")))
             .arg("-C")
             .arg(self.folder())
-            .args(["sequential", "auto", "--allow-host", "127.0.0.1"])
+            .args(command)
             .args(self.runtime.flags().split(' '))
             .args(flags)
             .output()

@@ -102,6 +102,28 @@ fn auto_improve_ends_with_the_researcher_s_history() {
 }
 
 #[test]
+fn the_decision_is_kept_if_any_phase_kept_a_change() {
+    let project = Scratch::with_tasks(1);
+    let add = |file, text| project.write(file, &(project.read(file) + text));
+    add(
+        "todo.md",
+        "- [ ] P2.01 | Search on. Output: data/more.json\n",
+    );
+    add(
+        ".research/ROADMAP.md",
+        "## Phase 2: More\nStatus: NOT_STARTED\n",
+    );
+    project.agent(
+        r#"[ "$DR_ROLE" != improver ] || exec echo '{"changes": [{"new": "Never give up."}]}'
+           [ "$DR_ROLE" != researcher ] || grep -q 'Never give up' || exit 1
+           work"#,
+    );
+    let said = project.run(&["sequential-auto-improve"]).exits(0).stdout;
+    assert!(said.contains("Improvement reverted"), "{said}");
+    assert!(said.contains("→ v2 (100%)\nDecision: kept"), "{said}");
+}
+
+#[test]
 fn doctor_names_what_is_wrong_with_the_project() {
     let project = Scratch::with_tasks(1);
     assert!(
