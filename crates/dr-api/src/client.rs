@@ -9,7 +9,7 @@ use dr_agent::CallError;
 use dr_process::OUTPUT_LIMIT;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Method, RequestBuilder, StatusCode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::refusal::{Refusal, retry_after};
 use crate::turn::Turn;
@@ -103,9 +103,11 @@ impl Client {
             }
         })?;
         // A gateway that has already sent its status can report an error only in the body.
-        if !body["error"].is_null() {
-            let code = body["error"]["code"].as_u64();
-            let status = code.and_then(|code| code.try_into().ok());
+        let errors = [&body["error"], &body["choices"][0]["error"]];
+        if let Some(error) = errors.into_iter().find(|error| !error.is_null()) {
+            let status = error["code"].as_u64().and_then(|code| code.try_into().ok());
+            // What the model said before the error must not decide what it means.
+            response.body = json!({"error": error}).to_string();
             return self.refused(status.unwrap_or(500), &response);
         }
         Turn::read(wire, &body).ok_or_else(|| self.not_an_api())

@@ -34,6 +34,7 @@ const BAD_SETUP: &[&str] = &[
     "--enable-auto-tool-choice",
     "--jinja",
 ];
+const MODERATED: &[&str] = &["input was flagged", "flagged_input"];
 const CONTEXT_FULL: &[&str] = &[
     "context_length",
     "context length",
@@ -70,6 +71,9 @@ impl Refusal<'_> {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         let retry_after = self.retry_after;
         match self.status {
+            // OpenRouter sends these for one input, and for too many calls at once.
+            403 if says(MODERATED) => Err(CallError::Crashed(message)),
+            402 if retry_after.is_some() => Err(CallError::rate_limited_for(message, retry_after)),
             300..=399 | 401..=405 | 407 | 410 | 501 => Err(CallError::Unusable(message)),
             400 | 429 if retry_after.is_none() && says(NO_CREDIT) => {
                 Err(CallError::Unusable(message))

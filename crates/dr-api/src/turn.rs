@@ -66,6 +66,9 @@ impl Turn {
             full @ ("model_context_window_exceeded" | "model_length") => {
                 Outcome::ContextFull(full.into())
             }
+            other if other.ends_with("MALFORMED_FUNCTION_CALL") => {
+                Outcome::Spoiled(Flaw::Malformed)
+            }
             other => Outcome::Stopped(dr_text::one_line(&dr_text::truncate(other, 100))),
         };
         Some(Self {

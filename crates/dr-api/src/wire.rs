@@ -96,30 +96,35 @@ impl Said {
     pub(crate) fn bytes(&self) -> usize {
         let calls = self.calls.iter();
         let arguments: usize = calls.map(|call| call.arguments.to_string().len()).sum();
-        // Anthropic's echo repeats the text and the calls.
+        // An echo may repeat the text and the calls.
         (self.text.len() + arguments).max(self.echo.to_string().len())
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct ToolCall {
+    /// Empty if the server gave none.
     id: String,
     pub(crate) name: String,
     pub(crate) arguments: Value,
+    /// What the server expects back with this call, or null.
+    echo: Value,
 }
 
 impl ToolCall {
-    /// Arguments come as an object or as its text, which some servers leave blank if there are none.
+    /// Arguments come as an object or as its text, which some servers leave out if there are none.
     fn read(id: &Value, name: &Value, arguments: &Value) -> Option<Self> {
         let arguments = match arguments {
+            Value::Null => json!({}),
             Value::String(text) if text.trim().is_empty() => json!({}),
             Value::String(text) => serde_json::from_str(text).ok()?,
             other => other.clone(),
         };
         Some(Self {
-            id: id.as_str()?.to_owned(),
+            id: text(id).to_owned(),
             name: name.as_str()?.to_owned(),
             arguments: Some(arguments).filter(Value::is_object)?,
+            echo: Value::Null,
         })
     }
 }

@@ -12,12 +12,7 @@ pub(super) fn body(request: &Request<'_>) -> Value {
     for message in request.messages {
         match message {
             Message::User(text) => messages.push(json!({"role": "user", "content": text})),
-            Message::ToolUse(said, results) => {
-                messages.push(assistant(said));
-                messages.extend(said.calls.iter().zip(results).map(|(call, result)| {
-                    json!({"role": "tool", "tool_call_id": call.id, "content": result})
-                }));
-            }
+            Message::ToolUse(said, results) => add_tool_use(&mut messages, said, results),
         }
     }
     let tools = request.tools.iter();
@@ -39,16 +34,28 @@ pub(super) fn body(request: &Request<'_>) -> Value {
     body
 }
 
-fn assistant(said: &Said) -> Value {
-    let calls = said.calls.iter().map(|call| {
+fn add_tool_use(messages: &mut Vec<Value>, said: &Said, results: &[String]) {
+    let (mut calls, mut answers) = (Vec::new(), Vec::new());
+    for (call, result) in said.calls.iter().zip(results) {
+        let id = match call.id.as_str() {
+            // Mistral's chat templates insist on nine letters and digits.
+            "" => format!("call{:05}", messages.len() + calls.len()),
+            id => id.to_owned(),
+        };
         let function = json!({"name": call.name, "arguments": call.arguments.to_string()});
-        json!({"type": "function", "id": call.id, "function": function})
-    });
+        let mut sent = json!({"type": "function", "id": id, "function": function});
+        if !call.echo.is_null() {
+            sent["extra_content"] = call.echo.clone();
+        }
+        calls.push(sent);
+        answers.push(json!({"role": "tool", "tool_call_id": id, "content": result}));
+    }
     let mut message = said.echo.as_object().cloned().unwrap_or_default();
     message.insert("role".into(), "assistant".into());
     message.insert("content".into(), said.text.as_str().into());
-    message.insert("tool_calls".into(), calls.collect());
-    message.into()
+    message.insert("tool_calls".into(), calls.into());
+    messages.push(message.into());
+    messages.append(&mut answers);
 }
 
 pub(super) fn ending(body: &Value) -> Option<&str> {
@@ -71,13 +78,17 @@ pub(super) fn said(body: &Value) -> Option<Said> {
     };
     let calls = calls.iter().map(|call| {
         let function = &call["function"];
-        ToolCall::read(&call["id"], &function["name"], &function["arguments"])
+        let read = ToolCall::read(&call["id"], &function["name"], &function["arguments"])?;
+        // Gemini signs its calls here, and refuses one that comes back unsigned.
+        let echo = call["extra_content"].clone();
+        Some(ToolCall { echo, ..read })
     });
-    // Reasoning models expect their reasoning back beside their tool calls.
+    // Reasoning models expect their reasoning back, and some servers refuse the other name for it.
     let mut echo = Map::new();
-    let reasoning = message["reasoning"].as_str();
-    if let Some(reasoning) = reasoning.or(message["reasoning_content"].as_str()) {
-        echo.insert("reasoning_content".into(), reasoning.into());
+    for name in ["reasoning", "reasoning_content"] {
+        if let Some(reasoning) = message[name].as_str() {
+            echo.insert(name.into(), reasoning.into());
+        }
     }
     if let details @ [_, ..] = list(&message["reasoning_details"]) {
         echo.insert("reasoning_details".into(), details.into());

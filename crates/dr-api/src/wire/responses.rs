@@ -33,18 +33,6 @@ pub(super) fn body(request: &Request<'_>) -> Value {
 
 fn add_tool_use(input: &mut Vec<Value>, said: &Said, results: &[String]) {
     input.extend_from_slice(list(&said.echo));
-    if !said.text.trim().is_empty() {
-        let content = json!([{"type": "output_text", "text": said.text}]);
-        input.push(json!({"type": "message", "role": "assistant", "content": content}));
-    }
-    input.extend(said.calls.iter().map(|call| {
-        json!({
-            "type": "function_call",
-            "call_id": call.id,
-            "name": call.name,
-            "arguments": call.arguments.to_string(),
-        })
-    }));
     input.extend(said.calls.iter().zip(results).map(|(call, result)| {
         json!({"type": "function_call_output", "call_id": call.id, "output": result})
     }));
@@ -62,16 +50,48 @@ pub(super) fn ending(body: &Value) -> Option<&str> {
 
 pub(super) fn said(body: &Value) -> Option<Said> {
     let items = &body["output"];
-    let words = of_type(items, "message").map(|item| text_of(&item["content"], "output_text"));
-    let calls = of_type(items, "function_call")
-        .map(|call| ToolCall::read(&call["call_id"], &call["name"], &call["arguments"]));
-    // An item's id would name something that the server has not stored.
-    let reasoning = of_type(items, "reasoning")
-        .filter_map(|item| item["encrypted_content"].as_str())
-        .map(|sealed| json!({"type": "reasoning", "encrypted_content": sealed, "summary": []}));
+    let (mut calls, mut echo) = (Vec::new(), Vec::new());
+    // Items go back in their order. An item's id would name something that the server has not stored.
+    for item in list(items) {
+        match text(&item["type"]) {
+            "reasoning" => echo.extend(item["encrypted_content"].as_str().map(
+                |sealed| json!({"type": "reasoning", "encrypted_content": sealed, "summary": []}),
+            )),
+            "message" => echo.extend(message(item)),
+            "function_call" => {
+                let call = ToolCall::read(&item["call_id"], &item["name"], &item["arguments"])?;
+                echo.push(json!({
+                    "type": "function_call",
+                    "call_id": call.id,
+                    "name": call.name,
+                    "arguments": call.arguments.to_string(),
+                }));
+                calls.push(call);
+            }
+            _ => {}
+        }
+    }
+    let is_final = |item: &Value| item["phase"] == "final_answer";
+    let has_final = of_type(items, "message").any(is_final);
+    let answer = of_type(items, "message").filter(|item| !has_final || is_final(item));
     Some(Said {
-        text: words.collect(),
-        calls: calls.collect::<Option<_>>()?,
-        echo: reasoning.collect(),
+        text: answer.map(words).collect(),
+        calls,
+        echo: echo.into(),
     })
+}
+
+fn words(message: &Value) -> String {
+    text_of(&message["content"], "output_text")
+}
+
+/// A message as it is sent back. Without its phase, a model takes its commentary for an answer.
+fn message(item: &Value) -> Option<Value> {
+    let words = Some(words(item)).filter(|words| !words.trim().is_empty())?;
+    let content = json!([{"type": "output_text", "text": words}]);
+    let mut message = json!({"type": "message", "role": "assistant", "content": content});
+    if let Some(phase) = item["phase"].as_str() {
+        message["phase"] = phase.into();
+    }
+    Some(message)
 }

@@ -37,13 +37,88 @@ fn chat_sends_reasoning_back_beside_the_calls() {
             {
                 "role": "assistant",
                 "content": "Looking.",
-                "reasoning_content": "hm",
+                "reasoning": "hm",
                 "reasoning_details": [{"data": "sealed"}],
                 "tool_calls": [{"type": "function", "id": "a", "function": function}],
             },
             {"role": "tool", "tool_call_id": "a", "content": "ok"},
         ])
     );
+}
+
+#[test]
+fn chat_sends_reasoning_back_under_the_name_that_it_came_with() {
+    for (name, other) in [
+        ("reasoning", "reasoning_content"),
+        ("reasoning_content", "reasoning"),
+    ] {
+        let mut response = chat_call(json!("{}"));
+        response["choices"][0]["message"][name] = "hm".into();
+        response["choices"][0]["message"][other] = Value::Null;
+        let sent = &next_request(Wire::Chat, "m", &response).unwrap()["messages"][2];
+        assert_eq!((&sent[name], sent.get(other)), (&json!("hm"), None));
+    }
+}
+
+#[test]
+fn chat_sends_each_call_back_with_its_signature_and_an_id_of_its_own() {
+    let function = json!({"name": "list", "arguments": "{}"});
+    let signature = json!({"google": {"thought_signature": "sealed"}});
+    let response = json!({"choices": [{"message": {"tool_calls": [
+        {"id": "", "function": function, "extra_content": signature},
+        {"function": function},
+    ]}}]});
+    let turn = || Message::ToolUse(Wire::Chat.said(&response).unwrap(), vec!["ok".into(); 2]);
+    let request = Wire::Chat.body(&Request {
+        model: "m",
+        system: "system",
+        tools: &[],
+        messages: &[turn(), turn()],
+        max_output_tokens: None,
+    });
+    let mut ids = std::collections::HashSet::new();
+    for turn in list(&request["messages"])[1..].chunks(3) {
+        let calls = list(&turn[0]["tool_calls"]);
+        assert_eq!(calls[0]["extra_content"], signature);
+        assert_eq!(calls[1].get("extra_content"), None);
+        for (call, result) in calls.iter().zip(&turn[1..]) {
+            assert_eq!(call["id"], result["tool_call_id"]);
+            ids.insert(text(&call["id"]));
+        }
+    }
+    assert!(ids.len() == 4 && !ids.contains(""), "{ids:?}");
+}
+
+fn message(phase: &str, words: &str) -> Value {
+    let content = json!([{"type": "output_text", "text": words}]);
+    json!({"type": "message", "role": "assistant", "content": content, "phase": phase})
+}
+
+#[test]
+fn responses_sends_a_turn_back_in_its_order_and_with_its_phases() {
+    let thought = |sealed| json!({"type": "reasoning", "encrypted_content": sealed, "summary": []});
+    let call = json!({"type": "function_call", "call_id": "a", "name": "list", "arguments": "{}"});
+    let output = [
+        thought("1"),
+        message("commentary", "Looking."),
+        thought("2"),
+        call,
+    ];
+    let request = next_request(Wire::Responses, "m", &json!({"output": output})).unwrap();
+    assert_eq!(list(&request["input"])[1..5], output);
+}
+
+#[test]
+fn commentary_is_no_part_of_a_final_answer() {
+    let read = |output| {
+        Wire::Responses
+            .said(&json!({"output": output}))
+            .unwrap()
+            .text
+    };
+    let aside = message("commentary", "First I thought [1].");
+    assert_eq!(read(json!([aside, message("final_answer", "[2]")])), "[2]");
+    assert_eq!(read(json!([aside])), "First I thought [1].");
 }
 
 #[test]
@@ -84,7 +159,8 @@ fn arguments_are_an_object_or_the_call_is_not_read() {
     let read = |given| Some(Wire::Chat.said(&chat_call(given))?.calls.pop()?.arguments);
     assert_eq!(read(json!(r#"{"a":1}"#)), Some(json!({"a": 1})));
     assert_eq!(read(json!("")), Some(json!({})));
-    for bad in [json!(r#"{"a":"#), json!("[1]"), json!(7), Value::Null] {
+    assert_eq!(read(Value::Null), Some(json!({})));
+    for bad in [json!(r#"{"a":"#), json!("[1]"), json!(7)] {
         assert_eq!(read(bad), None);
     }
 }

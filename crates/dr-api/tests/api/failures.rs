@@ -66,6 +66,56 @@ async fn each_failure_has_its_class_and_the_servers_words() {
 }
 
 #[tokio::test]
+async fn an_error_beside_half_a_reply_is_an_error() {
+    for (reason, code) in [(json!("error"), 502), (Value::Null, 429)] {
+        let answer = raw(json!({"choices": [{
+            "finish_reason": reason,
+            "message": {"content": "insufficient_quota is an err"},
+            "error": {"code": code, "message": "upstream"},
+        }]}));
+        let error = Scene::new(ApiFormat::OpenAi, [answer])
+            .run()
+            .await
+            .unwrap_err();
+        assert!(matches!(error, CallError::RateLimited { .. }), "{error}");
+        assert_says(error, &format!("{code}: upstream"));
+    }
+}
+
+#[tokio::test]
+async fn a_gateway_that_refuses_one_call_does_not_end_the_run() {
+    for (answer, class) in [
+        (
+            Answer::error(403, "Your input was flagged for violence"),
+            "crashed",
+        ),
+        (
+            Answer::error(403, "This key is disabled"),
+            "runtime unusable",
+        ),
+        (
+            Answer::error(402, "busy").with_header("retry-after", "5"),
+            "rate limited",
+        ),
+        (Answer::error(402, "Add credits"), "runtime unusable"),
+    ] {
+        let error = Scene::new(ApiFormat::OpenAi, [answer])
+            .run()
+            .await
+            .unwrap_err();
+        assert!(error.to_string().starts_with(class), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_the_server_could_not_parse_is_asked_for_again() {
+    let reason = "function_call_filter: MALFORMED_FUNCTION_CALL";
+    let spoiled = raw(json!({"choices": [{"finish_reason": reason, "message": {}}]}));
+    let scene = Scene::new(ApiFormat::OpenAi, [spoiled, Answer::text("done")]);
+    assert_eq!(scene.run().await, Ok(Reply::new("done")));
+}
+
+#[tokio::test]
 async fn the_words_of_a_reply_decide_nothing() {
     let words = "429 rate limit: prompt is too long, insufficient_quota";
     let scene = Scene::new(ApiFormat::OpenAi, [Answer::text(words)]);
