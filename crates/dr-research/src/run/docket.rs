@@ -127,6 +127,15 @@ impl Docket {
         })
     }
 
+    /// Takes back a bundle that was never sent.
+    pub(crate) fn put_back(&mut self, bundle: &Bundle) {
+        let keys = bundle.claims.iter().map(|(key, _)| key.clone());
+        match bundle.is_second_time {
+            true => self.sent_once.extend(keys),
+            false => keys.rev().for_each(|key| self.older.push_front(key)),
+        }
+    }
+
     pub(crate) fn judged(&mut self, key: &Key) {
         self.pending.remove(key);
     }

@@ -89,6 +89,7 @@ impl Reviews {
         if is_out_of_time || self.failures_in_a_row >= MOST_FAILURES {
             let first = self.first_sweep.unwrap_or(usize::MAX);
             while let Some(sitting) = self.waiting.pop_back_if(|sitting| sitting.review >= first) {
+                session.docket.put_back(&sitting.bundle);
                 self.conclude(session, sitting, None)?;
             }
         } else if !self.is_busy() {
@@ -244,7 +245,7 @@ impl Reviews {
     }
 }
 
-/// TaskCounts the verdicts of one call into `review`, and gives the edits that store them.
+/// Counts the verdicts of one call into `review`, and gives the edits that store them.
 fn take_verdicts(
     session: &mut Session,
     bundle: Bundle,

@@ -240,3 +240,19 @@ async fn old_claims_are_not_pressed_on_an_adversary_that_keeps_failing() {
         (Ending::Complete, 3)
     );
 }
+
+#[tokio::test]
+async fn old_claims_that_were_held_back_are_sent_once_the_adversary_recovers() {
+    let project = Fixture::with_tasks(1);
+    project.add_phase_two("- [ ] P2.01 | Search b\n");
+    let old = (0..200).map(|n| entry(&format!("Old {n}")));
+    project.write(DATA, Value::from_iter(old).to_string());
+    let mut calls = 0;
+    let runtime = agent(move |call| {
+        calls += usize::from(call.role == Role::Adversary);
+        (call.role == Role::Adversary && calls <= 3).then(crash)
+    });
+    let options = options(|options| options.all_phases = true);
+    let trust = project.try_run(&runtime, &options).await.unwrap().trust;
+    assert_eq!((trust.confirmed, trust.pending), (202, 0));
+}

@@ -1,6 +1,6 @@
 //! Files too large, or too deep, to be handled the everyday way.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use dr_agent::{Role, SystemClock};
@@ -49,6 +49,37 @@ async fn every_claim_of_a_large_file_is_sent_once_and_a_revised_one_first() {
     assert_eq!(names.len(), OLDER - 1);
     assert_eq!(names.iter().collect::<HashSet<_>>().len(), OLDER - 1);
     assert!(names[..15].contains(&last.as_str()) && !names.contains(&"Bird 3"));
+}
+
+#[tokio::test]
+async fn claims_that_get_no_verdict_are_sent_twice_however_many_pages_there_are() {
+    let project = crowded("- [ ] P1.01 | Search a\n");
+    let others = (0..50).map(|number| entry(&format!("Other {number}")));
+    project.write("data/others.json", Value::from_iter(others).to_string());
+    let is_ignored = |name: &str| name.ends_with("07");
+    let runtime = agent(move |call| {
+        let mut call = (call.role == Role::Adversary).then(|| call.clone())?;
+        let claims = call.input["claims"].as_array_mut()?;
+        claims.retain(|claim| !is_ignored(claim["entity"].as_str().unwrap()));
+        Some(verdicts(&call, json!({"verdict": "confirmed"})))
+    });
+    let runner = project
+        .runner(&runtime)
+        .with_clock(Arc::new(SystemClock::new()));
+    let summary = (runner.run(&project.project(), &RunOptions::default()).await).unwrap();
+
+    let mut times = HashMap::<String, usize>::new();
+    for call in calls_to(&runtime, Role::Adversary) {
+        for claim in call.input["claims"].as_array().unwrap() {
+            *times
+                .entry(claim["entity"].as_str().unwrap().into())
+                .or_default() += 1;
+        }
+    }
+    assert_eq!((times.len(), summary.trust.pending), (OLDER + 51, 30));
+    for (name, times) in times {
+        assert_eq!(times, 1 + usize::from(is_ignored(&name)), "{name}");
+    }
 }
 
 #[tokio::test]
