@@ -82,7 +82,7 @@ impl Site {
         let text = text.trim();
         let url = web_url(text).or_else(|| {
             let is_bare = !text.contains([':', ' ', '@']) && !text.starts_with(['/', '.']);
-            web_url(&format!("https://{text}")).filter(|_| is_bare)
+            web_url(&format!("https://{text}")).filter(|url| is_bare && has_top_level_domain(url))
         })?;
         let host = url
             .host_str()?
@@ -116,6 +116,14 @@ impl Site {
             .filter_map(|host| self.host.strip_suffix(host));
         heads.any(|head| head.is_empty() || head.ends_with('.'))
     }
+}
+
+/// `N.A.` and `2.5` parse as hosts too.
+fn has_top_level_domain(url: &Url) -> bool {
+    let domain = url.domain().unwrap_or_default().trim_end_matches('.');
+    domain
+        .rsplit_once('.')
+        .is_some_and(|(_, last)| last.len() > 1)
 }
 
 /// The address, if it is safe to make a link of.
@@ -159,6 +167,8 @@ mod tests {
         for text in [
             "NOT_FOUND",
             "n/a",
+            "N.A.",
+            "2.5",
             "UNVERIFIED: a.example",
             "file:sources/a.md",
             "sources/a.md",
