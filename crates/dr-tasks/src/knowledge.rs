@@ -34,6 +34,8 @@ pub struct Knowledge {
     folder: Option<PathBuf>,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// Of the files that these were read from.
+    hash: u64,
 }
 
 /// A node that a search found.
@@ -75,11 +77,12 @@ impl Knowledge {
     /// If a file is there and cannot be read, or has more than 16 MiB or 250,000 entries.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
-        let Files { nodes, edges } = Files::read(folder)?;
+        let Files { nodes, edges, hash } = Files::read(folder)?;
         Ok(Self {
             folder: Some(folder.to_owned()),
             nodes,
             edges,
+            hash,
         })
     }
 
@@ -212,15 +215,6 @@ impl Knowledge {
             return Err(KnowledgeError::InvalidEdge);
         }
         let mut writer = self.writer()?;
-        for (id, other) in [(source, target), (target, source)] {
-            let index = self.nodes.iter().position(|node| node.id == id);
-            let index = index.ok_or_else(|| KnowledgeError::UnknownNode { id: id.to_owned() })?;
-            let mut links: Vec<_> = self.nodes[index].links.iter().map(String::as_str).collect();
-            if !links.contains(&other) {
-                links.push(other);
-                writer.nodes.set(index, "links", json!(links))?;
-            }
-        }
         let ends = (source, target, relation.as_str());
         let is_same = |e: &Edge| (&*e.source, &*e.target, &*e.relation) == ends;
         match self.edges.iter().position(is_same) {
@@ -232,6 +226,15 @@ impl Knowledge {
                 "weight": weight,
                 "metadata": {},
             }))?,
+        }
+        for (id, other) in [(source, target), (target, source)] {
+            let index = self.nodes.iter().position(|node| node.id == id);
+            let index = index.ok_or_else(|| KnowledgeError::UnknownNode { id: id.to_owned() })?;
+            let mut links: Vec<_> = self.nodes[index].links.iter().map(String::as_str).collect();
+            if !links.contains(&other) {
+                links.push(other);
+                writer.nodes.set(index, "links", json!(links))?;
+            }
         }
         writer.write()?;
         self.reload()
@@ -252,8 +255,10 @@ impl Knowledge {
 
     /// Locks the files and reads them afresh, so that no one else's addition is lost.
     fn writer(&mut self) -> Result<Writer> {
-        let (writer, files) = Writer::open(self.folder.as_ref().ok_or(KnowledgeError::NoFolder)?)?;
-        (self.nodes, self.edges) = (files.nodes, files.edges);
+        let writer = Writer::open(self.folder.as_ref().ok_or(KnowledgeError::NoFolder)?)?;
+        if let Some(files) = writer.changed_since(self.hash)? {
+            (self.nodes, self.edges, self.hash) = (files.nodes, files.edges, files.hash);
+        }
         Ok(writer)
     }
 

@@ -7,14 +7,14 @@ pub const MAX_TASKS_PER_RUN: usize = 20;
 pub(crate) const GATE: f64 = 40.0;
 
 dr_words::words! {
-    /// What a score says of the work.
+    /// What a score says of the work. Greater is better.
     Grade {
-        /// 60 or more.
-        Pass = "PASS",
-        /// 40 to 59.
-        NeedsWork = "NEEDS_WORK",
         /// Under 40.
         Fail = "FAIL",
+        /// 40 to 59.
+        NeedsWork = "NEEDS_WORK",
+        /// 60 or more.
+        Pass = "PASS",
     }
 }
 

@@ -171,9 +171,10 @@ impl TaskList {
             }
         }
         let mut lines = HashMap::new();
-        let mut tasks = Vec::new();
+        let (mut tasks, mut hashed) = (Vec::new(), HashSet::new());
         for (number, draft) in (1..).zip(parsed.drafts) {
             let line = draft.line;
+            hashed.extend(draft.id.is_none().then_some(number));
             let task = finish(number, draft)
                 .map_err(|problem| TaskListError::at(origin, line, problem))?;
             if let Some(first) = lines.insert(task.id.clone(), line) {
@@ -193,13 +194,29 @@ impl TaskList {
             file: None,
         };
         list.graph(|_| State::Open).map_err(|error| {
-            let task = match &error {
-                BuildError::UnknownId { task, .. } => Some(task),
-                BuildError::Cycle(tasks) => tasks.first(),
-                _ => None,
+            // A hash would mean nothing to whoever wrote the list.
+            let called: HashMap<_, _> = list.tasks.iter().map(|task| (&task.id, task)).collect();
+            let shown = |id: &String| match called.get(id) {
+                Some(task) if hashed.contains(&task.number) => format!("`{}`", task.name),
+                _ => id.clone(),
+            };
+            let (task, problem) = match &error {
+                BuildError::UnknownId { task, unknown, .. } => {
+                    let problem =
+                        format!("{} depends on {unknown}, which is not a task", shown(task));
+                    (Some(task), problem)
+                }
+                BuildError::Cycle(tasks) => {
+                    let closed = Vec::from_iter(tasks.iter().chain(tasks.first()).map(shown));
+                    (
+                        tasks.first(),
+                        format!("dependency cycle: {}", closed.join(" -> ")),
+                    )
+                }
+                other => (None, other.to_string()),
             };
             let line = task.and_then(|id| lines.get(id)).unwrap_or(&1);
-            TaskListError::at(origin, *line, format!("{error}; correct `depends_on`"))
+            TaskListError::at(origin, *line, format!("{problem}; correct `depends_on`"))
         })?;
         Ok(list)
     }

@@ -99,6 +99,7 @@ fn mistakes_name_the_line_and_the_way_out() {
         "tests: make\ntasks: [a]",
         "tasks: [a]\ndefaults: {scope: src}",
         "- a\n- {id: b, depends_on: c}",
+        "- {name: Fix it, depends_on: c}",
         "- {id: a, depends_on: b}\n- {id: b, depends_on: a}",
     ]
     .map(|text| TaskList::parse(text, "t.yaml").unwrap_err().to_string());
@@ -115,6 +116,7 @@ fn mistakes_name_the_line_and_the_way_out() {
     t.yaml:1: `tests` would guard nothing here; give each task its own `tests`
     t.yaml:2: `defaults` would guard nothing here; give each task its own `scope`
     t.yaml:2: b depends on c, which is not a task; correct `depends_on`
+    t.yaml:1: `Fix it` depends on c, which is not a task; correct `depends_on`
     t.yaml:1: dependency cycle: a -> b -> a; correct `depends_on`
     ");
     assert!(TaskList::parse("a\n```\nb", "t.md").is_err());

@@ -1,6 +1,7 @@
 //! The two JSON files. An edit replaces one value's text, and keeps every other byte.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -20,15 +21,29 @@ const MOST_ENTRIES: usize = 250_000;
 pub(super) struct Files {
     pub(super) nodes: Vec<Node>,
     pub(super) edges: Vec<Edge>,
+    /// Of the two texts.
+    pub(super) hash: u64,
 }
 
 impl Files {
     pub(super) fn read(folder: &Path) -> Result<Self> {
+        Self::parse(
+            &List::read(folder.join(NODES))?,
+            &List::read(folder.join(EDGES))?,
+        )
+    }
+
+    fn parse(nodes: &List, edges: &List) -> Result<Self> {
         Ok(Self {
-            nodes: List::read(folder.join(NODES))?.parse()?,
-            edges: List::read(folder.join(EDGES))?.parse()?,
+            nodes: nodes.parse()?,
+            edges: edges.parse()?,
+            hash: hash(nodes, edges),
         })
     }
+}
+
+fn hash(nodes: &List, edges: &List) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((&nodes.json, &edges.json))
 }
 
 pub(super) struct Writer {
@@ -38,15 +53,19 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn open(folder: &Path) -> Result<(Self, Files)> {
+    pub(super) fn open(folder: &Path) -> Result<Self> {
         let holder = Holder::new("editing the knowledge graph", "");
-        let writer = Self {
+        Ok(Self {
             _lock: Lock::acquire(&folder.join("graph/.run-tasks.lock"), &holder)?,
             nodes: List::read(folder.join(NODES))?,
             edges: List::read(folder.join(EDGES))?,
-        };
-        let (nodes, edges) = (writer.nodes.parse()?, writer.edges.parse()?);
-        Ok((writer, Files { nodes, edges }))
+        })
+    }
+
+    /// What the files hold, unless their [hash](Files::hash) is still `known`.
+    pub(super) fn changed_since(&self, known: u64) -> Result<Option<Files>> {
+        let is_changed = hash(&self.nodes, &self.edges) != known;
+        (is_changed.then(|| Files::parse(&self.nodes, &self.edges))).transpose()
     }
 
     /// Writes what was edited, once both files are known to be within their limits.
@@ -198,6 +217,17 @@ mod tests {
             "{now}"
         );
         assert_eq!(knowledge.nodes()[1].links, [id]);
+    }
+
+    #[test]
+    fn what_another_added_since_opening_is_kept_and_seen() {
+        let (folder, mut first) = graph("[]");
+        let mut second = Knowledge::open(&folder).unwrap();
+        for (graph, text, id) in [(&mut first, "A", "mem-001"), (&mut second, "B", "mem-002")] {
+            let added = graph.add(&Lesson::new(NodeKind::Memory, text), Default::default());
+            assert_eq!(added.unwrap(), id);
+        }
+        assert_eq!(second.nodes().len(), 2);
     }
 
     #[test]

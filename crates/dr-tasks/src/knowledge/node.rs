@@ -35,7 +35,7 @@ struct Metadata {
 impl Node {
     /// Its type. Another tool may use one that is not a [`NodeKind`].
     pub fn kind(&self) -> &str {
-        let stated = self.metadata.kind.as_deref();
+        let stated = self.metadata.kind.as_deref().map(str::trim);
         let mut kinds = NodeKind::ALL.iter();
         let implied = kinds.find(|kind| self.id.starts_with(kind.prefix()));
         stated.unwrap_or(implied.unwrap_or(&NodeKind::Memory).as_str())
