@@ -92,7 +92,6 @@ impl Draft {
     }
 
     /// Also copies these `documents` from `folder` into `sources/`.
-    #[must_use]
     pub fn with_documents(mut self, folder: impl AsRef<Path>, documents: &[String]) -> Self {
         let folder = folder.as_ref();
         let copy = |name| (format!("{}/{name}", layout::SOURCES), folder.join(name));

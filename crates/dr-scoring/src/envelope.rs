@@ -15,6 +15,7 @@ pub(crate) const REVISED: &str = "revised";
 
 dr_words::words! {
     /// Whether a quote is in the source that it is said to come from.
+    #[derive(Default)]
     Grounding {
         /// It is.
         Quoted = "quoted",
@@ -25,13 +26,8 @@ dr_words::words! {
         /// No quote was given.
         NoQuote = "no_quote",
         /// The source could not be had, which says nothing about the quote.
+        #[default]
         Unchecked = "unchecked",
-    }
-}
-
-impl Default for Grounding {
-    fn default() -> Self {
-        Self::Unchecked
     }
 }
 

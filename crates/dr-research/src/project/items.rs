@@ -127,7 +127,7 @@ mod tests {
             (marked.into(), false),
             (utf16, true),
         ] {
-            let (folder, items) = open(&Vec::as_slice(&bytes));
+            let (folder, items) = open(Vec::as_slice(&bytes));
             OsDisk
                 .replace(&folder.path().join("a.json"), b"[]")
                 .unwrap();

@@ -103,7 +103,7 @@ fn nothing_is_overwritten_or_left_half_made() {
     let draft = Draft::for_documents("Sizes", &names, &[Field::new("size", "How big?").unwrap()]);
     let unreadable = draft
         .clone()
-        .with_documents(&folder.path().join("nowhere"), &names);
+        .with_documents(folder.path().join("nowhere"), &names);
     assert!(matches!(
         unreadable.write(folder.path()),
         Err(DraftError::Store(_))
