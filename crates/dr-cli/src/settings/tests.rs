@@ -315,7 +315,7 @@ fn a_bad_file_is_refused_with_its_line() {
         ("runtime: gpt", "not one of claude"),
         ("max_cost: -1", "amount of dollars"),
         ("rate_limit_wait: soon", "a duration"),
-        ("models: {boss: x}", "not a role"),
+        ("models: {boss: x}", "is not one of"),
         ("max_turns: 0", "nonzero"),
         ("prices: {m: {input: -1, output: 1}}", "0 or more"),
         ("version: 2", "only version 1"),
