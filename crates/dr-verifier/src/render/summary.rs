@@ -117,7 +117,9 @@ impl Report {
             return lines;
         };
         let asked = self.reviews.iter().find(|review| review.role == Role::Peer);
-        let model = asked.and_then(|review| review.model.as_deref()).unwrap_or("default");
+        let model = asked
+            .and_then(|review| review.model.as_deref())
+            .unwrap_or("default");
         lines.push(format!(
             "  Dispatching peer-reviewer, model={}, isolated context",
             one_line(model)
