@@ -11,12 +11,12 @@ from pathlib import Path
 class Server(SimpleHTTPRequestHandler):
     """A web site, and a scripted model in the Chat Completions format."""
 
-    def end_headers(self):
+    def end_headers(self) -> None:
         if self.path.endswith(".packed.html"):
             self.send_header("Content-Encoding", "gzip")
         super().end_headers()
 
-    def do_POST(self):
+    def do_POST(self) -> None:
         """Makes each tool call in `calls`, and sends `reply` only if all of them gave the fact."""
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         results = [m["content"] for m in request["messages"] if m["role"] == "tool"]
@@ -37,21 +37,21 @@ class Server(SimpleHTTPRequestHandler):
         self.wfile.write(json.dumps({"choices": [choice]}).encode())
 
 
-def stream(content, entries=b""):
+def stream(content: bytes, entries: bytes = b"") -> bytes:
     return b"<< %s /Length %d >>\nstream\n%s\nendstream" % (entries, len(content), content)
 
 
-def packed(content, size, entries=b""):
+def packed(content: bytes, size: int, entries: bytes = b"") -> bytes:
     packer, spaces, room = zlib.compressobj(1), b" " * (1 << 20), size - len(content)
     parts = [content, *[spaces] * (room >> 20), spaces[: room % len(spaces)]]
     return stream(b"".join(map(packer.compress, parts)) + packer.flush(), entries + b"/Filter /FlateDecode")
 
 
-def show(lines):
+def show(lines: list[bytes]) -> bytes:
     return b"BT /F 12 Tf 14 TL 72 700 Td %s ET" % b" ".join(b"(%s) Tj T*" % line for line in lines)
 
 
-def document(contents, pages, extra):
+def document(contents: list[bytes], pages: int, extra: list[bytes]) -> bytes:
     """The pages draw the streams in `contents`, the last of them over and over."""
     first_page = 4 + len(contents)
     kids = b" ".join(b"%d 0 R" % (first_page + n) for n in range(pages))
@@ -70,10 +70,10 @@ def document(contents, pages, extra):
         file += b"%d 0 obj\n%s\nendobj\n" % (number, body)
     size = len(objects) + 1
     trailer = b"trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%012d\n%%%%EOF\n" % (size, len(file))
-    return file + b"xref\n0 %d\n0000000000 65535 f \n" % size + table + trailer
+    return bytes(file + b"xref\n0 %d\n0000000000 65535 f \n" % size + table + trailer)
 
 
-def pdf(kind, amount):
+def pdf(kind: str, amount: int) -> bytes:
     fact = show([b"It opened in 1932."])
     if kind == "pages":
         return document([stream(fact), stream(show([b"Plain notes, which say little."] * 10))], amount, [])

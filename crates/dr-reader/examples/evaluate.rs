@@ -1,6 +1,6 @@
 //! Scores the reader and its second look on a folder of labelled documents.
 //!
-//! `cargo run --release -p dr-reader --example evaluate -- FOLDER [SCHEMA]`
+//! `cargo run --release --example evaluate -- FOLDER [SCHEMA]`
 //!
 //! `FOLDER` holds `sources/` and `truth.json`, as `docs/reader.md` describes. `SCHEMA` is a JSON
 //! Schema that gives the fields their types and patterns; the default is `FOLDER/schema.json`.

@@ -4,7 +4,7 @@
 //! Each sentence is looked up in its page after retyping, and again after each kind of alteration.
 //!
 //! ```text
-//! cargo run --release -p dr-text --example wice -- claims-dev.jsonl
+//! cargo run --release --example wice -- claims-dev.jsonl
 //! ```
 #![allow(clippy::print_stdout)]
 
