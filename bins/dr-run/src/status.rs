@@ -68,7 +68,7 @@ fn show_phases(console: &Console, phases: &[PhaseProgress]) {
             Some(PhaseStatus::Complete) => Tone::Good,
             Some(PhaseStatus::InProgress) => Tone::Strong,
             Some(PhaseStatus::NotStarted) => Tone::Faint,
-            None => Tone::Doubtful,
+            _ => Tone::Doubtful,
         };
         let cells = |count: usize| count * BAR_WIDTH / tasks.total().max(1);
         let (done, ended) = (cells(tasks.done), cells(tasks.done + tasks.failed));

@@ -46,8 +46,8 @@ pub(crate) async fn run(
     }
     cli.common.notify(&finished, console, interrupt).await;
     match outcome?.stop {
-        Some(stop @ (Stop::Agents(_) | Stop::Broken(_))) => Err(Failure::stopped(stop)),
-        _ => Ok(exit),
+        None | Some(Stop::Interrupted | Stop::Gate(_) | Stop::TaskLimit) => Ok(exit),
+        Some(stop) => Err(Failure::stopped(stop)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::Entry;
 
-/// One line of a changelog.
+/// One line of a changelog. The set is closed.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Line {

@@ -7,7 +7,7 @@ use crate::{DiscardReason, Discarded, EvidenceKind, Finding, Fingerprint, Layer,
 /// How many places of a repeated quote are weighed to find the nearest.
 const MOST_PLACES: usize = 32;
 
-/// Which version of a file is wanted.
+/// Which version of a file is wanted. The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Revision {
     /// The file as it is now.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ParseError;
 
-/// How freely a task can run beside others. A stricter class compares greater.
+/// How freely a task can run beside others. A stricter class compares greater. The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Class {
@@ -18,7 +18,7 @@ pub enum Class {
     Blocking,
 }
 
-/// How the open tasks are best run.
+/// How the open tasks are best run. The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Recommendation {

@@ -10,6 +10,7 @@ use thiserror::Error;
 pub enum BuildError<Id: Display> {
     /// Two tasks have one id.
     #[error("the task id {id} is used twice")]
+    #[non_exhaustive]
     RepeatedId {
         /// The id.
         id: Id,
@@ -20,6 +21,7 @@ pub enum BuildError<Id: Display> {
     },
     /// An edge names no task.
     #[error("{task} depends on {unknown}, which is not a task")]
+    #[non_exhaustive]
     UnknownId {
         /// The task that has the edge.
         task: Id,

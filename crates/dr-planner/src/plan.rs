@@ -37,6 +37,7 @@ pub enum Reason<Id> {
     /// It waits for nothing and shares no output.
     Independent,
     /// Other open tasks write one of its outputs.
+    #[non_exhaustive]
     SharesOutput {
         /// The output.
         path: String,
@@ -44,11 +45,13 @@ pub enum Reason<Id> {
         others: usize,
     },
     /// It needs an open task.
+    #[non_exhaustive]
     Needs {
         /// That task.
         task: Id,
     },
     /// It comes after an open task.
+    #[non_exhaustive]
     After {
         /// That task.
         task: Id,
@@ -56,16 +59,19 @@ pub enum Reason<Id> {
         reason: String,
     },
     /// It comes after every earlier task.
+    #[non_exhaustive]
     AfterAllEarlier {
         /// The caller's reason.
         reason: String,
     },
     /// It comes after the earlier writers of an input.
+    #[non_exhaustive]
     Reads {
         /// The input.
         path: String,
     },
     /// It comes after a finished task, which itself comes after an open one.
+    #[non_exhaustive]
     Indirect {
         /// The open task.
         task: Id,

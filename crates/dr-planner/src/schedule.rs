@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FinishError, State, graph::Shared, wiring::Edge};
 
-/// How a running task ended.
+/// How a running task ended. The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -26,6 +26,7 @@ pub enum Outcome {
 
 /// A task that will never start.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Skipped<Id> {
     /// The task.
     pub task: Id,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Where a task stands when the graph is built.
+/// Where a task stands when the graph is built. The set is closed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
@@ -50,7 +50,7 @@ impl<Id> Task<Id> {
     }
 
     /// Sets where the task stands.
-    pub fn state(mut self, state: State) -> Self {
+    pub fn with_state(mut self, state: State) -> Self {
         self.state = state;
         self
     }

@@ -111,3 +111,11 @@ impl Report {
         json!({"id": format!("E{}", row.id), "name": row.name, "facts": facts})
     }
 }
+
+// A caller may spawn these, so the build fails if one stops being `Send`.
+const _: fn(&mut Report, &Project, &Dispatcher, &CallContext, &dyn dr_agent::Sources) =
+    |report, project, dispatcher, context, sources| {
+        fn is_send(_: impl Send) {}
+        is_send(report.add_summary(project, dispatcher, context));
+        is_send(report.add_context(sources));
+    };

@@ -8,7 +8,7 @@ use dr_roadmap::TaskId;
 use crate::OutputFormat;
 
 /// The data rules and defaults, in order of preference.
-pub const RULES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
+pub const RULES: &[&str] = &["CLAUDE.md", "AGENTS.md"];
 /// The tasks.
 pub const TODO: &str = "todo.md";
 /// The question that the research answers.
@@ -105,7 +105,7 @@ pub(crate) fn is_reserved(file: &str) -> bool {
         ".codex",
     ];
     let suffixes = [SIDECAR_SUFFIX, ".tmp.json", ".tmp.md", ".mcp.json"];
-    (files.iter().chain(&RULES)).any(|own| own.eq_ignore_ascii_case(&file))
+    (files.iter().chain(RULES)).any(|own| own.eq_ignore_ascii_case(&file))
         || folders.iter().any(|own| Path::new(&file).starts_with(own))
         || suffixes.iter().any(|suffix| file.ends_with(suffix))
 }

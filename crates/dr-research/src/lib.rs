@@ -49,6 +49,7 @@ mod error;
 mod event;
 mod improve;
 mod json_array;
+mod json_lines;
 pub mod layout;
 mod options;
 mod plan;

@@ -69,7 +69,7 @@ impl Project {
         let unused = architecture.warnings().iter();
         warnings.extend(unused.map(|warning| format!("{}: {warning}", layout::ARCHITECTURE)));
         let (mut rules, mut defaults) = (None, Defaults::default());
-        for file in layout::RULES {
+        for &file in layout::RULES {
             if let Some(text) = read(file)? {
                 defaults =
                     Defaults::parse(&text).map_err(|error| ProjectError::invalid(file, error))?;

@@ -9,19 +9,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::books::Edit;
-use crate::{Project, ProjectError, layout};
+use crate::{Project, ProjectError, json_lines, layout};
 
 #[derive(Serialize, Deserialize)]
 struct Line {
-    version: u32,
     at: Timestamp,
     #[serde(flatten)]
     spend: Spend,
 }
 
 fn line(at: Timestamp, spend: Spend) -> Option<String> {
-    let version = 1;
-    serde_json::to_string(&Line { version, at, spend }).ok()
+    json_lines::line(Line { at, spend })
 }
 
 pub(crate) fn edit(at: Timestamp, spend: Spend) -> Option<Edit> {
@@ -59,16 +57,5 @@ impl Project {
         let file = File::options().create(true).append(true).open(&path);
         let written = file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()));
         Ok(written.map_err(StoreError::io("write", &path))?)
-    }
-
-    pub(crate) fn json_lines<T: serde::de::DeserializeOwned>(
-        &self,
-        file: &str,
-    ) -> Result<Vec<T>, ProjectError> {
-        let text = self.log(file)?;
-        let items = serde_json::Deserializer::from_str(&text).into_iter();
-        items
-            .collect::<Result<_, _>>()
-            .map_err(|error| ProjectError::invalid(file, error))
     }
 }

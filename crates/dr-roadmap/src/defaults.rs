@@ -28,7 +28,7 @@ pub enum Mode {
 
 impl Mode {
     /// Every mode.
-    pub const ALL: [Self; 4] = [
+    pub const ALL: &'static [Self] = &[
         Self::Sequential,
         Self::Parallel,
         Self::SequentialAutoImprove,
@@ -65,7 +65,8 @@ impl FromStr for Mode {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let name = text.replace(|c| is_dash(c) || matches!(c, '_' | ' '), "-");
         let mode = Self::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|mode| mode.as_str().eq_ignore_ascii_case(&name));
         mode.ok_or_else(|| ParseError::new(text, "a mode; use sequential, parallel, sequential-auto-improve or parallel-auto-improve"))
     }
@@ -80,6 +81,7 @@ impl fmt::Display for Mode {
 /// Whether an agent's actions are put to the user.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Permission {
     /// They go ahead.
     Auto,
@@ -121,9 +123,11 @@ impl fmt::Display for Permission {
 pub enum DefaultsError {
     /// A default is not one of the known values.
     #[error("line {line}: {problem}")]
+    #[non_exhaustive]
     UnknownValue { line: usize, problem: ParseError },
     /// A setting has two different defaults.
     #[error("lines {first} and {second} set different defaults; keep one of them")]
+    #[non_exhaustive]
     Conflict { first: usize, second: usize },
 }
 

@@ -1,7 +1,9 @@
 //! What an entry asserts.
 
+use std::io;
+
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Serializer, Value, json, ser::Formatter};
 use sha2::{Digest as _, Sha256};
 
 use crate::{
@@ -134,6 +136,31 @@ pub(crate) type Digest = [u8; 16];
 
 /// The start of the SHA-256 of `value` as compact JSON.
 pub(crate) fn digest(value: &impl Serialize) -> Digest {
-    let whole = Sha256::digest(serde_json::to_vec(value).unwrap_or_default());
+    let mut json = Vec::with_capacity(256);
+    // Strings and JSON values always serialise, and memory takes every write.
+    let _ = value.serialize(&mut Serializer::with_formatter(&mut json, PlainNumbers));
+    let whole = Sha256::digest(json);
     std::array::from_fn(|at| whole[at])
+}
+
+/// Spells a number in plain digits, since `serde_json`'s spelling varies by version and feature.
+struct PlainNumbers;
+
+impl Formatter for PlainNumbers {
+    fn write_f64<W: ?Sized + io::Write>(&mut self, to: &mut W, number: f64) -> io::Result<()> {
+        write!(to, "{number}")
+    }
+
+    /// Called in place of the others where a program turns on `arbitrary_precision`.
+    fn write_number_str<W: ?Sized + io::Write>(
+        &mut self,
+        to: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let is_whole = text.parse::<i64>().is_ok() || text.parse::<u64>().is_ok();
+        match text.parse() {
+            Ok(number) if !is_whole => self.write_f64(to, number),
+            _ => to.write_all(text.as_bytes()),
+        }
+    }
 }

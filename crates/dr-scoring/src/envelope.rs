@@ -15,6 +15,8 @@ pub(crate) const REVISED: &str = "revised";
 
 dr_words::words! {
     /// Whether a quote is in the source that it is said to come from.
+    ///
+    /// The set is closed, so that a program must say how far it trusts each.
     #[derive(Default)]
     Grounding {
         /// It is.

@@ -57,12 +57,14 @@ pub enum Failure {
     UnsupportedNothingFound,
     /// An item of the array is not an object.
     #[error("{entry} is not a JSON object")]
+    #[non_exhaustive]
     NotAnObject {
         /// The item.
         entry: EntryRef,
     },
     /// A required field is missing, null or blank.
     #[error("{entry}: required field `{field}` is missing or empty")]
+    #[non_exhaustive]
     RequiredField {
         /// The entry.
         entry: EntryRef,
@@ -71,24 +73,28 @@ pub enum Failure {
     },
     /// `sources` is not an array with a URL in it.
     #[error("{entry}: `sources` must be an array with at least one URL")]
+    #[non_exhaustive]
     NoSource {
         /// The entry.
         entry: EntryRef,
     },
     /// `status` is not one of the three allowed.
     #[error("{entry}: `status` must be COMPLETE, INCOMPLETE or INACCESSIBLE")]
+    #[non_exhaustive]
     Status {
         /// The entry.
         entry: EntryRef,
     },
     /// `based_on` is not a list of names.
     #[error("{entry}: `based_on` must list the names of existing entries")]
+    #[non_exhaustive]
     NoBasis {
         /// The entry.
         entry: EntryRef,
     },
     /// `based_on` names an entry that does not exist.
     #[error("{entry}: `based_on` names \"{name}\", which is not an existing entry")]
+    #[non_exhaustive]
     UnknownBasis {
         /// The entry.
         entry: EntryRef,
@@ -97,12 +103,14 @@ pub enum Failure {
     },
     /// A task that does not revise asked for a removal.
     #[error("{entry} is a removal, which only a revising task may make")]
+    #[non_exhaustive]
     RemovalNotAllowed {
         /// The removal.
         entry: EntryRef,
     },
     /// A revision would remove over half of the file.
     #[error("the revision removes {removed} of {total} entries, which is over half")]
+    #[non_exhaustive]
     RemovesTooMany {
         /// How many entries it removes.
         removed: usize,
@@ -141,6 +149,7 @@ impl From<Failure> for CheckError {
 pub enum Warning {
     /// The entry departs from the schema that it is closest to.
     #[error("{entry}: {message}")]
+    #[non_exhaustive]
     Schema {
         /// The entry.
         entry: EntryRef,
@@ -151,6 +160,7 @@ pub enum Warning {
     },
     /// A provenance field has a value and no envelope.
     #[error("{entry}: `{field}` has no provenance envelope")]
+    #[non_exhaustive]
     MissingEnvelope {
         /// The entry.
         entry: EntryRef,
@@ -159,6 +169,7 @@ pub enum Warning {
     },
     /// A schema does not compile, so only its top-level `required` list was applied.
     #[error("{message}")]
+    #[non_exhaustive]
     UnusableSchema {
         /// What is wrong with it.
         message: String,

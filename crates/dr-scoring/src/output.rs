@@ -8,6 +8,7 @@ use crate::{Failure, Warning, citation::sources, entry_name, text::filled};
 /// What a task does to its file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Kind {
     /// Adds entries.
     #[default]

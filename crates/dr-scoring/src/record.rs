@@ -25,6 +25,8 @@ pub(crate) const OUR_FIELDS: [&str; 5] = [
 ];
 
 /// Whether the adversary's quote is in its source. Serialises as `true`, `false` or `"unchecked"`.
+///
+/// The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "Value", from = "Value")]
 pub enum EvidenceVerified {

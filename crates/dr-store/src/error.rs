@@ -10,6 +10,7 @@ use crate::{DecodeError, EditError, Holder, PathError};
 pub enum StoreError {
     /// The system refused.
     #[error("could not {action} {}: {error}", path.display())]
+    #[non_exhaustive]
     Io {
         action: &'static str,
         path: PathBuf,
@@ -17,16 +18,20 @@ pub enum StoreError {
     },
     /// The path names a folder, a pipe or a device.
     #[error("{} is not a regular file", path.display())]
+    #[non_exhaustive]
     NotAFile { path: PathBuf },
     /// The file is over its size limit.
     #[error("{} is larger than the limit of {} MiB; split it", path.display(), limit >> 20)]
+    #[non_exhaustive]
     TooLarge { path: PathBuf, limit: u64 },
     /// The file is not text in an encoding that we read.
     #[error("{}: {error}", path.display())]
+    #[non_exhaustive]
     Decode { path: PathBuf, error: DecodeError },
     /// The file is not the YAML that was expected.
     #[cfg(feature = "yaml")]
     #[error("{}: {error}", path.display())]
+    #[non_exhaustive]
     Yaml {
         path: PathBuf,
         error: crate::YamlError,
@@ -40,15 +45,18 @@ pub enum StoreError {
         path.display(),
         holder.as_ref().map(|holder| format!(" ({holder})")).unwrap_or_default()
     )]
+    #[non_exhaustive]
     Locked {
         path: PathBuf,
         holder: Option<Holder>,
     },
     /// The file is in no state to take a journalled edit. Nothing was changed.
     #[error("could not update {file}: {error}")]
+    #[non_exhaustive]
     Edit { file: String, error: EditError },
     /// The journal cannot be read or written.
     #[error("the journal {} {problem}", path.display())]
+    #[non_exhaustive]
     Journal { path: PathBuf, problem: String },
 }
 

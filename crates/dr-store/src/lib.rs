@@ -5,7 +5,7 @@
 //! - [`Lock`] keeps a second run out, and dies with its holder.
 //! - [`Journal`] applies edits to several files exactly once, whenever the process is killed.
 //!
-//! Every write goes through a [`Disk`], so a test can fail each one in turn.
+//! Every write but the lock's goes through a [`Disk`], so a test can fail each one in turn.
 //!
 //! ```
 //! use dr_store::{Disk, OsDisk, Root, TEXT_LIMIT, Text};

@@ -8,6 +8,7 @@ use crate::{Disk, OsDisk};
 
 /// What goes wrong at the chosen step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fault {
     /// The process dies just before the step: neither it nor any later one happens.
     Crash,

@@ -149,7 +149,7 @@ impl TaskList {
     ) -> Result<Graph<String>, BuildError<String>> {
         let mut builder = Graph::builder();
         for task in self.ranked() {
-            let node = dr_planner::Task::new(task.id.clone()).state(state(task));
+            let node = dr_planner::Task::new(task.id.clone()).with_state(state(task));
             let needs = task.depends_on.iter().cloned();
             builder.push(needs.fold(node, dr_planner::Task::needs));
         }

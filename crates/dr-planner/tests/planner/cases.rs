@@ -1,5 +1,5 @@
 use dr_planner::{
-    BuildError, Builder, Class, FinishError, Graph, Outcome, Recommendation, Skipped, State, Task,
+    BuildError, Builder, Class, FinishError, Graph, Outcome, Recommendation, State, Task,
 };
 
 type Named = Task<&'static str>;
@@ -25,7 +25,7 @@ fn order(tasks: impl IntoIterator<Item = Named>) -> String {
 #[test]
 fn every_open_task_has_a_class_and_a_reason() {
     let plan = graph([
-        task("old").writes("notes.md").state(State::Done),
+        task("old").writes("notes.md").with_state(State::Done),
         task("alone")
             .writes("notes.md")
             .writes("notes.md")
@@ -35,7 +35,7 @@ fn every_open_task_has_a_class_and_a_reason() {
         task("coast").needs("south").after("north", "names it"),
         task("compare").after("north", "names it"),
         task("count").reads("birds.json"),
-        task("ticked").needs("north").state(State::Done),
+        task("ticked").needs("north").with_state(State::Done),
         task("follow").needs("ticked"),
         task("tidy").after_all_earlier("removes duplicates"),
     ])
@@ -76,14 +76,15 @@ fn the_recommendation_follows_the_strictest_class() {
 fn errors_name_their_tasks() {
     let error = |tasks: Vec<Named>| Builder::from_iter(tasks).build().unwrap_err();
     let repeated = error(vec![task("a"), task("b"), task("a")]);
-    assert_eq!(
+    assert!(matches!(
         repeated,
         BuildError::RepeatedId {
             id: "a",
             first: 0,
-            second: 2
+            second: 2,
+            ..
         }
-    );
+    ));
     let messages = [
         repeated.to_string(),
         error(vec![task("a").needs("z")]).to_string(),
@@ -103,23 +104,15 @@ fn errors_name_their_tasks() {
 #[test]
 fn a_failure_skips_what_needs_it_and_not_what_comes_after_it() {
     let mut schedule = graph([
-        task("a").state(State::Failed),
+        task("a").with_state(State::Failed),
         task("b").needs("a"),
         task("c").needs("b"),
         task("d").after_all_earlier("tidies"),
     ])
     .schedule();
-    let skips = [
-        Skipped {
-            task: "b",
-            because: "a",
-        },
-        Skipped {
-            task: "c",
-            because: "b",
-        },
-    ];
-    assert_eq!(schedule.take_initial_skips(), skips);
+    let skips = schedule.take_initial_skips();
+    let skips: Vec<_> = skips.iter().map(|skip| (skip.task, skip.because)).collect();
+    assert_eq!(skips, [("b", "a"), ("c", "b")]);
     assert_eq!(schedule.take_initial_skips(), []);
     assert_eq!(schedule.start_next(), Some("d"));
 }

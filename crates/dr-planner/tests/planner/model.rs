@@ -53,7 +53,7 @@ pub(crate) fn build(specs: &[Spec]) -> Result<Graph<usize>, BuildError<usize>> {
             .needs
             .iter()
             .copied()
-            .fold(Task::new(id).state(spec.state), Task::needs);
+            .fold(Task::new(id).with_state(spec.state), Task::needs);
         task = spec
             .after
             .iter()

@@ -19,7 +19,7 @@ fn run(
     mut on_step: impl FnMut(Option<usize>, &[State], &[usize]),
 ) {
     let skip = |states: &mut [State], skips: Vec<Skipped<usize>>| {
-        for Skipped { task, because } in skips {
+        for Skipped { task, because, .. } in skips {
             assert!(specs[task].needs.contains(&because));
             assert_eq!(
                 (states[task], states[because]),

@@ -59,7 +59,9 @@ pub(super) fn check(
                 Ok(accepted) => {
                     for warning in accepted.warnings {
                         match warning {
-                            Warning::UnusableSchema { message } => drop(unusable.insert(message)),
+                            Warning::UnusableSchema { message, .. } => {
+                                unusable.insert(message);
+                            }
                             other => add(Severity::Warning, &other),
                         }
                     }

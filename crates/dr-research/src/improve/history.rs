@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::books::Edit;
-use crate::{Project, ProjectError, Proposal, layout};
+use crate::{Project, ProjectError, Proposal, json_lines, layout};
 
 /// One attempt to improve the researcher's instructions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,13 +32,6 @@ pub struct Cycle {
     pub reason: String,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Line {
-    version: u32,
-    #[serde(flatten)]
-    cycle: Cycle,
-}
-
 fn cycles_file() -> String {
     format!("{}/cycles.jsonl", layout::EVAL_HISTORY)
 }
@@ -48,7 +41,7 @@ pub(super) fn instructions_file(researcher: u32) -> String {
 }
 
 pub(super) fn edit(cycle: Cycle) -> Option<Edit> {
-    let line = serde_json::to_string(&Line { version: 1, cycle }).ok()?;
+    let line = json_lines::line(cycle)?;
     Some(Edit::AppendLine {
         file: cycles_file(),
         line,
@@ -62,7 +55,6 @@ impl Project {
     ///
     /// If the record cannot be read.
     pub fn improvements(&self) -> Result<Vec<Cycle>, ProjectError> {
-        let lines: Vec<Line> = self.json_lines(&cycles_file())?;
-        Ok(lines.into_iter().map(|line| line.cycle).collect())
+        self.json_lines(&cycles_file())
     }
 }

@@ -196,7 +196,7 @@ impl Project {
             if foreign.insert(&needed.id) {
                 let failed = needed.state == TaskState::Failed;
                 let state = if failed { State::Failed } else { State::Done };
-                builder.push(dr_planner::Task::new(needed.id.clone()).state(state));
+                builder.push(dr_planner::Task::new(needed.id.clone()).with_state(state));
             }
         }
         for task in self.tasks_of(phase) {
@@ -215,7 +215,7 @@ impl Project {
 }
 
 fn node(task: &Task) -> dr_planner::Task<TaskId> {
-    let mut node = dr_planner::Task::new(task.id.clone()).state(match task.state {
+    let mut node = dr_planner::Task::new(task.id.clone()).with_state(match task.state {
         TaskState::Open => State::Open,
         TaskState::Done => State::Done,
         TaskState::Failed => State::Failed,

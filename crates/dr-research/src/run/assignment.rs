@@ -90,9 +90,9 @@ impl Assignment {
         };
         let output = delivery.json(holds_objects)?;
         let kind = match self.brief.kind {
-            TaskKind::Collect => Kind::Collect,
             TaskKind::Revise => Kind::Revise,
             TaskKind::Derive => Kind::Derive,
+            _ => Kind::Collect,
         };
         let known = LazyCell::new(|| -> HashSet<_> {
             let entries = self.known.iter().flat_map(|roster| roster.since(0));

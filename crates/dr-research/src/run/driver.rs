@@ -198,7 +198,7 @@ impl<'a> Driver<'a> {
         while let Some(step) = self.machine.next(self.reviews.is_busy()) {
             match step {
                 Step::Start(id) => self.start_task(&id)?,
-                Step::Skip(Skipped { task, because }) => {
+                Step::Skip(Skipped { task, because, .. }) => {
                     if let Some(task) = self.session.project.task(&task).cloned() {
                         let reason = format!("depends on {because}, which failed");
                         self.session.record_failed(&task, &reason, self.mode())?;

@@ -3,6 +3,7 @@
 
 mod adversary;
 mod draft;
+mod embedding;
 mod improve;
 mod large;
 mod parallel;

@@ -24,6 +24,7 @@ const MAX_PHASES: usize = 1_000;
 
 dr_words::words! {
     /// How far a phase has come.
+    #[non_exhaustive]
     PhaseStatus {
         /// Also written `Not started`, `Planned`, `TODO`, ⏳ or `[ ]`.
         NotStarted = "NOT_STARTED",
@@ -64,16 +65,19 @@ pub enum RoadmapError {
     NoPhases,
     /// There are over a thousand phases.
     #[error("line {line}: more than 1,000 phases; split the project")]
+    #[non_exhaustive]
     TooManyPhases { line: usize },
     /// A code fence or HTML comment is left open over a phase or its status.
     #[error(
         "line {line}: this code fence or comment is never closed, and hides line {hidden}; close it"
     )]
+    #[non_exhaustive]
     Unclosed { line: usize, hidden: usize },
     /// A phase's status is none that we know.
     #[error(
         "line {line}: phase {phase} has the unknown status `{found}`; use NOT_STARTED, IN_PROGRESS or COMPLETE"
     )]
+    #[non_exhaustive]
     UnknownStatus {
         phase: PhaseId,
         line: usize,
@@ -83,6 +87,7 @@ pub enum RoadmapError {
     #[error(
         "phase {phase} is `{first}` on line {first_line} but `{second}` on line {second_line}; make them agree"
     )]
+    #[non_exhaustive]
     Contradiction {
         phase: PhaseId,
         first: String,
@@ -94,6 +99,7 @@ pub enum RoadmapError {
     #[error(
         "line {line}: cannot set phase {phase} to {status}; give it a heading with one `Status: {status}` line under it"
     )]
+    #[non_exhaustive]
     NotEditable {
         phase: PhaseId,
         line: usize,
@@ -101,6 +107,7 @@ pub enum RoadmapError {
     },
     /// The phase to edit is not listed.
     #[error("there is no phase {phase}; add a heading such as `## Phase {phase}: Name`")]
+    #[non_exhaustive]
     NoSuchPhase { phase: PhaseId },
 }
 

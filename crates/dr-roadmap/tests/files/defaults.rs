@@ -40,7 +40,7 @@ fn defaults_come_from_their_own_sections() {
 
 #[test]
 fn a_mode_has_one_name_everywhere() {
-    for mode in Mode::ALL {
+    for &mode in Mode::ALL {
         assert_eq!(mode.to_string().parse(), Ok(mode));
         assert_eq!(serde_json::to_value(mode).unwrap(), mode.as_str());
         assert_eq!(mode.is_parallel(), mode.as_str().starts_with("parallel"));

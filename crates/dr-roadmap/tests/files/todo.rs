@@ -212,12 +212,10 @@ fn the_number_of_tasks_is_limited() {
     let text: String = (0..=MAX_TASKS)
         .map(|n| format!("- [ ] P1.{n} a\n"))
         .collect();
-    assert_eq!(
+    assert!(matches!(
         Todo::parse(&text),
-        Err(TodoError::TooManyTasks {
-            line: MAX_TASKS + 1
-        })
-    );
+        Err(TodoError::TooManyTasks { line, .. }) if line == MAX_TASKS + 1
+    ));
 }
 
 #[test]

@@ -89,3 +89,15 @@ fn a_fingerprint_is_stable_and_follows_the_substance() {
         fingerprint(cite(entry("Mill"), json!({"source_url": PAGE_B})))
     );
 }
+
+#[test]
+fn a_fingerprint_follows_a_number_and_not_its_spelling() {
+    let fingerprint = |number: &str| {
+        let number: serde_json::Value = serde_json::from_str(number).unwrap();
+        claim_of(&stamped(with(entry("Mill"), json!({"opened": number})))).fingerprint()
+    };
+    assert_eq!(fingerprint("1900"), fingerprint("1900.0"));
+    assert_eq!(fingerprint("1900"), fingerprint("1.9e3"));
+    assert_ne!(fingerprint("1900"), fingerprint("1900.5"));
+    insta::assert_snapshot!(fingerprint("[1e21, 1.5e-9, -0.1]"), @"");
+}

@@ -35,13 +35,14 @@ fn an_entry_replaces_those_of_its_name_and_keeps_their_task() {
 #[test]
 fn removing_over_half_fails_but_merging_duplicates_does_not() {
     assert!(plan(&["a", "b", "c", "d"], &[], &["a", "b", "a"]).is_ok());
-    assert_eq!(
+    assert!(matches!(
         plan(&["a", "b", "c"], &[], &["a", "b"]),
         Err(Failure::RemovesTooMany {
             removed: 2,
-            total: 3
+            total: 3,
+            ..
         })
-    );
+    ));
     assert_eq!(
         plan(&["a", "a", "a", "a"], &["a"], &[]).unwrap().removed,
         [1, 2, 3]

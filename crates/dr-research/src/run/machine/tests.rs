@@ -137,7 +137,7 @@ proptest! {
                         running.push(id);
                         prop_assert!(running.len() <= limit);
                     }
-                    Step::Skip(Skipped { task, because }) => {
+                    Step::Skip(Skipped { task, because, .. }) => {
                         prop_assert_eq!(ended.get(&because), Some(&Failed));
                         prop_assert!(!started.contains(&task) && ended.insert(task, Failed).is_none());
                     }
