@@ -181,7 +181,11 @@ impl Display {
                 message,
                 wait_seconds,
                 ..
-            } => tell_wait(console, message, Duration::from_secs(*wait_seconds)),
+            } => tell_wait(
+                console,
+                message,
+                Duration::try_from_secs_f64(*wait_seconds).unwrap_or_default(),
+            ),
             Event::Warning { message, .. } => console.warning(one_line(&truncate(message, 400))),
             _ => {}
         }

@@ -97,7 +97,8 @@ impl EventSink<Event> for Progress {
                 wait_seconds,
                 ..
             } => {
-                let wait = show_duration(Duration::from_secs(*wait_seconds));
+                let wait =
+                    show_duration(Duration::try_from_secs_f64(*wait_seconds).unwrap_or_default());
                 console.warning(format!(
                     "rate limited, waiting {wait}: {}",
                     one_line(message)

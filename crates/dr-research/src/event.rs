@@ -68,7 +68,7 @@ pub enum Event {
     ImprovementEnded(Cycle),
     /// A rate limit began a wait, during which no call starts.
     #[non_exhaustive]
-    RateLimited { message: String, wait_seconds: u64 },
+    RateLimited { message: String, wait_seconds: f64 },
     /// A call used tokens or money.
     Spent(Spend),
     /// Something is amiss that does not stop the run.

@@ -30,7 +30,7 @@ pub enum Event {
     Gate { task: usize, composite: f64 },
     /// A rate limit began a wait, during which no call starts.
     #[non_exhaustive]
-    RateLimited { message: String, wait_seconds: u64 },
+    RateLimited { message: String, wait_seconds: f64 },
     /// A call used tokens or money.
     Spent(Spend),
     /// Something deserves a look, and changes no result.

@@ -234,9 +234,9 @@ impl Session {
                 if until_reset {
                     self.deadline = self.deadline.saturating_add(wait);
                 }
-                let wait_seconds = wait.as_secs_f64().ceil() as u64;
+                let wait_seconds = wait.as_secs_f64();
                 self.books.log(Record::RateLimit {
-                    wait_seconds,
+                    wait_seconds: wait_seconds.ceil() as u64,
                     reason: message.clone(),
                 })?;
                 self.emit(Event::RateLimited {

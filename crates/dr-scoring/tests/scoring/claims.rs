@@ -99,5 +99,5 @@ fn a_fingerprint_follows_a_number_and_not_its_spelling() {
     assert_eq!(fingerprint("1900"), fingerprint("1900.0"));
     assert_eq!(fingerprint("1900"), fingerprint("1.9e3"));
     assert_ne!(fingerprint("1900"), fingerprint("1900.5"));
-    insta::assert_snapshot!(fingerprint("[1e21, 1.5e-9, -0.1]"), @"");
+    insta::assert_snapshot!(fingerprint("[1e21, 1.5e-9, -0.1]"), @"25d1de8c74d87406fabc1ba4d297388e");
 }

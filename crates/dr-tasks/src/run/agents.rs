@@ -45,7 +45,7 @@ impl<'a> Agents<'a> {
         let relay = move |event: &AgentEvent| {
             events.emit(&match event.clone() {
                 AgentEvent::RateLimited { message, wait, .. } => {
-                    let wait_seconds = wait.as_secs() + u64::from(wait.subsec_nanos() > 0);
+                    let wait_seconds = wait.as_secs_f64();
                     Event::RateLimited {
                         message,
                         wait_seconds,
