@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use dr_agent::{EventSink, Usage};
-use dr_cli::{Console, Tone, show_duration};
+use dr_cli::{Console, Tone};
 use dr_research::{Cycle, Event, Lowest, PhaseSummary, TaskCounts, TrustSummary};
 use dr_text::{one_line, truncate};
 
@@ -181,8 +181,7 @@ impl Display {
                 message,
                 wait_seconds,
                 ..
-            } => tell_wait(
-                console,
+            } => console.rate_limited(
                 message,
                 Duration::try_from_secs_f64(*wait_seconds).unwrap_or_default(),
             ),
@@ -225,14 +224,6 @@ impl EventSink<Event> for Display {
             self.tell(event, &mut state);
         }
     }
-}
-
-pub(crate) fn tell_wait(console: &Console, message: &str, wait: Duration) {
-    console.warning(format_args!(
-        "rate limited, waiting {}: {}",
-        show_duration(wait),
-        one_line(message)
-    ));
 }
 
 fn standing(

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use dr_agent::{AgentEvent, CallContext, Spend};
 use dr_research::Project;
 
-use crate::{App, display};
+use crate::App;
 
 /// Tells the user what happens during some calls, and notes what they use.
 pub(crate) struct Errand {
@@ -18,7 +18,7 @@ impl Errand {
         let (console, (sender, spent)) = (app.console.clone(), mpsc::channel());
         let tell = move |event: &AgentEvent| match event {
             AgentEvent::RateLimited { message, wait, .. } => {
-                display::tell_wait(&console, message, *wait);
+                console.rate_limited(message, *wait);
             }
             AgentEvent::Spent(spend) => {
                 console.progress(format_args!("Spent: {}", spend.usage));

@@ -5,9 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use dr_agent::{EventSink, Usage};
-use dr_cli::{Console, Tone, show_duration};
+use dr_cli::{Console, Tone};
 use dr_tasks::{Event, Status};
-use dr_text::{counted, one_line};
+use dr_text::counted;
 
 use crate::summary;
 
@@ -97,12 +97,8 @@ impl EventSink<Event> for Progress {
                 wait_seconds,
                 ..
             } => {
-                let wait =
-                    show_duration(Duration::try_from_secs_f64(*wait_seconds).unwrap_or_default());
-                console.warning(format!(
-                    "rate limited, waiting {wait}: {}",
-                    one_line(message)
-                ));
+                let wait = Duration::try_from_secs_f64(*wait_seconds).unwrap_or_default();
+                console.rate_limited(message, wait);
             }
             Event::Spent(spend) => tally.spent += spend.usage,
             Event::Warning { message, .. } => console.warning(message),

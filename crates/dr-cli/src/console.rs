@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use console::Style;
 use dr_agent::Interrupt;
+use dr_text::one_line;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use tokio::task::JoinHandle;
 
 use crate::screen::Screen;
+use crate::show_duration;
 
 const TICK: Duration = Duration::from_millis(120);
 
@@ -123,6 +125,12 @@ impl Console {
     pub fn warning(&self, message: impl Display) {
         let label = Tone::Doubtful.progress("warning:");
         self.progress(format_args!("{label} {}", printable(message)));
+    }
+
+    /// Warns that a rate limit has begun a `wait`, with what the service said.
+    pub fn rate_limited(&self, message: &str, wait: Duration) {
+        let (wait, message) = (show_duration(wait), one_line(message));
+        self.warning(format_args!("rate limited, waiting {wait}: {message}"));
     }
 
     /// Prints an error.
