@@ -161,7 +161,7 @@ fn prompt(call: &Call) -> io::Result<(String, Option<ScratchFolder>)> {
     let path = folder.path().join("prompt.md");
     fs::write(&path, &call.prompt)?;
     let message = format!(
-        include_str!("../../prompts/long-prompt.md"),
+        include_str!("../prompts/long-prompt.md"),
         path = path.display()
     );
     Ok((message, Some(folder)))

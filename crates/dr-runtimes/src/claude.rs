@@ -148,7 +148,7 @@ fn prompt(call: &Call) -> Result<String, CallError> {
         None => Err(CallError::Crashed("the prompt is empty".into())),
         // The program would take it for one of its own commands.
         Some('/') => Ok(format!(
-            include_str!("../../prompts/leading-slash.md"),
+            include_str!("../prompts/leading-slash.md"),
             prompt = call.prompt
         )),
         Some(_) => Ok(call.prompt.clone()),
