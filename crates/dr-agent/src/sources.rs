@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use dr_text::SourceMap;
 
 use crate::Tool;
 
@@ -20,6 +21,11 @@ pub enum Source {
 pub trait Sources: Send + Sync {
     /// The text at `url`, a web address or `file:sources/NAME`.
     async fn read(&self, url: &str) -> Source;
+
+    /// The title, pages and unread parts of the text that [`read`](Self::read) gives for `url`.
+    async fn source_map(&self, _url: &str) -> Arc<SourceMap> {
+        Arc::default()
+    }
 
     /// The address of each local document, sorted.
     fn documents(&self) -> Vec<String>;

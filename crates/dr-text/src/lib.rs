@@ -27,6 +27,7 @@ mod quote;
 mod script;
 mod secret;
 mod show;
+mod source_map;
 
 pub use bm25::Bm25;
 pub use json::{JSON_DEPTH_LIMIT, JsonError, extract_json, extract_json_where, parse_json};
@@ -34,3 +35,4 @@ pub use quotations::quotations;
 pub use quote::{QuoteIndex, find_quote};
 pub use secret::{Secret, find_secrets, redact_secrets};
 pub use show::{counted, fence, one_line, truncate};
+pub use source_map::{Locator, SourceMap};

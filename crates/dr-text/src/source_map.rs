@@ -1,0 +1,74 @@
+//! Where each stretch of a document's text stands in the document.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A place in a document, as a person would name it. Numbers count from 1.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Locator {
+    /// A page, counted from the first one in the file.
+    Page(u32),
+    /// A slide, with its notes.
+    Slide(u32),
+    /// A cell of a spreadsheet.
+    Cell {
+        /// The name of the sheet.
+        sheet: String,
+        /// Its column and row, such as `B7`.
+        cell: String,
+    },
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Page(number) => write!(f, "page {number}"),
+            Self::Slide(number) => write!(f, "slide {number}"),
+            Self::Cell { sheet, cell } => write!(f, "sheet {sheet}, cell {cell}"),
+        }
+    }
+}
+
+/// What a document says of its text: its title, where each stretch stands, and what was not read.
+///
+/// ```
+/// use dr_text::{Locator, SourceMap};
+///
+/// let mut map = SourceMap::default();
+/// map.push(0, Locator::Page(1));
+/// map.push(120, Locator::Page(2));
+/// assert_eq!(map.locate(130), Some(Locator::Page(2)));
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SourceMap {
+    /// The title that the document gives itself.
+    pub title: Option<String>,
+    /// Pages whose words are not in the text, so that a missing quote proves nothing.
+    pub unread_pages: Vec<u32>,
+    /// Pages whose text was recognised from a picture, and may be misread.
+    pub ocr_pages: Vec<u32>,
+    starts: Vec<(usize, Locator)>,
+}
+
+impl SourceMap {
+    /// Notes that the text from byte `start` on stands at `locator`. Call it in the text's order.
+    pub fn push(&mut self, start: usize, locator: Locator) {
+        self.starts.push((start, locator));
+    }
+
+    /// Where the byte at `offset` stands, if the document has pages, slides or cells.
+    pub fn locate(&self, offset: usize) -> Option<Locator> {
+        let after = self.starts.partition_point(|(start, _)| *start <= offset);
+        Some(self.starts.get(after.checked_sub(1)?)?.1.clone())
+    }
+
+    /// Whether the byte at `offset` was recognised from a picture.
+    pub fn is_ocr(&self, offset: usize) -> bool {
+        matches!(self.locate(offset), Some(Locator::Page(page)) if self.ocr_pages.contains(&page))
+    }
+}
