@@ -1,0 +1,1 @@
+//! Audits the citations of a report against their sources.

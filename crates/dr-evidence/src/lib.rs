@@ -1,0 +1,1 @@
+//! Looks quotes and values up in their sources, and keeps where they stood.

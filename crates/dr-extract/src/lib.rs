@@ -1,0 +1,1 @@
+//! Turns the bytes of a document into the text that a person would read.

@@ -1,0 +1,1 @@
+//! Markdown as classified lines, for files that are read and edited line by line.
