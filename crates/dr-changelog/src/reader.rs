@@ -1,5 +1,7 @@
 //! Reads a whole changelog.
 
+use dr_markdown::{Lines, UnclosedKind};
+
 use crate::Entry;
 
 /// One line of a changelog. The set is closed.
@@ -27,60 +29,42 @@ impl Line {
 /// Takes a byte-order mark and any line ending. A line inside a code fence or an HTML comment is
 /// an example, not an entry. One that is never closed hides nothing, since entries follow it.
 pub fn read(text: &str) -> impl Iterator<Item = Line> {
-    let lines: Vec<_> = text
-        .strip_prefix('\u{feff}')
-        .unwrap_or(text)
-        .lines()
-        .flat_map(|line| line.split('\r'))
-        .collect();
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let lines: Vec<_> = text.lines().flat_map(|line| line.split('\r')).collect();
     let examples = examples(&lines);
-    lines
-        .into_iter()
-        .zip(examples)
-        .map(|(line, is_example)| match line.parse() {
-            Ok(entry) if !is_example => Line::Entry(entry),
+    (1..)
+        .zip(lines)
+        .map(move |(number, line)| match line.parse() {
+            Ok(entry) if examples.binary_search(&number).is_err() => Line::Entry(entry),
             _ => Line::Unknown(line.to_owned()),
         })
 }
 
-/// Which lines lie in a closed fence or comment. Only the start of a line opens one, and there an
-/// entry has its time, so no text inside an entry can.
-fn examples(lines: &[&str]) -> Vec<bool> {
-    let mut examples = vec![false; lines.len()];
-    let mut open: Option<(usize, &str)> = None;
-    for (number, line) in lines.iter().map(|line| line.trim()).enumerate() {
-        match open {
-            None => open = opener(line).map(|opener| (number, opener)),
-            Some((start, opener)) if closes(line, opener) => {
-                examples[start..=number].fill(true);
-                open = None;
-            }
-            Some(_) => {}
+/// The sorted numbers of the lines that lie in a closed fence or comment.
+fn examples(lines: &[&str]) -> Vec<usize> {
+    // The text inside an entry must neither open nor close a comment, and so hide other entries.
+    let mut text = String::new();
+    for line in lines {
+        match line.contains("--") && line.parse::<Entry>().is_ok() {
+            true => text.push_str(&line.replace(['<', '>'], " ")),
+            false => text.push_str(line),
         }
+        text.push('\n');
     }
-    examples
-}
-
-const COMMENT: &str = "<!--";
-
-fn opener(line: &str) -> Option<&str> {
-    if line.starts_with(COMMENT) {
-        return (!line.contains("-->")).then_some(COMMENT);
-    }
-    let mark = line
-        .chars()
-        .next()
-        .filter(|mark| matches!(mark, '`' | '~'))?;
-    let info = line.trim_start_matches(mark);
-    let fence = line.strip_suffix(info)?;
-    (fence.len() >= 3 && !info.contains('`')).then_some(fence)
-}
-
-fn closes(line: &str, opened_by: &str) -> bool {
-    if opened_by == COMMENT {
-        // An entry's text must not close a stray comment, and so hide the entries before it.
-        line.contains("-->") && line.parse::<Entry>().is_err()
-    } else {
-        line.starts_with(opened_by) && opener(line) == Some(line)
-    }
+    let scanned = Lines::new(&text);
+    let unclosed = scanned.unclosed().iter();
+    let mut left_open = unclosed
+        .filter(|block| block.kind != UnclosedKind::OverrunFence)
+        .map(|block| block.lines.clone())
+        .collect::<Vec<_>>()
+        .into_iter()
+        .peekable();
+    scanned
+        .filter(|line| !line.is_prose() || (line.text != line.raw && line.text.trim().is_empty()))
+        .map(|line| line.number)
+        .filter(|&number| {
+            while left_open.next_if(|lines| lines.end <= number).is_some() {}
+            left_open.peek().is_none_or(|lines| number < lines.start)
+        })
+        .collect()
 }

@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde_json::Value;
 use thiserror::Error;
 
+use dr_markdown::{Block, Line, Lines};
+
 use crate::{
-    PhaseId, Warning,
-    markdown::{self, Line, Lines, Place},
-    paths,
+    PhaseId, Warning, markup, paths,
     references::{self, Span},
     text::{blank, is_any, words},
 };
@@ -128,15 +128,15 @@ impl Architecture {
         let mut headings: Vec<(usize, String, Scope)> = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             if let Some((level, title)) =
-                markdown::heading_before(line, lines.get(index + 1)).or_else(|| bold_title(line))
+                markup::heading_before(line, lines.get(index + 1)).or_else(|| bold_title(line))
             {
                 headings.retain(|(open, ..)| *open < level);
                 let title: String = title.chars().take(500).collect();
-                headings.push((level, markdown::plain(&title), Scope::of(&title)));
-            } else if line.place == Place::FenceOpen {
+                headings.push((level, markup::plain(&title), Scope::of(&title)));
+            } else if line.block == Block::FenceOpen {
                 let body = lines[index + 1..]
                     .iter()
-                    .take_while(|line| line.place == Place::Fenced);
+                    .take_while(|line| line.block == Block::Fenced);
                 let source = body.map(|line| line.raw).collect::<Vec<_>>().join("\n");
                 let heading = headings.last().map_or("", |(_, title, _)| title);
                 let scope = headings
@@ -171,7 +171,7 @@ impl Architecture {
             "changelog",
         ]);
         let announced = says(&["schema", "schemas"]) && !aside;
-        let language = markdown::fence_language(fence.raw).to_ascii_lowercase();
+        let language = dr_markdown::fence_language(fence.raw).to_ascii_lowercase();
         let is_json = matches!(language.as_str(), "" | "js" | "javascript" | "text")
             || language.starts_with("json");
 
@@ -266,5 +266,5 @@ fn bold_title<'a>(line: &'a Line<'_>) -> Option<(usize, &'a str)> {
         .trim_end_matches(':')
         .strip_prefix("**")?
         .strip_suffix("**")?;
-    (line.is_content() && !title.contains("**")).then_some((7, title))
+    (line.is_prose() && !title.contains("**")).then_some((7, title))
 }

@@ -5,9 +5,10 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
+use dr_markdown::{Line, Lines};
+
 use crate::{
-    ParseError,
-    markdown::{self, Line, Lines},
+    ParseError, markup,
     text::{is_any, is_dash, is_padding, is_quote, strip_phrase, words},
 };
 
@@ -163,29 +164,25 @@ where
 {
     let mut found: Option<(T, usize)> = None;
     let mut section = None;
-    for (index, line) in lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| line.is_content())
-    {
-        let value =
-            if let Some((level, title)) = markdown::heading_before(line, lines.get(index + 1)) {
-                section = section.filter(|&open| level > open);
-                let mut from_topic = words(title).skip_while(|word| !is_any(word, topic));
-                if from_topic
-                    .nth(1)
-                    .is_some_and(|word| is_any(word, &["mode", "modes"]))
-                {
-                    section = Some(level);
-                    markdown::field(title)
-                        .and_then(|(_, value)| parse_value(value).ok())
-                        .map(Ok)
-                } else {
-                    section.and_then(|_| stated(title, topic, false))
-                }
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.is_prose()) {
+        let value = if let Some((level, title)) = markup::heading_before(line, lines.get(index + 1))
+        {
+            section = section.filter(|&open| level > open);
+            let mut from_topic = words(title).skip_while(|word| !is_any(word, topic));
+            if from_topic
+                .nth(1)
+                .is_some_and(|word| is_any(word, &["mode", "modes"]))
+            {
+                section = Some(level);
+                markup::field(title)
+                    .and_then(|(_, value)| parse_value(value).ok())
+                    .map(Ok)
             } else {
-                section.and_then(|_| stated(&line.text, topic, true))
-            };
+                section.and_then(|_| stated(title, topic, false))
+            }
+        } else {
+            section.and_then(|_| stated(&line.text, topic, true))
+        };
         let Some(value) = value else { continue };
         let value = value.map_err(|problem| DefaultsError::UnknownValue {
             line: line.number,
@@ -211,7 +208,7 @@ fn stated<T: FromStr<Err = ParseError>>(
     topic: &[&str],
     is_prose: bool,
 ) -> Option<Result<T, ParseError>> {
-    let (label, value) = markdown::field(line)
+    let (label, value) = markup::field(line)
         .or_else(|| line.split_once('='))
         .or_else(|| {
             line.split_once(" is ")
@@ -223,7 +220,7 @@ fn stated<T: FromStr<Err = ParseError>>(
         return Some(parse_value(value));
     }
     // `Mode: parallel` or the bare word, but not an item in a list of the choices.
-    let bare = is_prose && markdown::bullet(line).is_none() && words(label).all(known);
+    let bare = is_prose && dr_markdown::bullet(line).is_none() && words(label).all(known);
     value
         .trim_matches(is_padding)
         .parse()

@@ -39,7 +39,7 @@ mod architecture;
 mod defaults;
 mod id;
 mod infer;
-mod markdown;
+mod markup;
 mod paths;
 mod references;
 mod roadmap;

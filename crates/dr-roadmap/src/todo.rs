@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use self::item::Item;
+use dr_markdown::{Line, Lines};
+
 use crate::{
     TaskId, Warning,
-    markdown::{self, Line, Lines},
     paths::{self, Cue},
     text::{excerpt, range_in, splice},
 };
@@ -173,13 +174,13 @@ impl Todo {
         // The indentation of the task that is still taking continuation lines.
         let mut open = None;
         for line in lines.by_ref() {
-            if !line.is_content() || line.text.trim_start().is_empty() {
+            if !line.is_prose() || line.text.trim_start().is_empty() {
                 if matches!(Item::of(line.raw), Item::Task { .. }) {
                     hidden.push(line.number);
                 }
                 continue;
             }
-            let indent = markdown::indent(&line.text);
+            let indent = dr_markdown::indent(&line.text);
             let continues = open.is_some_and(|task| indent > task);
             match (Item::of(&line.text), todo.tasks.last_mut()) {
                 (Item::Task { mark, id, rest }, _) => {
@@ -288,22 +289,20 @@ impl Todo {
 /// The text need not parse: a repeated id is set everywhere, a missing one is ignored, and an
 /// unknown mark is overwritten. A box that already says the right thing is left as it is.
 pub fn set_task_states(text: &str, states: &HashMap<TaskId, TaskState>) -> String {
-    let edits = Lines::new(text)
-        .filter(Line::is_content)
-        .filter_map(|line| {
-            let Item::Task { mark, id, .. } = Item::of(&line.text) else {
-                return None;
-            };
-            let state = *states
-                .get(&id)
-                .filter(|state| item::state(mark) != Some(**state))?;
-            let range = range_in(&line.text, mark);
-            let new = match state {
-                TaskState::Open => " ",
-                TaskState::Done => "x",
-                TaskState::Failed => "!",
-            };
-            Some((line.start + range.start..line.start + range.end, new))
-        });
+    let edits = Lines::new(text).filter(Line::is_prose).filter_map(|line| {
+        let Item::Task { mark, id, .. } = Item::of(&line.text) else {
+            return None;
+        };
+        let state = *states
+            .get(&id)
+            .filter(|state| item::state(mark) != Some(**state))?;
+        let range = range_in(&line.text, mark);
+        let new = match state {
+            TaskState::Open => " ",
+            TaskState::Done => "x",
+            TaskState::Failed => "!",
+        };
+        Some((line.start + range.start..line.start + range.end, new))
+    });
     splice(text, edits.collect())
 }

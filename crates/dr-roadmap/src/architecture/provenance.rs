@@ -1,8 +1,9 @@
 //! The `provenance_fields` list.
 
+use dr_markdown::{Block, Line};
+
 use crate::{
-    ArchitectureError,
-    markdown::{self, Line, Place},
+    ArchitectureError, markup,
     text::{dedup, is_any, is_quote, strip_phrase},
 };
 
@@ -11,15 +12,15 @@ const MAX_LINES: usize = 1_000;
 
 /// Every list in the text, together. One in a fence counts only if there is no other.
 pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureError> {
-    for place in [Place::Content, Place::Fenced] {
+    for block in [Block::Prose, Block::Fenced] {
         let mut found: Option<Vec<String>> = None;
         for (index, line) in lines
             .iter()
             .enumerate()
-            .filter(|(_, line)| line.place == place)
+            .filter(|(_, line)| line.block == block)
         {
             let Some((label, value)) =
-                markdown::field(&line.text).or_else(|| line.text.split_once('='))
+                markup::field(&line.text).or_else(|| line.text.split_once('='))
             else {
                 continue;
             };
@@ -48,7 +49,7 @@ fn list(value: &str, label: &Line<'_>, following: &[Line<'_>]) -> Option<Vec<Str
     let mut following = following
         .iter()
         .take(MAX_LINES)
-        .filter(|line| !matches!(line.place, Place::FenceOpen | Place::FenceClose))
+        .filter(|line| !matches!(line.block, Block::FenceOpen | Block::FenceClose))
         .map(|line| &*line.text)
         .skip_while(|line| line.trim().is_empty())
         .peekable();
@@ -78,10 +79,10 @@ fn list(value: &str, label: &Line<'_>, following: &[Line<'_>]) -> Option<Vec<Str
     if !value.is_empty() {
         return names(value.trim_end_matches('.').split(','));
     }
-    let floor = markdown::bullet(&label.text).map(|_| markdown::indent(&label.text));
+    let floor = dr_markdown::bullet(&label.text).map(|_| dr_markdown::indent(&label.text));
     let items = following
-        .take_while(|line| floor.is_none_or(|floor| markdown::indent(line) > floor))
-        .map_while(markdown::bullet);
+        .take_while(|line| floor.is_none_or(|floor| dr_markdown::indent(line) > floor))
+        .map_while(dr_markdown::bullet);
     names(items.map(|item| {
         item.split_whitespace()
             .next()

@@ -4,8 +4,10 @@ use super::{
     listing::{Layout, Listing},
     marks::Source,
 };
+use dr_markdown::Line;
+
 use crate::{
-    markdown::{self, Line},
+    markup,
     text::{is_any, words},
 };
 
@@ -47,9 +49,9 @@ pub(super) struct Columns {
 
 impl Columns {
     pub(super) fn of(header: &str) -> Self {
-        let cells: Vec<_> = markdown::cells(header)
+        let cells: Vec<_> = dr_markdown::cells(header)
             .into_iter()
-            .map(markdown::plain)
+            .map(markup::plain)
             .collect();
         let find = |names: &[&str]| cells.iter().position(|cell| is_any(cell, names));
         let mut fields: Vec<_> = cells
@@ -76,7 +78,7 @@ impl Columns {
     }
 
     pub(super) fn row(&self, line: &Line<'_>) -> Option<Listing> {
-        let cells = markdown::cells(&line.text);
+        let cells = dr_markdown::cells(&line.text);
         let read = |at: usize| Listing::read(line, cells.get(at)?, Layout::Row, self.bare_id);
         // `| 2 | Funding |` under `| # | Phase |` has its id before its name.
         let (mut listing, name) = match read(self.phase) {
@@ -90,7 +92,7 @@ impl Columns {
         if listing.name.is_empty() {
             listing.name = name
                 .and_then(|at| cells.get(at))
-                .map(|cell| markdown::plain(cell))
+                .map(|cell| markup::plain(cell))
                 .unwrap_or_default();
         }
         for &(at, field) in &self.fields {

@@ -5,9 +5,10 @@ use super::{
     marks::{Mark, Source},
     vocabulary::{emoji_status, segments},
 };
+use dr_markdown::Line;
+
 use crate::{
-    PhaseId,
-    markdown::{self, Line},
+    PhaseId, markup,
     paths::{self, Cue},
     references::take_phase,
     text::{is_any, is_dash, range_in, strip_prefix},
@@ -67,7 +68,7 @@ impl Listing {
         let mut marks = Vec::new();
         let mut rest = title.trim();
         if let Some((mark, after)) =
-            markdown::checkbox(rest).filter(|(mark, _)| mark.chars().count() <= 1)
+            dr_markdown::checkbox(rest).filter(|(mark, _)| mark.chars().count() <= 1)
         {
             let mut checkbox = source.checkbox(source.same(line, mark));
             // `~` is markup anywhere else.
@@ -79,14 +80,14 @@ impl Listing {
             rest = after;
         }
         let mut rest = source.same(line, rest);
-        if let Some((inside, after)) = markdown::checkbox(rest.trim_start())
+        if let Some((inside, after)) = dr_markdown::checkbox(rest.trim_start())
             && let Some(mark) = source.segment(inside)
         {
             marks.push(mark);
             rest = after;
         }
         if !bare_id && matches!(layout, Layout::Heading { .. }) {
-            rest = markdown::bullet(rest).unwrap_or(rest);
+            rest = dr_markdown::bullet(rest).unwrap_or(rest);
         }
         let start = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
         source.emoji(&rest[..rest.len() - start.len()], &mut marks);
@@ -168,8 +169,7 @@ impl Listing {
             c.is_whitespace() || is_dash(c) || matches!(c, ':' | '：' | '.' | '|' | '_' | '·' | ',')
         };
         let name = name.trim_start_matches(|c| is_edge(c) || matches!(c, ')' | ']'));
-        self.name =
-            markdown::plain(name.trim_end_matches(|c| is_edge(c) || matches!(c, '(' | '[')));
+        self.name = markup::plain(name.trim_end_matches(|c| is_edge(c) || matches!(c, '(' | '[')));
     }
 }
 

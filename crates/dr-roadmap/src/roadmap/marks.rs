@@ -6,9 +6,10 @@ use super::{
     PhaseStatus::{self, Complete, InProgress, NotStarted},
     vocabulary::{FIELD_PHRASES, PHRASES, emoji_status, is_remark, percent, phrase, segments},
 };
+use dr_markdown::Line;
+
 use crate::{
     PhaseId, RoadmapError,
-    markdown::Line,
     text::{excerpt, is_dash, is_padding, range_in},
 };
 
@@ -112,7 +113,7 @@ pub(super) struct Source {
 impl Source {
     pub(super) fn new(line: &Line<'_>) -> Self {
         Self {
-            text: crate::markdown::unmarked(&line.text),
+            text: crate::markup::unmarked(&line.text),
             line: line.number,
             start: line.start,
         }
@@ -163,8 +164,7 @@ impl Source {
     pub(super) fn value(&self, value: &str) -> Vec<Mark> {
         let mut marks = Vec::new();
         let mut rest = value.trim();
-        if let Some((mark, after)) =
-            crate::markdown::checkbox(rest).filter(|(mark, _)| mark.len() <= 1)
+        if let Some((mark, after)) = dr_markdown::checkbox(rest).filter(|(mark, _)| mark.len() <= 1)
         {
             marks.push(self.checkbox(mark));
             rest = after;

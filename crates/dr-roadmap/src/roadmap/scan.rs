@@ -7,11 +7,9 @@ use super::{
     listing::{Layout, Listing},
     marks::Form,
 };
-use crate::{
-    RoadmapError,
-    markdown::{self, Line, Lines},
-    text::range_in,
-};
+use dr_markdown::{Line, Lines};
+
+use crate::{RoadmapError, markup, text::range_in};
 
 #[derive(Default)]
 struct Scanner {
@@ -34,7 +32,7 @@ pub(super) fn listings(text: &str) -> Result<Vec<Listing>, RoadmapError> {
     let lines: Vec<_> = reader.by_ref().collect();
     let hidden = lines
         .iter()
-        .filter(|line| (!line.is_content() || line.text.trim().is_empty()) && matters(line.raw));
+        .filter(|line| (!line.is_prose() || line.text.trim().is_empty()) && matters(line.raw));
     if let Some((line, hidden)) =
         reader.unclosed_over(&hidden.map(|line| line.number).collect::<Vec<_>>())
     {
@@ -44,10 +42,10 @@ pub(super) fn listings(text: &str) -> Result<Vec<Listing>, RoadmapError> {
     let mut scanner = Scanner::default();
     for (index, line) in lines.iter().enumerate() {
         let next = lines.get(index + 1);
-        if !line.is_content() || !line.text.contains('|') {
+        if !line.is_prose() || !line.text.contains('|') {
             scanner.table = None;
         }
-        if !line.is_content()
+        if !line.is_prose()
             || line
                 .text
                 .trim()
@@ -56,12 +54,12 @@ pub(super) fn listings(text: &str) -> Result<Vec<Listing>, RoadmapError> {
         {
             continue;
         }
-        if let Some((level, title)) = markdown::heading_before(line, next) {
+        if let Some((level, title)) = markup::heading_before(line, next) {
             let last = next
-                .filter(|_| markdown::heading(&line.text).is_none())
+                .filter(|_| markup::heading(&line.text).is_none())
                 .unwrap_or(line);
             scanner.heading(line, level, title, last.start + last.raw.len());
-        } else if next.is_some_and(|next| markdown::is_table_rule(&next.text))
+        } else if next.is_some_and(|next| dr_markdown::is_table_rule(&next.text))
             && line.text.contains('|')
         {
             scanner.table = Some(Columns::of(&line.text));
@@ -78,7 +76,7 @@ pub(super) fn listings(text: &str) -> Result<Vec<Listing>, RoadmapError> {
 fn matters(raw: &str) -> bool {
     let start = raw.trim_start_matches(|c: char| !c.is_alphabetic() || c == 'x');
     crate::references::take_phase(start).is_some()
-        || markdown::field(raw).is_some_and(|(label, _)| Field::named(label) == Some(Field::Status))
+        || markup::field(raw).is_some_and(|(label, _)| Field::named(label) == Some(Field::Status))
 }
 
 /// Inside a phase's section, "- Phase 1: must be done" is only a reference. It is a listing if it
@@ -126,7 +124,7 @@ impl Scanner {
             }
             None => {
                 (self.section, self.in_subsection) = (inside, true);
-                let (label, value) = markdown::field(title).unwrap_or((title, ""));
+                let (label, value) = markup::field(title).unwrap_or((title, ""));
                 let direct = self.section_level().is_some_and(|open| level == open + 1);
                 if let (Some(owner), Some(field), true) = (inside, Field::named(label), direct) {
                     match value {
@@ -147,7 +145,7 @@ impl Scanner {
                 ..listing
             });
         } else if let Some(owner) = self.section.filter(|_| !self.in_subsection)
-            && let [label, value] = markdown::cells(&line.text)[..]
+            && let [label, value] = dr_markdown::cells(&line.text)[..]
             && let Some(field) = Field::named(label)
         {
             set(&mut self.listings[owner], field, line, value);
@@ -155,11 +153,11 @@ impl Scanner {
     }
 
     fn text(&mut self, line: &Line<'_>) {
-        let indent = markdown::indent(&line.text);
+        let indent = dr_markdown::indent(&line.text);
         let unquoted = line
             .text
             .trim_start_matches(|c: char| c == '>' || c.is_whitespace());
-        let item = markdown::bullet(unquoted);
+        let item = dr_markdown::bullet(unquoted);
         let content = item.unwrap_or(unquoted);
         self.other_item = self.other_item.filter(|&other| indent > other);
         self.item = self.item.filter(|&open| match self.listings[open].layout {
@@ -170,8 +168,7 @@ impl Scanner {
             _ => true,
         });
 
-        let is_field =
-            markdown::field(content).is_some_and(|(label, _)| !label.contains(['/', '.']));
+        let is_field = markup::field(content).is_some_and(|(label, _)| !label.contains(['/', '.']));
         if let Some((owner, field, floor)) = self.open_field.take()
             && floor.map_or(
                 !is_field && (item.is_some() || !self.listings[owner].has(field)),
@@ -248,7 +245,7 @@ impl Scanner {
     ) -> bool {
         let pieces = content.split(['|', '·']);
         let labelled: Vec<_> = pieces
-            .filter_map(|piece| Some((range_in(content, piece).start, markdown::field(piece)?)))
+            .filter_map(|piece| Some((range_in(content, piece).start, markup::field(piece)?)))
             .collect();
         let mut found = false;
         for (index, (_, (label, value))) in labelled.iter().enumerate() {
@@ -267,7 +264,7 @@ impl Scanner {
                 value
             };
             set(&mut self.listings[owner], field, line, value);
-            let floor = bullet_indent.or(Some(markdown::indent(&line.text))
+            let floor = bullet_indent.or(Some(dr_markdown::indent(&line.text))
                 .filter(|_| !value.is_empty() || field == Field::Status));
             self.open_field =
                 Some((owner, field, floor)).filter(|_| field != Field::Status || value.is_empty());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::{
-    Task, TaskId, TaskKind, TodoError, markdown, paths,
+    Task, TaskId, TaskKind, TodoError, paths,
     references::{Span, take_tasks},
     text::{dedup, excerpt, is_any, is_dash, is_padding, strip_phrase},
 };
@@ -151,7 +151,7 @@ fn take_dependencies<'a>(
         let comma = item.starts_with([',', ';', '&', '+']);
         if comma {
             item = item[1..].trim_start();
-        } else if let Some(next) = item.strip_prefix('\n').and_then(markdown::bullet) {
+        } else if let Some(next) = item.strip_prefix('\n').and_then(dr_markdown::bullet) {
             item = next;
         }
         let item = strip_phrase(item, "and").unwrap_or(item);

@@ -1,10 +1,8 @@
 //! What one line of a task list is.
 
-use crate::{
-    TaskId, TaskState,
-    markdown::{bullet, checkbox},
-    text::is_padding,
-};
+use dr_markdown::{bullet, checkbox};
+
+use crate::{TaskId, TaskState, text::is_padding};
 
 pub(super) enum Item<'a> {
     /// `mark` may be one that we do not know.
