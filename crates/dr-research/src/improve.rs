@@ -20,8 +20,8 @@ pub use self::coach::{Assessment, Change, Coach, Criterion, Grade, Proposal, Sho
 pub(crate) use self::criteria::DEFAULT_EVALS;
 pub use self::history::Cycle;
 use self::sample::Scored;
-use crate::books::Edit;
 use crate::run::{Session, Unfinished, Work, review_pending};
+use crate::writer::Edit;
 use crate::{Ending, Event, Guidance, Project, ProjectError, RunError, layout};
 
 /// Why a change is not kept.
@@ -350,7 +350,7 @@ impl Session {
             });
         }
         for file in files {
-            self.books.archive(&file, &format!("v{version}"))?;
+            self.writer.archive(&file, &format!("v{version}"))?;
         }
         Ok(edits)
     }
@@ -358,14 +358,14 @@ impl Session {
     fn conclude(&mut self, cycle: Cycle, mut edits: Vec<Edit>) -> Result<(), StoreError> {
         edits.extend(history::edit(cycle.clone()));
         if let Some(phase) = &cycle.phase {
-            edits.push(self.books.line(Record::AutoImprove {
+            edits.push(self.writer.line(Record::AutoImprove {
                 phase: phase.to_string(),
                 old_pass_rate: cycle.old_pass_rate,
                 new_pass_rate: cycle.new_pass_rate.unwrap_or(cycle.old_pass_rate),
                 decision: cycle.decision,
             }));
         }
-        self.books.record(edits)?;
+        self.writer.record(edits)?;
         self.summary.improvements.push(cycle.clone());
         self.emit(Event::ImprovementEnded(cycle));
         Ok(())

@@ -43,22 +43,20 @@
 //! ```
 
 mod agents;
-mod books;
 mod draft;
 mod error;
 mod event;
 mod improve;
-mod json_array;
 mod json_lines;
 pub mod layout;
 mod options;
 mod plan;
 mod project;
-mod prose;
 mod roles;
 mod run;
 mod spend;
 mod summary;
+mod writer;
 
 pub use agents::Agents;
 pub use draft::{Draft, DraftError, Field, FieldError};

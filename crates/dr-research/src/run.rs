@@ -28,8 +28,8 @@ pub(crate) use self::assignment::Work;
 pub(crate) use self::exchange::Unfinished;
 pub(crate) use self::phase::review_pending;
 pub(crate) use self::session::Session;
-use crate::books::Edit;
 use crate::plan::{self, Saved};
+use crate::writer::Edit;
 use crate::{
     Ending, Event, Plan, Project, ProjectError, RunError, RunOptions, Summary, Team, layout,
 };
@@ -203,7 +203,7 @@ impl Session {
         };
         let ending = self.improve(Some(&phase)).await?;
         if ending.is_none() {
-            self.books.record(vec![Edit::Write {
+            self.writer.record(vec![Edit::Write {
                 file: layout::IMPROVEMENT_DUE.into(),
                 text: String::new(),
             }])?;

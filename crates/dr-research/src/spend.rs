@@ -8,7 +8,7 @@ use dr_store::StoreError;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::books::Edit;
+use crate::writer::Edit;
 use crate::{Project, ProjectError, json_lines, layout};
 
 #[derive(Serialize, Deserialize)]

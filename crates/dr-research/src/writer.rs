@@ -1,6 +1,5 @@
 //! The only writer of a project's files during a run.
 
-mod array_editor;
 mod backup;
 mod edit;
 mod guard;
@@ -22,7 +21,7 @@ use crate::layout;
 const FLUSH_ALLOWANCE: Duration = Duration::from_millis(30);
 const FLUSH_SHARE: u32 = 20;
 
-pub(crate) struct Books {
+pub(crate) struct ProjectWriter {
     root: Root,
     journal: Journal<Edit>,
     disk: Arc<dyn Disk>,
@@ -37,7 +36,7 @@ pub(crate) struct Books {
     lock: Lock,
 }
 
-impl Books {
+impl ProjectWriter {
     /// Takes the project's lock, and finishes whatever a killed run had recorded.
     pub(crate) fn open(
         root: &Root,

@@ -3,6 +3,7 @@
 //! - [`Text`] decodes a file and encodes an edit of it the same way.
 //! - [`Root`] keeps paths from tasks and models inside a project.
 //! - [`Lock`] keeps a second run out, and dies with its holder.
+//! - [`json_array`] edits the items of a JSON file, and keeps the bytes of the others.
 //! - [`Journal`] applies edits to several files exactly once, whenever the process is killed.
 //!
 //! Every write but the lock's goes through a [`Disk`], so a test can fail each one in turn.
@@ -28,6 +29,7 @@
 mod disk;
 mod error;
 mod journal;
+pub mod json_array;
 mod lock;
 mod read;
 mod root;

@@ -28,11 +28,14 @@ mod script;
 mod secret;
 mod show;
 mod source_map;
+mod value;
 
 pub use bm25::Bm25;
-pub use json::{JSON_DEPTH_LIMIT, JsonError, extract_json, extract_json_where, parse_json};
+pub use json::*;
 pub use quotations::quotations;
-pub use quote::{QuoteIndex, find_quote};
-pub use secret::{Secret, find_secrets, redact_secrets};
-pub use show::{counted, fence, one_line, truncate};
+pub use quote::*;
+pub use secret::*;
+pub use show::*;
 pub use source_map::{Locator, SourceMap};
+#[allow(unused_imports, unreachable_pub)]
+pub use value::*;

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use dr_markdown::{Line, Lines, bullet};
 use dr_scoring::{Claim, EntryRules, Failure, Grounding, Kind, Marker, Warning};
 use serde_json::Value;
 
-use crate::prose::prose_lines;
 use crate::{Criterion, Project, ProjectError, layout};
 
 pub(crate) const DEFAULT_EVALS: &str = include_str!("../../templates/evals.md");
@@ -26,9 +26,9 @@ pub(super) fn read(project: &Project) -> Result<Vec<Criterion>, ProjectError> {
 
 /// Where some list items have names, the others are notes.
 fn parse(text: &str) -> Vec<Criterion> {
-    let items: Vec<_> = prose_lines(text)
-        .filter_map(|(_, line)| list_item(line.trim()))
-        .collect();
+    let lines: Vec<_> = Lines::new(text).filter(Line::is_prose).collect();
+    let items = lines.iter().filter_map(|line| bullet(&line.text));
+    let items: Vec<_> = items.map(str::trim).filter(|it| !it.is_empty()).collect();
     let mut criteria: Vec<_> = items
         .iter()
         .filter_map(|item| named(item))
@@ -43,16 +43,6 @@ fn parse(text: &str) -> Vec<Criterion> {
     let mut names = HashSet::new();
     criteria.retain(|criterion| names.insert(criterion.name.clone()));
     criteria
-}
-
-fn list_item(line: &str) -> Option<&str> {
-    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = match numbered.len() < line.len() {
-        true => numbered.strip_prefix(['.', ')']),
-        false => line.strip_prefix(['-', '*', '+']),
-    };
-    rest.filter(|rest| rest.starts_with(char::is_whitespace))
-        .map(str::trim)
 }
 
 fn named(item: &str) -> Option<(&str, &str)> {

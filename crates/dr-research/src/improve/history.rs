@@ -5,7 +5,7 @@ use dr_roadmap::{PhaseId, TaskId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::books::Edit;
+use crate::writer::Edit;
 use crate::{Project, ProjectError, Proposal, json_lines, layout};
 
 /// One attempt to improve the researcher's instructions.

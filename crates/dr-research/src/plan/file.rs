@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write as _;
 use std::fs;
 
+use dr_markdown::{Line, Lines};
 use dr_planner::{Class, Recommendation};
 use dr_roadmap::{PhaseId, TaskId};
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
-use crate::prose::prose_lines;
 use crate::{Advice, Project, ProjectError, layout};
 
 const VERSION: u32 = 1;
@@ -105,8 +105,8 @@ fn read_tables(text: &str, project: &Project, is_ours: bool) -> Result<Saved, Pr
     let current = project.roadmap().current().ok().flatten();
     let mut phase = current.map(|phase| phase.id.clone());
     let mut awaits_recommendation = false;
-    for (number, line) in prose_lines(text) {
-        let line = line.trim();
+    for line in Lines::new(text).filter(Line::is_prose) {
+        let (number, line) = (line.number, line.text.trim());
         let upper = line.to_uppercase();
         if let Some((id, class)) = table_row(&upper) {
             saved.has_tasks = true;

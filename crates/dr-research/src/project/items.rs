@@ -6,10 +6,11 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use dr_store::json_array;
 use dr_store::{DATA_LIMIT, Root, Stamp, StoreError, Text};
 use serde_json::Value;
 
-use crate::{ProjectError, json_array, layout};
+use crate::{ProjectError, layout};
 
 /// The items as they were when the file was opened. A run replaces a file and never writes into
 /// it, so they stay the same.

@@ -15,7 +15,7 @@ use super::machine::{Batch, MOST_FAILURES, Machine, Step};
 use super::reviews::{Reviews, Sitting};
 use super::session::Session;
 use super::tasks::Briefing;
-use crate::books::Edit;
+use crate::writer::Edit;
 use crate::{
     BatchStats, Ending, Event, ProjectError, RunError, StopCause, Task, TaskCounts, layout,
 };
@@ -68,7 +68,7 @@ impl<'a> Driver<'a> {
         let counts = project.counts(id);
 
         session.index_data(&outputs)?;
-        session.books.record(vec![
+        session.writer.record(vec![
             Edit::SetPhase {
                 phase: id.clone(),
                 status: PhaseStatus::InProgress,
@@ -124,7 +124,7 @@ impl<'a> Driver<'a> {
 
     async fn drive_until_idle(&mut self) -> Result<(), RunError> {
         loop {
-            self.session.books.flush_if_cheap()?;
+            self.session.writer.flush_if_cheap()?;
             self.check_limits();
             self.start_tasks()?;
             self.start_reviews()?;
@@ -208,7 +208,7 @@ impl<'a> Driver<'a> {
                 Step::Close(batch) => self.close_batch(&batch)?,
                 Step::FallBack { failures } => {
                     self.stats.fallbacks += 1;
-                    self.session.books.log(Record::ModeFallback { failures })?;
+                    self.session.writer.log(Record::ModeFallback { failures })?;
                     self.session.emit(Event::FellBack { failures });
                 }
             }
@@ -259,7 +259,7 @@ impl<'a> Driver<'a> {
             }
         };
         self.session
-            .books
+            .writer
             .discard_after_flush(assignment.exchange.into_leftovers());
         self.machine.ended(&task.id, outcome);
         self.count(outcome);
@@ -313,9 +313,9 @@ impl<'a> Driver<'a> {
         });
         let edits = lines
             .into_iter()
-            .map(|line| self.session.books.line(line))
+            .map(|line| self.session.writer.line(line))
             .collect();
-        self.session.books.record(edits)?;
+        self.session.writer.record(edits)?;
         self.session.emit(Event::Checkpoint {
             tasks,
             counts: self.counts,

@@ -19,7 +19,7 @@ pub(super) struct Reviser<'a> {
 impl Session {
     /// Reads the data files, unless that is done. Damage to one of `outputs` is an error.
     pub(crate) fn index_data(&mut self, outputs: &HashSet<String>) -> Result<(), RunError> {
-        self.books.flush()?;
+        self.writer.flush()?;
         let was_indexed = std::mem::replace(&mut self.is_indexed, true);
         let of_format =
             |format| (outputs.iter()).filter(move |it| OutputFormat::of(it) == Some(format));
@@ -42,7 +42,7 @@ impl Session {
     /// Gives the docket more of the older claims that it had no room for.
     pub(super) fn refill_docket(&mut self) -> Result<(), StoreError> {
         while let Some(file) = self.docket.next_to_read() {
-            self.books.flush()?;
+            self.writer.flush()?;
             self.index_or_leave_out(&file);
         }
         Ok(())

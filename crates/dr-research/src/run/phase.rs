@@ -9,7 +9,7 @@ use dr_roadmap::{PhaseId, PhaseStatus};
 use super::driver::Driver;
 use super::machine::Machine;
 use super::session::Session;
-use crate::books::Edit;
+use crate::writer::Edit;
 use crate::{
     BatchStats, Ending, Event, PhaseSummary, ProjectError, RunError, StopCause, TaskCounts, layout,
 };
@@ -29,7 +29,7 @@ pub(super) async fn run(
     };
     if ending.is_some() {
         // In case an agent has called the phase complete.
-        session.books.record(vec![Edit::SetPhase {
+        session.writer.record(vec![Edit::SetPhase {
             phase: phase.clone(),
             status: PhaseStatus::InProgress,
         }])?;
@@ -61,7 +61,7 @@ fn complete(
         );
         return Ok(Some(Ending::stopped(StopCause::NewTasks, message)));
     }
-    let line = session.books.line(Record::PhaseComplete {
+    let line = session.writer.line(Record::PhaseComplete {
         phase: phase.to_string(),
         done,
         failed,
@@ -79,8 +79,8 @@ fn complete(
             text: phase.to_string(),
         });
     }
-    session.books.record(edits)?;
-    session.books.flush()?;
+    session.writer.record(edits)?;
+    session.writer.flush()?;
     let parallel = session.options.mode.is_parallel().then_some(stats);
     let summary = PhaseSummary {
         phase: phase.clone(),

@@ -12,7 +12,7 @@ use super::exchange::{Concluded, Exchange};
 use super::hearing::Hearing;
 use super::machine::MOST_FAILURES;
 use super::session::Session;
-use crate::books::Edit;
+use crate::writer::Edit;
 use crate::{Challenge, Event, Lowest, ProjectError, layout};
 
 /// One call of a review.
@@ -136,7 +136,7 @@ impl Reviews {
         };
         let (keys, claims): (Vec<_>, Vec<_>) = sitting.bundle.claims.iter().cloned().unzip();
         let files: BTreeSet<_> = keys.iter().map(|key| key.file.clone()).collect();
-        files.iter().for_each(|file| session.books.guard(file));
+        files.iter().for_each(|file| session.writer.guard(file));
         let attempt = 1 + u32::from(sitting.bundle.is_second_time);
         if sitting.name.is_empty() {
             sitting.name = session.inbox.book_hearing(keys, attempt)?;
@@ -214,7 +214,7 @@ impl Reviews {
                 ..
             } = review.tally;
             let (batch, tasks) = (sitting.review, review.tasks.iter().cloned().collect());
-            edits.push(session.books.line(Line::AdversaryDone {
+            edits.push(session.writer.line(Line::AdversaryDone {
                 batch,
                 tasks,
                 confirmed,
@@ -224,11 +224,11 @@ impl Reviews {
             }));
         }
         if !edits.is_empty() {
-            session.books.record(edits)?;
+            session.writer.record(edits)?;
         }
         if is_concluded {
             session
-                .books
+                .writer
                 .discard_after_flush(session.inbox.hearing_files(&sitting.name));
         }
         if is_over {
@@ -265,7 +265,7 @@ fn take_verdicts(
             session.warn(format!(
                 "the adversary failed, so its claims stay pending: {reason}"
             ));
-            edits.push(session.books.line(Line::AdversaryFailed {
+            edits.push(session.writer.line(Line::AdversaryFailed {
                 tasks: tasks.iter().cloned().collect(),
                 reason,
             }));

@@ -15,7 +15,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use super::catalog::Catalog;
 use super::docket::Docket;
 use super::inbox::Inbox;
-use crate::books::{Books, Edit};
+use crate::writer::{Edit, ProjectWriter};
 use crate::{
     Ending, Event, Project, RunError, RunOptions, Runner, StopCause, Summary, Task, spend,
 };
@@ -27,7 +27,7 @@ pub(crate) struct Session {
     pub(crate) runner: Runner,
     pub(crate) options: RunOptions,
     pub(crate) project: Project,
-    pub(crate) books: Books,
+    pub(crate) writer: ProjectWriter,
     pub(crate) context: CallContext,
     pub(crate) summary: Summary,
     /// Tasks that failed in this run, and that no improvement has since redone.
@@ -52,12 +52,12 @@ impl Session {
         options: &RunOptions,
     ) -> Result<Self, RunError> {
         let root = before.root();
-        let mut books = Books::open(root, runner.disk.clone(), runner.clock.clone())?;
+        let mut writer = ProjectWriter::open(root, runner.disk.clone(), runner.clock.clone())?;
         let project = Project::load(root.path()).map_err(RunError::Stalled)?;
         let inbox = Inbox::open(&project, runner.disk.clone())?;
         let open = project.tasks().iter().filter(|task| task.is_open());
         let tasks = open.map(|task| task.id.clone()).collect();
-        books.record(vec![Edit::SetTasks {
+        writer.record(vec![Edit::SetTasks {
             tasks,
             state: TaskState::Open,
         }])?;
@@ -79,7 +79,7 @@ impl Session {
                 spent: Default::default(),
             },
             project,
-            books,
+            writer,
             inbox,
             catalog: Catalog::default(),
             docket: Docket::default(),
@@ -108,10 +108,10 @@ impl Session {
 
     /// Ends the run, however it went.
     pub(super) fn close(mut self, result: Result<Ending, RunError>) -> Result<Summary, RunError> {
-        if result.is_err() && self.books.flush().is_ok() {
+        if result.is_err() && self.writer.flush().is_ok() {
             self.tell_notices();
             // A journal that stayed would undo the ticks that the user makes before the next run.
-            let _ = self.books.close();
+            let _ = self.writer.close();
             return result.map(|_| self.summary);
         }
         self.tell_notices();
@@ -119,7 +119,7 @@ impl Session {
     }
 
     fn tell_notices(&mut self) {
-        std::mem::take(&mut self.books.notices)
+        std::mem::take(&mut self.writer.notices)
             .into_iter()
             .for_each(|notice| self.warn(notice));
     }
@@ -132,9 +132,9 @@ impl Session {
             _ => None,
         };
         if let Some(reason) = reason {
-            self.books.log(Record::Stopped { reason })?;
+            self.writer.log(Record::Stopped { reason })?;
         }
-        self.books.flush()?;
+        self.writer.flush()?;
         self.tell_notices();
         let mut trust = Trust::default();
         for data in self
@@ -155,7 +155,7 @@ impl Session {
             let fields = self.project.architecture().provenance_fields();
             trust += data.trust(fields).unwrap_or_default();
         }
-        self.books.close()?;
+        self.writer.close()?;
         Ok(Summary {
             ending,
             failed: self.failed.len(),
@@ -174,7 +174,7 @@ impl Session {
 
     pub(super) fn warn_and_log(&mut self, message: String) -> Result<(), StoreError> {
         self.warn(message.clone());
-        self.books.log(Record::Warning { message })
+        self.writer.log(Record::Warning { message })
     }
 
     /// The ending, if the run is interrupted or out of time.
@@ -203,14 +203,14 @@ impl Session {
                 biased;
                 Some(event) = self.agent_events.recv() => self.hear(event)?,
                 done = &mut work => return self.hear_agents().map(|()| done),
-                () = tokio::time::sleep(IDLE_FLUSH), if self.books.has_unflushed() => self.books.flush()?,
+                () = tokio::time::sleep(IDLE_FLUSH), if self.writer.has_unflushed() => self.writer.flush()?,
             }
         }
     }
 
     /// Brings the files up to date, and reads the plan files again.
     pub(crate) fn reload(&mut self) -> Result<(), RunError> {
-        self.books.flush()?;
+        self.writer.flush()?;
         self.project = Project::load(self.project.root().path()).map_err(RunError::Stalled)?;
         Ok(())
     }
@@ -235,7 +235,7 @@ impl Session {
                     self.deadline = self.deadline.saturating_add(wait);
                 }
                 let wait_seconds = wait.as_secs_f64();
-                self.books.log(Record::RateLimit {
+                self.writer.log(Record::RateLimit {
                     wait_seconds: wait_seconds.ceil() as u64,
                     reason: message.clone(),
                 })?;
@@ -246,7 +246,7 @@ impl Session {
             }
             AgentEvent::Spent(spent) => {
                 self.summary.spent += spent.usage;
-                self.books.record(
+                self.writer.record(
                     spend::edit(self.runner.clock.now(), spent.clone())
                         .into_iter()
                         .collect(),

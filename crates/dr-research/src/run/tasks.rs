@@ -13,7 +13,7 @@ use super::docket::{Key, Origin};
 use super::exchange::{Exchange, Unfinished};
 use super::indexing::Reviser;
 use super::session::Session;
-use crate::books::Edit;
+use crate::writer::Edit;
 use crate::{Brief, Event, OutputFormat, Project, RunError, Task};
 
 /// What every brief of a phase shares.
@@ -43,7 +43,7 @@ impl Session {
     ) -> Result<Assignment, StoreError> {
         // Such a task reads what the earlier ones wrote.
         if task.kind != TaskKind::Collect || task.waits_for_others() {
-            self.books.flush()?;
+            self.writer.flush()?;
         }
         let output = task.output.clone().unwrap_or_default();
         let subject = dr_store::digest(format!("{}\0{output}\0{}", task.kind, task.text));
@@ -89,7 +89,7 @@ impl Session {
         exchange: Exchange,
     ) -> Assignment {
         let (phase, output) = (task.id.phase(), task.output.clone().unwrap_or_default());
-        self.books.guard(&output);
+        self.writer.guard(&output);
         let architecture = self.project.architecture();
         let mut inputs = briefing.inputs.clone();
         inputs.extend(
@@ -163,7 +163,7 @@ impl Session {
         let file = task.output.clone().unwrap_or_default();
         let revises = task.kind == TaskKind::Revise;
         if revises {
-            self.books.flush()?;
+            self.writer.flush()?;
         }
         let fields = self.project.architecture().provenance_fields();
         let summary = work.summary(fields);
@@ -227,14 +227,14 @@ impl Session {
             _ => None,
         };
         if reviser.is_some() || matches!(merge, Edit::Write { .. }) {
-            self.books.archive(&file, task.id.as_str())?;
+            self.writer.archive(&file, task.id.as_str())?;
         }
         let mut edits = self.ending_edits(task, Outcome::Done, &summary, Some(mode));
         edits.push(merge);
-        self.books.record(edits)?;
+        self.writer.record(edits)?;
         self.summary.done += 1;
         if reviser.is_some() {
-            self.books.flush()?;
+            self.writer.flush()?;
             self.index_file(&file, reviser.as_ref())?;
         }
         self.emit(Event::TaskDone {
@@ -251,7 +251,7 @@ impl Session {
         reason: &str,
         mode: Mode,
     ) -> Result<(), StoreError> {
-        self.books
+        self.writer
             .record(self.ending_edits(task, Outcome::Fail, reason, Some(mode)))?;
         self.failed.insert(task.id.clone());
         self.emit(Event::TaskFailed {
@@ -274,7 +274,7 @@ impl Session {
             Outcome::Done => TaskState::Done,
             Outcome::Fail => TaskState::Failed,
         };
-        let line = self.books.line(Record::Task {
+        let line = self.writer.line(Record::Task {
             id: task.id.to_string(),
             outcome,
             output: task.output.clone().unwrap_or_default(),

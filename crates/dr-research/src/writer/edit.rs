@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
 use dr_scoring::{Existing, entry_name, name_key};
+use dr_store::json_array::{self, ArrayEditor};
 use dr_store::{EditError, Root, StoreError, Text};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::array_editor::ArrayEditor;
-use crate::{json_array, layout};
+use crate::layout;
 
 /// Stored in the journal, so a variant may be added but never changed.
 #[derive(Debug, Clone, Serialize, Deserialize)]

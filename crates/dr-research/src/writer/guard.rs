@@ -7,10 +7,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use dr_store::{DATA_LIMIT, Disk, Root, Stamp, StoreError, read_bytes};
+use dr_store::{DATA_LIMIT, Disk, Root, Stamp, StoreError, json_array, read_bytes};
 
 use super::backup::Backup;
-use crate::{OutputFormat, json_array, layout};
+use crate::{OutputFormat, layout};
 
 /// A file as we last left it.
 struct Known {

@@ -2,18 +2,29 @@
 //!
 //! A data file may be half of all the memory there is, so the text is changed in place.
 
+use std::collections::BTreeMap;
 use std::iter::once;
 use std::ops::Range;
 use std::string::FromUtf8Error;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::json_array;
+use super::scan::{span_in, spans};
 
 /// Bytes of the old text or, counting on from its end, of what was added.
 type Piece = Range<usize>;
 
-pub(super) struct ArrayEditor {
+/// Adds, replaces and removes the items of a JSON array, and keeps every other byte.
+///
+/// ```
+/// let mut array = dr_store::json_array::ArrayEditor::parse("[1.10,  2]".into(), "\n")?;
+/// array.replace(1, &3.into());
+/// assert_eq!(array.into_text()?, "[1.10,  3]");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct ArrayEditor {
     old: String,
     added: String,
     /// Up to the first item.
@@ -27,6 +38,7 @@ pub(super) struct ArrayEditor {
     new_gap: Piece,
 }
 
+#[derive(Debug, Clone)]
 struct Item {
     /// The comma and space before it. Empty for one that was first.
     gap: Piece,
@@ -34,8 +46,9 @@ struct Item {
 }
 
 impl ArrayEditor {
-    pub(super) fn parse(old: String, newline: &str) -> serde_json::Result<Self> {
-        let spans = json_array::spans(&old)?;
+    /// Takes the text of an array, or blank text. New lines will end in `newline`.
+    pub fn parse(old: String, newline: &str) -> serde_json::Result<Self> {
+        let spans = spans(&old)?;
         let head = 0..spans.first().map_or(0, |first| first.start);
         let tail = spans.last().map_or(0..0, |last| last.end..old.len());
         let own_line = old[head.clone()].rsplit_once('\n');
@@ -63,29 +76,61 @@ impl ArrayEditor {
         Ok(array)
     }
 
-    pub(super) fn len(&self) -> usize {
+    /// The number of items.
+    pub fn len(&self) -> usize {
         self.items.len()
     }
 
-    pub(super) fn value(&self, index: usize) -> serde_json::Result<Value> {
-        let item = self.items.get(index);
-        dr_text::parse_json(item.map_or("", |item| self.text(&item.text)))
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
     }
 
-    pub(super) fn push(&mut self, value: &Value) {
+    /// The text of the item at `index`, which is empty if there is none.
+    pub fn item(&self, index: usize) -> &str {
+        let item = self.items.get(index);
+        item.map_or("", |item| self.text(&item.text))
+    }
+
+    /// The item at `index`.
+    pub fn value(&self, index: usize) -> serde_json::Result<Value> {
+        dr_text::parse_json(self.item(index))
+    }
+
+    /// Sets one field of the object at `index`, and keeps the bytes of its others.
+    pub fn set_field(&mut self, index: usize, key: &str, value: &Value) -> serde_json::Result<()> {
+        let old = self.item(index);
+        let fields: BTreeMap<String, &RawValue> = dr_text::parse_json(old)?;
+        let mut new = old.to_owned();
+        match fields.get(key) {
+            Some(field) => new.replace_range(span_in(old, field), &value.to_string()),
+            None => {
+                let end = old.len() - '}'.len_utf8();
+                let comma = if fields.is_empty() { "" } else { ", " };
+                let field = format!("{comma}{}: {value}", Value::from(key));
+                new.insert_str(old[..end].trim_end().len(), &field);
+            }
+        }
+        self.items[index].text = self.add(&new);
+        Ok(())
+    }
+
+    /// Adds an item at the end, indented like the first.
+    pub fn push(&mut self, value: &Value) {
         let text = self.render(value);
         self.items.push(Item { gap: 0..0, text });
     }
 
-    pub(super) fn replace(&mut self, index: usize, value: &Value) {
+    /// Puts `value` in place of the item at `index`, if there is one.
+    pub fn replace(&mut self, index: usize, value: &Value) {
         let text = self.render(value);
         if let Some(item) = self.items.get_mut(index) {
             item.text = text;
         }
     }
 
-    /// `indices` must ascend.
-    pub(super) fn remove(&mut self, indices: &[usize]) {
+    /// Removes the items at `indices`, which must ascend.
+    pub fn remove(&mut self, indices: &[usize]) {
         let mut all = 0..;
         self.items.retain(|_| {
             all.next()
@@ -93,7 +138,8 @@ impl ArrayEditor {
         });
     }
 
-    pub(super) fn into_text(self) -> Result<String, FromUtf8Error> {
+    /// The edited text.
+    pub fn into_text(self) -> Result<String, FromUtf8Error> {
         if self.items.is_empty() {
             let (head, tail) = (self.text(&self.head), self.text(&self.tail));
             return Ok([head.trim_end(), tail.trim_start()].concat());
@@ -176,6 +222,17 @@ mod tests {
             array.into_text().unwrap(),
             "[\r\n\t{\"n\":1.10},\r\n\t{\"n\": 1e3},\r\n\t{\r\n\t  \"n\": \"a\\nb\"\r\n\t}\r\n]"
         );
+    }
+
+    #[test]
+    fn a_field_is_set_among_the_others_as_they_were_typed() {
+        let mut array = ArrayEditor::parse(r#"[{"a":1.10, "b": {} }, {}]"#.into(), "\n").unwrap();
+        array.set_field(0, "b", &json!(2)).unwrap();
+        array.set_field(0, "c", &json!(3)).unwrap();
+        array.set_field(1, "d", &json!(4)).unwrap();
+        assert!(array.set_field(2, "e", &json!(5)).is_err());
+        let expected = r#"[{"a":1.10, "b": 2, "c": 3 }, {"d": 4}]"#;
+        assert_eq!(array.into_text().unwrap(), expected);
     }
 
     proptest! {

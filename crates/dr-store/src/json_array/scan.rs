@@ -3,27 +3,29 @@
 use std::fmt;
 use std::ops::Range;
 
-use dr_store::Text;
 use dr_text::parse_json;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::Text;
+
 /// Where each item is in `text`. Blank text is an array with no items.
-pub(crate) fn spans(text: &str) -> serde_json::Result<Vec<Range<usize>>> {
+pub fn spans(text: &str) -> serde_json::Result<Vec<Range<usize>>> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    let span = |item: &RawValue| {
-        // The item is a slice of `text`.
-        let start = item.get().as_ptr().addr() - text.as_ptr().addr();
-        start..start + item.get().len()
-    };
     let items: Vec<&RawValue> = parse_json(text)?;
-    Ok(items.into_iter().map(span).collect())
+    Ok(items.into_iter().map(|item| span_in(text, item)).collect())
+}
+
+/// `part` must be borrowed from `text`.
+pub(super) fn span_in(text: &str, part: &RawValue) -> Range<usize> {
+    let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.get().len()
 }
 
 /// Whether a file's `bytes` are something that [`spans`] can read.
-pub(crate) fn is_array(bytes: &[u8]) -> bool {
+pub fn is_array(bytes: &[u8]) -> bool {
     let check = |text: &str| text.trim().is_empty() || parse_json::<Vec<IgnoredAny>>(text).is_ok();
     match str::from_utf8(bytes) {
         Ok(text) => check(text.strip_prefix('\u{FEFF}').unwrap_or(text)),
@@ -32,7 +34,7 @@ pub(crate) fn is_array(bytes: &[u8]) -> bool {
 }
 
 /// Fails where building a value would, as on `1e999` or half a surrogate pair. Skipping does not.
-pub(crate) fn check_values(text: &str) -> serde_json::Result<()> {
+pub fn check_values(text: &str) -> serde_json::Result<()> {
     match text.trim() {
         "" => Ok(()),
         _ => parse_json::<Unkept>(text).map(drop),

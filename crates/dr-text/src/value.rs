@@ -1,0 +1,1 @@
+//! Numbers, amounts, dates and versions, however they are spelt.
