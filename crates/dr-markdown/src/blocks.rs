@@ -69,6 +69,7 @@ impl Blocks {
             _ => {}
         });
         blocks.add_misplaced_fences(&source);
+        blocks.add_comments_around_lines(&source);
         blocks
     }
 
@@ -117,6 +118,35 @@ impl Blocks {
         };
         let comments = closed_comments(code, bytes.start);
         self.comments.extend(comments.filter(begins_a_line));
+    }
+
+    /// Adds each `<!--` that ends a line of prose, if the next mark is a `-->` alone on its line.
+    fn add_comments_around_lines(&mut self, source: &Source<'_>) {
+        let (text, mut found) = (source.text, Vec::new());
+        let mut opens = memmem::find_iter(text.as_bytes(), "<!--").peekable();
+        while let Some(start) = opens.next() {
+            let reach = opens.peek().copied().unwrap_or(text.len());
+            let Some(end) = closed_comments(&text[start..reach], start).next().map(|it| it.end)
+            else {
+                continue;
+            };
+            let (first, last) = (source.number_at(start), source.number_at(end - 1));
+            let is_fenced = |number| {
+                let next = self.fences.partition_point(|it| it.lines.end <= number);
+                (self.fences.get(next)).is_some_and(|it| it.lines.start <= number)
+            };
+            let next = self.comments.partition_point(|it| it.end <= start);
+            if (source.line(first)).is_some_and(|line| line.trim_end().ends_with(" <!--"))
+                && source.line(last).is_some_and(|line| line.trim() == "-->")
+                && self.comments.get(next).is_none_or(|it| it.start >= end)
+                && !is_fenced(first)
+                && !is_fenced(last)
+            {
+                found.push(start..end);
+            }
+        }
+        self.comments.append(&mut found);
+        self.comments.sort_by_key(|comment| comment.start);
     }
 
     /// Adds pairs of marks that are too deeply indented for CommonMark, or follow an HTML tag.

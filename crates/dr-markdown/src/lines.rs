@@ -44,8 +44,11 @@ impl Line<'_> {
 
 /// The lines of a text, whatever their ends, after any byte-order mark.
 ///
-/// It goes beyond CommonMark in one way: a closed fence, or a comment on lines of its own, counts
-/// as one however deeply it is indented, and so does a closed fence straight after an HTML tag.
+/// It goes beyond CommonMark only where a pair of marks is plainly meant to set whole lines apart:
+///
+/// - a closed fence, or a comment that begins a line, however deeply it is indented;
+/// - a closed fence straight after an HTML tag;
+/// - a `<!--` that ends a line, with its `-->` alone on a later one.
 #[derive(Debug)]
 pub struct Lines<'a> {
     text: &'a str,

@@ -184,6 +184,12 @@ fn examples_stay_hidden_however_deeply_they_are_indented() {
 }
 
 #[test]
+fn marks_that_stand_alone_hide_the_items_between_them() {
+    assert_eq!(prose("Later: <!--\n- b\n-->\n- c\n"), ["Later:", "- c"]);
+    assert_eq!(prose("- a <!--\n- b\n- c -->\n").len(), 3);
+}
+
+#[test]
 fn what_is_left_open_is_named() {
     let open = |text| {
         let lines = Lines::new(text);
