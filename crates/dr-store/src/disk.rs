@@ -2,7 +2,10 @@ use std::ffi::OsString;
 use std::fmt::Debug;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+
+use rustix::io::Errno;
 
 use crate::StoreError;
 use crate::root::follow;
@@ -17,6 +20,13 @@ pub trait Disk: Debug + Send + Sync {
 
     /// Adds `bytes` to the end of an existing file.
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+
+    /// Writes `bytes` over an existing file from `offset` on, and makes it `length` bytes long.
+    fn overwrite(&self, path: &Path, offset: u64, bytes: &[u8], length: u64) -> io::Result<()> {
+        let file = OpenOptions::new().write(true).open(path)?;
+        file.write_all_at(bytes, offset)?;
+        file.set_len(length)
+    }
 
     /// Makes a file's content, or a folder's list of names, survive a power cut.
     fn sync(&self, path: &Path) -> io::Result<()>;
@@ -68,7 +78,12 @@ impl Disk for OsDisk {
     }
 
     fn sync(&self, path: &Path) -> io::Result<()> {
-        File::open(path)?.sync_all()
+        let file = File::open(path)?;
+        // On macOS this asks for a full sync, which SMB shares and others refuse.
+        file.sync_all().or_else(|error| match is_refusal(&error) {
+            true => Ok(rustix::fs::fsync(&file)?),
+            false => Err(error),
+        })
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -140,16 +155,15 @@ impl Staged {
 pub(crate) fn sync_folder(disk: &(impl Disk + ?Sized), folder: &Path) -> Result<(), StoreError> {
     match disk.sync(folder) {
         // Some network and shared-folder file systems cannot sync a folder.
-        Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::InvalidInput | ErrorKind::Unsupported
-            ) =>
-        {
-            Ok(())
-        }
+        Err(error) if is_refusal(&error) => Ok(()),
         other => other.map_err(StoreError::io("sync", folder)),
     }
+}
+
+/// Whether the file system lacks the operation. After a true failure, a second sync could lie.
+fn is_refusal(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
+        || Errno::from_io_error(error).is_some_and(|it| it == Errno::NOTSUP || it == Errno::NOTTY)
 }
 
 #[cfg(test)]
@@ -157,6 +171,14 @@ mod tests {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     use super::*;
+
+    #[test]
+    fn only_a_missing_operation_is_a_refusal_to_sync() {
+        for lacking in [Errno::NOTSUP, Errno::NOTTY, Errno::INVAL] {
+            assert!(is_refusal(&lacking.into()));
+        }
+        assert!(!is_refusal(&Errno::IO.into()) && !is_refusal(&Errno::NOSPC.into()));
+    }
 
     #[test]
     fn replacing_keeps_the_mode_and_the_symlink() {

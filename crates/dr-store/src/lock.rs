@@ -2,6 +2,7 @@ use std::fmt;
 use std::fs::{self, File, TryLockError};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,7 @@ impl fmt::Display for Holder {
 #[derive(Debug)]
 pub struct Lock {
     file: File,
+    folder: Option<File>,
     abandoned_by: Option<Holder>,
 }
 
@@ -66,16 +68,13 @@ impl Lock {
                     .open(path)
             })
             .map_err(StoreError::io("open", path))?;
-        let named = || serde_json::from_slice(&read_bytes(path, 1 << 20).ok()??).ok();
-        file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => StoreError::Locked {
-                path: path.to_owned(),
-                holder: named(),
-            },
+        lock_past_onlookers(&file).map_err(|error| match error {
+            TryLockError::WouldBlock => locked(path),
             TryLockError::Error(error) => StoreError::io("lock", path)(error),
         })?;
         let lock = Self {
-            abandoned_by: named(),
+            abandoned_by: named_in(path),
+            folder: None,
             file,
         };
         let name = serde_json::to_vec(holder).unwrap_or_default();
@@ -83,6 +82,37 @@ impl Lock {
             .and_then(|()| lock.file.set_len(name.len() as u64))
             .map_err(StoreError::io("write", path))?;
         Ok(lock)
+    }
+
+    /// As [`acquire`](Self::acquire), but locks `folder` too, so that the lock holds even if its
+    /// file is deleted, as by `git clean`.
+    ///
+    /// # Errors
+    ///
+    /// [`StoreError::Locked`] if someone holds either.
+    pub fn acquire_with_folder(
+        path: &Path,
+        folder: &Path,
+        holder: &Holder,
+    ) -> Result<Self, StoreError> {
+        let opened = File::open(folder).map_err(StoreError::io("open", folder))?;
+        let folder = match opened.try_lock() {
+            Ok(()) => Some(opened),
+            Err(TryLockError::WouldBlock) if path.exists() => return Err(locked(path)),
+            Err(TryLockError::WouldBlock) => return Err(locked(folder)),
+            // Some network file systems lock only files.
+            Err(TryLockError::Error(_)) => None,
+        };
+        let mut lock = Self::acquire(path, holder)?;
+        lock.folder = folder;
+        Ok(lock)
+    }
+
+    /// Who holds the lock at `path` at this moment. Asking keeps no one from taking it.
+    pub fn holder(path: &Path) -> Option<Holder> {
+        let holder = named_in(path)?;
+        let refusal = File::open(path).ok()?.try_lock_shared().err()?;
+        matches!(refusal, TryLockError::WouldBlock).then_some(holder)
     }
 
     /// The previous holder, if it died without letting go.
@@ -96,6 +126,31 @@ impl Drop for Lock {
         let _ = self.file.set_len(0);
         // Closing is not enough: a child that is being spawned briefly shares the descriptor.
         let _ = self.file.unlock();
+        let _ = self.folder.as_ref().map(File::unlock);
+    }
+}
+
+/// [`Lock::holder`] shares the lock for an instant, which must not turn a run away.
+fn lock_past_onlookers(file: &File) -> Result<(), TryLockError> {
+    for _ in 0..1000 {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => file.try_lock_shared()?,
+            other => return other,
+        }
+        file.unlock().map_err(TryLockError::Error)?;
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Err(TryLockError::WouldBlock)
+}
+
+fn named_in(path: &Path) -> Option<Holder> {
+    serde_json::from_slice(&read_bytes(path, 1 << 20).ok()??).ok()
+}
+
+fn locked(path: &Path) -> StoreError {
+    StoreError::Locked {
+        path: path.to_owned(),
+        holder: named_in(path),
     }
 }
 
@@ -112,6 +167,8 @@ mod tests {
         let who = format!("process {}, the first", std::process::id());
         assert!(refusal.to_string().contains(&who), "{refusal}");
 
+        assert_eq!(Lock::holder(&path).unwrap().description, "the first");
+
         drop(first);
         let second = Lock::acquire(&path, &Holder::new("the second", "")).unwrap();
         assert_eq!(second.abandoned_by(), None);
@@ -126,7 +183,20 @@ mod tests {
             r#"{"version":1,"pid":7,"description":"gone","token":"7_1"}"#,
         )
         .unwrap();
+        assert_eq!(Lock::holder(&path), None);
         let lock = Lock::acquire(&path, &Holder::new("", "")).unwrap();
         assert_eq!(lock.abandoned_by().unwrap().token, "7_1");
+    }
+
+    #[test]
+    fn a_lock_on_the_folder_outlives_its_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state/lock");
+        let acquire = || Lock::acquire_with_folder(&path, folder.path(), &Holder::new("", ""));
+        let first = acquire().unwrap();
+        fs::remove_dir_all(folder.path().join("state")).unwrap();
+        assert!(matches!(acquire(), Err(StoreError::Locked { .. })));
+        drop(first);
+        assert!(acquire().is_ok());
     }
 }

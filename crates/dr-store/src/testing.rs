@@ -23,7 +23,7 @@ pub enum Fault {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Step {
-    /// The name of the [`Disk`] method.
+    /// The name of the [`Disk`] method, or `truncate` for an overwrite that shortens its file.
     pub action: &'static str,
     /// The file that it changes.
     pub path: std::path::PathBuf,
@@ -39,6 +39,7 @@ pub struct FaultyDisk {
     steps: Mutex<Vec<Step>>,
 }
 
+#[derive(Clone, Copy)]
 enum Extent {
     All,
     Half,
@@ -79,7 +80,7 @@ impl FaultyDisk {
             action,
             path: path.to_owned(),
         });
-        let needs_space = !matches!(action, "rename" | "remove");
+        let needs_space = !matches!(action, "rename" | "remove" | "truncate");
         match self.fault {
             _ if number < self.at => return run(Extent::All),
             Fault::FullDisk if number > self.at && !needs_space => return run(Extent::All),
@@ -113,6 +114,20 @@ impl Disk for FaultyDisk {
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         self.step("append", path, |extent| {
             OsDisk.append(path, extent.of(bytes))
+        })
+    }
+
+    fn overwrite(&self, path: &Path, offset: u64, bytes: &[u8], length: u64) -> io::Result<()> {
+        let before = std::fs::metadata(path)?.len();
+        // Putting old bytes back needs no space.
+        let action = if length < before { "truncate" } else { "overwrite" };
+        self.step(action, path, |extent| {
+            let part = extent.of(bytes);
+            let length = match extent {
+                Extent::All => length,
+                Extent::Half => before.max(offset + part.len() as u64),
+            };
+            OsDisk.overwrite(path, offset, part, length)
         })
     }
 
