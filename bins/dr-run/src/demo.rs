@@ -9,9 +9,10 @@ use dr_scoring::{Grounding, Verdict, entry_name};
 use dr_text::one_line;
 use serde_json::Value;
 
+use crate::app::App;
 use crate::display::Display;
-use crate::run::{self, Job};
-use crate::{App, new, reader, report, summary};
+use crate::runner::{self, Job};
+use crate::{new, reader, report, summary};
 
 const GOAL: &str = include_str!("../demo/research/PROJECT.md");
 const FILES: [(&str, &str); 10] = [
@@ -68,7 +69,7 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
         let (options, sources) = (RunOptions::default(), app.sources(&project)?);
         let team = reader::team(app, sources.clone()).await?;
         summary::announce(app, &options, Permission::Auto);
-        let summary = run::carry_out(
+        let summary = runner::carry_out(
             app,
             Job::Run,
             &project,
@@ -90,7 +91,7 @@ pub(crate) async fn run(app: &App, args: &DemoArgs) -> Result<Exit, Failure> {
         }
         Ok(summary)
     };
-    run::conclude(app, work.await).await
+    runner::conclude(app, work.await).await
 }
 
 fn show_entries(console: &Console, project: &Project) -> Result<(), ProjectError> {

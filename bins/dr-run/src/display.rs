@@ -8,7 +8,8 @@ use dr_cli::{Console, Tone};
 use dr_research::{Cycle, Event, Lowest, PhaseSummary, TaskCounts, TrustSummary};
 use dr_text::{one_line, truncate};
 
-use crate::{App, plan};
+use crate::app::App;
+use crate::plan;
 
 pub(crate) struct Display {
     console: Console,

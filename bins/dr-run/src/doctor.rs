@@ -5,7 +5,8 @@ use dr_research::{Project, ProjectError, RunOptions};
 use dr_text::one_line;
 use serde::Serialize;
 
-use crate::{App, reader, team};
+use crate::app::App;
+use crate::reader;
 
 #[derive(Serialize)]
 struct Report {
@@ -48,7 +49,7 @@ pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
         })
         .collect();
     runtimes.push(Check::new("reader", reader::diagnose(app).await));
-    let web = match team::search_backend() {
+    let web = match app.sources_config().search {
         None => Err(
             "set SEARXNG_URL or TAVILY_API_KEY; claude and codex have a web search of their own"
                 .into(),

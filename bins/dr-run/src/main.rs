@@ -1,10 +1,12 @@
 //! The `dr-run` program: flags in, wiring, exit code out.
+//!
+//! A subcommand is one file, with its own arguments and a `run` function.
 
-mod args;
+mod app;
 mod demo;
 mod display;
 mod doctor;
-mod errand;
+mod improve;
 mod new;
 mod plan;
 #[cfg_attr(not(feature = "reader"), path = "no_reader.rs")]
@@ -12,60 +14,79 @@ mod reader;
 mod report;
 mod review;
 mod run;
+mod run_args;
+mod runner;
+mod side_calls;
 mod status;
 mod summary;
 mod team;
+mod worker;
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{CommandFactory, Parser};
-use dr_agent::{Clock, Dispatcher, Interrupt, SystemClock};
-use dr_cli::{Console, Exit, Failure};
-use dr_research::{Project, layout};
+use clap::{CommandFactory, Parser, Subcommand};
+use dr_agent::SystemClock;
+use dr_cli::{Exit, Failure, Shell};
 
-use crate::args::{Cli, Command, Shared};
+use crate::app::{App, GlobalFlags};
+use crate::run_args::RunArgs;
 
-/// What every command works with.
-struct App {
-    flags: Shared,
-    console: Console,
-    interrupt: Interrupt,
-    clock: Arc<dyn Clock>,
+const EXAMPLES: &str = "\
+Examples:
+  dr-run demo                      See it work, with no key and no agent
+  dr-run new ev --goal \"Who makes solid-state batteries?\"
+  dr-run -C ev auto                Run the current phase unattended
+  dr-run -C ev parallel --overnight --max-cost 20
+
+Exit codes: 0 done, 1 a task failed, 2 bad input, 3 stopped early, 4 a plan waits for review,
+130 interrupted. After 3 or 130, running again resumes.";
+
+/// Work through a research plan with AI agents, and check what they find
+#[derive(Debug, Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    flags: GlobalFlags,
 }
 
-impl App {
-    fn project(&self) -> Result<Project, Failure> {
-        Project::load(".").map_err(Failure::bad_input)
-    }
-
-    /// With `ask`, the user approves what agents do.
-    async fn dispatcher(&self, root: &dr_store::Root, ask: bool) -> Result<Dispatcher, Failure> {
-        let logs = root.resolve(layout::LOGS).map_err(Failure::bad_input)?;
-        let mode = match ask {
-            true => dr_cli::PermissionMode::Ask,
-            false => dr_cli::PermissionMode::Auto,
-        };
-        self.flags
-            .agents
-            .dispatcher(&logs, mode, self.clock.clone(), &self.console)
-            .await
-    }
-
-    async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
-        tokio::select! {
-            done = work => Ok(done),
-            () = self.interrupt.raised() => Err(run::halted(dr_agent::Halt::Interrupted)),
-        }
-    }
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Write a small project and run it with the embedded model
+    Demo(demo::DemoArgs),
+    /// Start a project, from a goal or from documents and questions
+    New(new::NewArgs),
+    /// Work out what can run in parallel, and write .research/parallel-plan.md
+    Plan(plan::PlanArgs),
+    /// Show how far the research has come, how far to trust it, and what to do next
+    Status,
+    /// List the faults and gaps in the data; exit 1 if one is critical
+    Review,
+    /// Write output/final-report.md and output/report.html
+    Report(report::ReportArgs),
+    /// Try changes to the researcher's instructions, and keep those that measure better
+    Improve(improve::ImproveArgs),
+    /// Say which runtimes and search services are usable, and what is wrong with the project
+    Doctor,
+    /// Print a completion script
+    Completions {
+        /// The shell to complete for
+        shell: Shell,
+    },
+    #[command(hide = true)]
+    PdfToText,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     dr_cli::main(async |console, interrupt| {
-        cli.shared.common.enter_folder()?;
+        cli.flags.common.enter_folder()?;
         let mut app = App {
-            flags: cli.shared,
+            flags: cli.flags,
             console,
             interrupt,
             clock: Arc::new(SystemClock::new()),
@@ -82,9 +103,9 @@ fn main() -> ExitCode {
             Some(Command::Status) => status::run(&app),
             Some(Command::Review) => review::run(&app),
             Some(Command::Report(args)) => report::run(&app, &args).await,
-            Some(Command::Improve(args)) => run::improve(&app, &args).await,
+            Some(Command::Improve(args)) => improve::run(&app, &args).await,
             Some(Command::Doctor) => doctor::run(&app).await,
-            Some(Command::PdfToText) => team::pdf_to_text(&app),
+            Some(Command::PdfToText) => worker::run(&app),
             Some(Command::Completions { shell }) => {
                 dr_cli::print_completions(shell, &mut Cli::command(), &app.console);
                 Ok(Exit::Done)

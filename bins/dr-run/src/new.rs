@@ -9,8 +9,8 @@ use dr_store::Root;
 use dr_text::one_line;
 use serde_json::json;
 
-use crate::errand::Errand;
-use crate::{App, run};
+use crate::app::{App, halted};
+use crate::side_calls::SideCalls;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -44,13 +44,13 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
         .transpose()?
         .unwrap_or_default();
     let goal = args.goal.filter(|goal| !goal.trim().is_empty());
-    let errand = Errand::new(app);
+    let calls = SideCalls::new(app);
     let mut draft = if args.fields.is_empty() {
         let goal = match goal {
             Some(goal) => goal,
             None => ask_for_goal(app).await?,
         };
-        have_drafted(app, &errand, &goal, &documents, &args.folder).await?
+        have_drafted(app, &calls, &goal, &documents, &args.folder).await?
     } else {
         let mut names = HashSet::new();
         if let Some(repeated) = args.fields.iter().find(|field| !names.insert(field.name())) {
@@ -70,7 +70,7 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
     draft.write(&args.folder).map_err(failure)?;
 
     let project = Project::load(&args.folder).map_err(Failure::stopped)?;
-    errand.charge_to(&project, app);
+    calls.charge_to(&project, app);
     let (phases, tasks) = (project.roadmap().phases().len(), project.tasks().len());
     if app.flags.json {
         app.console.json(&json!({"folder": project.root().path().to_string_lossy(), "phases": phases, "tasks": tasks}));
@@ -126,7 +126,7 @@ async fn ask_for_goal(app: &App) -> Result<String, Failure> {
 
 async fn have_drafted(
     app: &App,
-    errand: &Errand,
+    calls: &SideCalls,
     goal: &str,
     documents: &[String],
     folder: &Path,
@@ -135,9 +135,9 @@ async fn have_drafted(
     let dispatcher = app.dispatcher(&root, false).await?;
     app.console
         .begin_activity("architect", "drafting the roadmap, tasks and schema");
-    let draft = Draft::by_architect(goal, documents, folder, &dispatcher, &errand.context).await;
+    let draft = Draft::by_architect(goal, documents, folder, &dispatcher, &calls.context).await;
     app.console.clear();
-    (draft.map_err(run::halted)?).map_err(|why| {
+    (draft.map_err(halted)?).map_err(|why| {
         Failure::new(
             Exit::FellShort,
             format!("no project was written, because the architect failed: {why}"),

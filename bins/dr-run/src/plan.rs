@@ -9,8 +9,8 @@ use dr_store::OsDisk;
 use dr_text::one_line;
 use serde_json::json;
 
-use crate::errand::Errand;
-use crate::{App, run};
+use crate::app::{App, halted};
+use crate::side_calls::SideCalls;
 
 pub(crate) const SEQUENTIAL_ADVICE: &str = "The planner recommends sequential execution for this phase. Consider running `dr-run sequential` instead.";
 
@@ -30,13 +30,13 @@ pub(crate) async fn run(app: &App, args: &PlanArgs) -> Result<Exit, Failure> {
         let agents = Agents::new(Arc::new(dispatcher), &project).map_err(Failure::bad_input)?;
         app.console
             .begin_activity("planner", "looking for order between tasks");
-        let errand = Errand::new(app);
+        let calls = SideCalls::new(app);
         let advised = agents
-            .advise(&project.planned_tasks(), &errand.context)
+            .advise(&project.planned_tasks(), &calls.context)
             .await;
         app.console.clear();
-        errand.charge_to(&project, app);
-        match advised.map_err(run::halted)? {
+        calls.charge_to(&project, app);
+        match advised.map_err(halted)? {
             Ok(given) => advice = Some(given),
             Err(why) => app.console.warning(format_args!(
                 "the planner gave no advice, so the rules' plan stands: {why}"

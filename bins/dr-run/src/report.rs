@@ -6,12 +6,11 @@ use dr_agent::Halt;
 use dr_cli::{Exit, Failure, RuntimeName};
 use dr_report::{Format, Report, Saved, SummaryError};
 use dr_research::Project;
-use dr_sources::{ProjectSources, SourcesConfig};
 use dr_text::one_line;
 use serde_json::json;
 
-use crate::errand::Errand;
-use crate::{App, run};
+use crate::app::{App, halted};
+use crate::side_calls::SideCalls;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct ReportArgs {
@@ -83,15 +82,11 @@ pub(crate) async fn write_page(app: &App, folder: &Path) -> Result<(), Failure> 
 
 async fn build(app: &App, project: &Project) -> Result<Report, Failure> {
     let mut report = Report::of(project, app.clock.now()).map_err(Failure::bad_input)?;
-    let mut config = SourcesConfig::default();
-    (config.offline, config.read_only) = (true, true);
-    if let Ok(program) = std::env::current_exe() {
-        config.pdf_command = vec![program.into(), "pdf-to-text".into()];
-    }
-    match ProjectSources::open(project.root(), config) {
+    match app.saved_sources(project) {
         Ok(sources) => app.unless_interrupted(report.add_context(&sources)).await?,
         Err(error) => app.console.warning(format_args!(
-            "quotes are shown without their context: {error}"
+            "quotes are shown without their context: {}",
+            error.message
         )),
     }
     Ok(report)
@@ -123,14 +118,14 @@ async fn summarize(
         Err(failure) => return Err(failure),
     };
     app.console.begin_activity("writer", "writing the summary");
-    let errand = Errand::new(app);
+    let calls = SideCalls::new(app);
     let written = report
-        .add_summary(project, &dispatcher, &errand.context)
+        .add_summary(project, &dispatcher, &calls.context)
         .await;
     app.console.end_activity("writer");
-    errand.charge_to(project, app);
+    calls.charge_to(project, app);
     match written {
-        Err(SummaryError::Halted(Halt::Interrupted)) => Err(run::halted(Halt::Interrupted)),
+        Err(SummaryError::Halted(Halt::Interrupted)) => Err(halted(Halt::Interrupted)),
         written => Ok(written.err().map(|why| one_line(&why.to_string()))),
     }
 }

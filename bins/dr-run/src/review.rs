@@ -4,7 +4,7 @@ use dr_cli::{Console, Exit, Failure, Tone};
 use dr_report::{Check, Issue, Review, Severity};
 use dr_text::{one_line, truncate};
 
-use crate::App;
+use crate::app::App;
 
 const SHOWN_OF_A_KIND: usize = 10;
 

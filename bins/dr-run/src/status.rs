@@ -6,7 +6,7 @@ use dr_research::{Project, TrustSummary, layout};
 use dr_roadmap::PhaseStatus;
 use dr_text::{one_line, truncate};
 
-use crate::App;
+use crate::app::App;
 
 const BAR_WIDTH: usize = 20;
 

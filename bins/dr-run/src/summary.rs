@@ -7,7 +7,7 @@ use dr_roadmap::Permission;
 use dr_text::one_line;
 use serde_json::json;
 
-use crate::App;
+use crate::app::App;
 
 pub(crate) fn announce(app: &App, options: &RunOptions, permission: Permission) {
     let RunOptions {

@@ -5,15 +5,15 @@ use std::sync::{Arc, mpsc};
 use dr_agent::{AgentEvent, CallContext, Spend};
 use dr_research::Project;
 
-use crate::App;
+use crate::app::App;
 
 /// Tells the user what happens during some calls, and notes what they use.
-pub(crate) struct Errand {
+pub(crate) struct SideCalls {
     pub(crate) context: CallContext,
     spent: mpsc::Receiver<Spend>,
 }
 
-impl Errand {
+impl SideCalls {
     pub(crate) fn new(app: &App) -> Self {
         let (console, (sender, spent)) = (app.console.clone(), mpsc::channel());
         let tell = move |event: &AgentEvent| match event {

@@ -1,0 +1,111 @@
+//! What every subcommand works with. It imports no subcommand.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dr_agent::{Clock, Dispatcher, Halt, Interrupt};
+use dr_cli::{AgentArgs, CommonArgs, Console, Exit, Failure, PermissionMode};
+use dr_research::{Project, layout};
+use dr_sources::{ProjectSources, SearchBackend, SourcesConfig};
+use dr_store::Root;
+
+/// Flags that go with any subcommand.
+#[derive(Debug, clap::Args)]
+pub(crate) struct GlobalFlags {
+    #[command(flatten)]
+    pub(crate) common: CommonArgs,
+
+    /// Print JSON; a run prints one event a line
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+
+    /// Use only the source cache and local documents
+    #[arg(long, global = true)]
+    pub(crate) offline: bool,
+
+    /// Fetch from HOST although it has a loopback or private address; may be repeated
+    #[arg(long = "allow-host", value_name = "HOST", global = true)]
+    pub(crate) allowed_hosts: Vec<String>,
+
+    /// Take the reader's model from DIR instead of downloading it
+    #[arg(long, value_name = "DIR", global = true)]
+    pub(crate) model_dir: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) agents: AgentArgs,
+}
+
+pub(crate) struct App {
+    pub(crate) flags: GlobalFlags,
+    pub(crate) console: Console,
+    pub(crate) interrupt: Interrupt,
+    pub(crate) clock: Arc<dyn Clock>,
+}
+
+impl App {
+    /// The project in the working folder.
+    pub(crate) fn project(&self) -> Result<Project, Failure> {
+        Project::load(".").map_err(Failure::bad_input)
+    }
+
+    /// How sources are read, as the flags and the environment say.
+    pub(crate) fn sources_config(&self) -> SourcesConfig {
+        let mut config = SourcesConfig::default();
+        config.offline = self.flags.offline;
+        config.allowed_hosts.clone_from(&self.flags.allowed_hosts);
+        config.search = SearchBackend::from_env();
+        // In a process of its own, a hostile PDF can take down nothing but that process.
+        if let Ok(program) = std::env::current_exe() {
+            config.pdf_command = vec![program.into(), "pdf-to-text".into()];
+        }
+        config
+    }
+
+    pub(crate) fn sources(&self, project: &Project) -> Result<Arc<ProjectSources>, Failure> {
+        let sources = ProjectSources::open(project.root(), self.sources_config());
+        sources.map(Arc::new).map_err(Failure::bad_input)
+    }
+
+    /// The documents and pages that the project holds already. Nothing is fetched or written.
+    pub(crate) fn saved_sources(&self, project: &Project) -> Result<ProjectSources, Failure> {
+        let mut config = self.sources_config();
+        (config.offline, config.read_only) = (true, true);
+        ProjectSources::open(project.root(), config).map_err(Failure::bad_input)
+    }
+
+    /// With `ask`, the user approves what agents do.
+    pub(crate) async fn dispatcher(&self, root: &Root, ask: bool) -> Result<Dispatcher, Failure> {
+        let logs = root.resolve(layout::LOGS).map_err(Failure::bad_input)?;
+        let mode = match ask {
+            true => PermissionMode::Ask,
+            false => PermissionMode::Auto,
+        };
+        self.flags
+            .agents
+            .dispatcher(&logs, mode, self.clock.clone(), &self.console)
+            .await
+    }
+
+    pub(crate) async fn unless_interrupted<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> Result<T, Failure> {
+        tokio::select! {
+            done = work => Ok(done),
+            () = self.interrupt.raised() => Err(halted(Halt::Interrupted)),
+        }
+    }
+}
+
+/// The failure of a command whose one call was halted.
+pub(crate) fn halted(halt: Halt) -> Failure {
+    let is_interrupt = halt == Halt::Interrupted;
+    Failure::new(
+        if is_interrupt {
+            Exit::Interrupted
+        } else {
+            Exit::Stopped
+        },
+        halt,
+    )
+}
