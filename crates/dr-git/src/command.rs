@@ -37,6 +37,16 @@ const DISTURBING_VARIABLES: &[&str] = &[
     "GIT_NOGLOB_PATHSPECS",
 ];
 
+/// The variables with which git tells a hook where its repository is. They mislead any git that
+/// runs in another folder, so remove them for a child that may run one.
+pub const REPOSITORY_VARIABLES: &[&str] = &[
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+];
+
 /// Subcommands that would run the user's diff programs. No setting turns those off.
 const DIFFING: &[&str] = &["diff", "log", "show"];
 
@@ -55,11 +65,7 @@ pub struct GitCommand {
 }
 
 impl GitCommand {
-    pub(crate) fn new(
-        folder: &Path,
-        git_dir: Option<&Path>,
-        args: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    ) -> Self {
+    pub(crate) fn new(folder: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         let mut inner = Command::new("git");
         inner
             .current_dir(folder)
@@ -68,11 +74,8 @@ impl GitCommand {
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_TERMINAL_PROMPT", "0")
             .arg("--no-pager");
-        for variable in DISTURBING_VARIABLES {
+        for variable in DISTURBING_VARIABLES.iter().chain(REPOSITORY_VARIABLES) {
             inner.env_remove(variable);
-        }
-        if let Some(git_dir) = git_dir {
-            inner.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", folder);
         }
         for setting in PLAIN_SETTINGS {
             inner.args(["-c", setting]);

@@ -26,6 +26,6 @@ mod command;
 mod error;
 mod repository;
 
-pub use command::GitCommand;
+pub use command::{GitCommand, REPOSITORY_VARIABLES};
 pub use error::GitError;
 pub use repository::Git;

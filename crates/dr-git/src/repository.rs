@@ -1,3 +1,4 @@
+use std::env;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -13,10 +14,15 @@ pub struct Git {
     root: PathBuf,
     git_dir: PathBuf,
     common_dir: PathBuf,
+    /// The index of a commit in the making, which git names to its hooks.
+    index: Option<PathBuf>,
 }
 
 impl Git {
     /// Finds the working tree that holds `folder`, as git itself would.
+    ///
+    /// It gives the same answer inside a hook. `GIT_DIR` counts only along with a `GIT_WORK_TREE`
+    /// that holds `folder`, and `GIT_INDEX_FILE` only if it is one of this working tree's.
     ///
     /// # Errors
     ///
@@ -25,11 +31,13 @@ impl Git {
     pub fn discover(folder: impl AsRef<Path>) -> Result<Self, GitError> {
         let folder = std::path::absolute(Path::new(".").join(folder.as_ref()))
             .unwrap_or_else(|_| folder.as_ref().to_owned());
+        let named = named_in_environment(&folder);
         let ask = |questions: &[&str]| {
-            let answer = GitCommand::new(&folder, None, ["rev-parse"])
-                .args(questions)
-                .bytes();
-            match answer {
+            let mut command = GitCommand::new(&folder, ["rev-parse"]).args(questions);
+            if let Some((git_dir, root)) = &named {
+                command = command.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", root);
+            }
+            match command.bytes() {
                 Ok(mut answer) => {
                     answer.pop();
                     Ok(answer)
@@ -59,10 +67,15 @@ impl Git {
                 path(&ask(&questions[2..])?),
             ],
         };
+        // Git starts a hook at the top of the working tree, and names the index from there.
+        let index = env::var_os("GIT_INDEX_FILE")
+            .and_then(|index| root.join(index).canonicalize().ok())
+            .filter(|index| index.parent() == Some(&git_dir));
         Ok(Self {
             root,
             git_dir,
             common_dir,
+            index,
         })
     }
 
@@ -83,6 +96,20 @@ impl Git {
 
     /// Prepares a command. `args` starts with the subcommand, as in `["diff", "--stat"]`.
     pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
-        GitCommand::new(&self.root, Some(&self.git_dir), args)
+        let command = GitCommand::new(&self.root, args)
+            .env("GIT_DIR", &self.git_dir)
+            .env("GIT_WORK_TREE", &self.root);
+        match &self.index {
+            Some(index) => command.env("GIT_INDEX_FILE", index),
+            None => command,
+        }
     }
+}
+
+/// The git folder and working tree that the environment names, if `folder` is in that tree.
+fn named_in_environment(folder: &Path) -> Option<(PathBuf, PathBuf)> {
+    let named = |variable| Path::new(&env::var_os(variable)?).canonicalize().ok();
+    let (git_dir, root) = (named("GIT_DIR")?, named("GIT_WORK_TREE")?);
+    let is_inside = folder.canonicalize().ok()?.starts_with(&root);
+    is_inside.then_some((git_dir, root))
 }

@@ -111,3 +111,39 @@ fn a_stream_may_be_left_half_read_and_still_reports_failure() {
     assert_eq!(first_line(&blob).unwrap(), "a line\n");
     assert!(matches!(first_line("none"), Err(GitError::Failed { .. })));
 }
+
+/// Variables belong to the whole process, so this runs itself again as a hook would be run.
+#[test]
+fn the_variables_of_a_hook_do_not_mislead() {
+    const NAME: &str = "the_variables_of_a_hook_do_not_mislead";
+    if let Some(top) = std::env::var_os(NAME) {
+        let top = Path::new(&top);
+        let listed = |git: &Git| git.command(["ls-files"]).line().unwrap();
+        let (own, other) = (
+            Git::discover(".").unwrap(),
+            Git::discover(top.join("other")).unwrap(),
+        );
+        assert_eq!(
+            [own.root(), other.root()],
+            [top.join("own"), top.join("other")]
+        );
+        assert_eq!([listed(&own), listed(&other)], ["staged", ""]);
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let top = folder.path().canonicalize().unwrap();
+    let (own, _) = (init(&top.join("own")), init(&top.join("other")));
+    fs::create_dir(top.join("own/below")).unwrap();
+    fs::write(top.join("own/staged"), "").unwrap();
+    let add = own.command(["add", "staged"]);
+    add.env("GIT_INDEX_FILE", ".git/next-index").run().unwrap();
+    let output = Command::new(std::env::current_exe().unwrap())
+        .arg(NAME)
+        .current_dir(top.join("own/below"))
+        .env(NAME, &top)
+        .env("GIT_DIR", own.git_dir())
+        .env("GIT_INDEX_FILE", ".git/next-index")
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
