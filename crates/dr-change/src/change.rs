@@ -1,0 +1,136 @@
+//! What differs between two versions of a repository's files.
+
+mod file;
+mod git_diff;
+mod untracked;
+
+use std::io::Read;
+
+use dr_git::{Git, GitError};
+use dr_store::TEXT_LIMIT;
+
+pub use self::file::{Content, FileChange, Hunk, Status};
+
+/// How many bytes of text a change holds in all. Files past it are [cut](FileChange::is_cut).
+const TEXT_BUDGET: u64 = 256 << 20;
+
+/// One state of a repository's files.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Version {
+    /// A commit or a tree, by any name that git knows.
+    Tree(String),
+    /// What is staged.
+    Index,
+    /// The files on disk, with the untracked ones that git does not ignore.
+    WorkTree,
+}
+
+/// The files that differ between two versions, with their old and new text.
+///
+/// No attribute or setting hides anything from it: neither a file marked as binary, nor a
+/// submodule marked as ignored. Paths are from the top of the repository.
+#[derive(Debug, Clone)]
+pub struct Change {
+    git: Git,
+    from: String,
+    to: Version,
+    files: Vec<FileChange>,
+}
+
+impl Change {
+    /// Reads the change from the commit or tree `from` to `to`.
+    ///
+    /// It takes one git process, and a second beside it for untracked files.
+    ///
+    /// # Errors
+    ///
+    /// If git cannot be run, or does not know a name.
+    pub fn read(git: &Git, from: &str, to: Version) -> Result<Self, GitError> {
+        let mut room = TEXT_BUDGET;
+        let mut files = std::thread::scope(|scope| {
+            let listing = (to == Version::WorkTree).then(|| scope.spawn(|| untracked::list(git)));
+            let flags = match &to {
+                Version::Tree(to) => vec!["--end-of-options", from, to],
+                Version::Index => vec!["--cached", "--end-of-options", from],
+                Version::WorkTree => vec!["--end-of-options", from],
+            };
+            let mut files = git_diff::read(git, &flags, &mut room)?;
+            if let Some(listing) = listing {
+                let listing = listing.join();
+                let listing = listing.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                untracked::add(git, &listing, &mut files, &mut room);
+            }
+            Ok::<_, GitError>(files)
+        })?;
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(Self {
+            git: git.clone(),
+            from: from.to_owned(),
+            to,
+            files,
+        })
+    }
+
+    /// The changed files, in order of path.
+    pub fn files(&self) -> &[FileChange] {
+        &self.files
+    }
+
+    /// Leaves out the files that are no part of the work, such as a tool's own output.
+    pub fn retain(&mut self, keep: impl FnMut(&FileChange) -> bool) {
+        self.files.retain(keep);
+    }
+
+    /// The repository.
+    pub fn git(&self) -> &Git {
+        &self.git
+    }
+
+    /// The commit or tree that the change starts from.
+    pub fn from(&self) -> &str {
+        &self.from
+    }
+
+    /// The version that the change leads to.
+    pub fn to(&self) -> &Version {
+        &self.to
+    }
+
+    /// The text of any file before the change, if it was there and was text.
+    pub fn read_old(&self, path: &str) -> Option<String> {
+        let known = self.file(path).filter(|file| file.old_path.is_none());
+        match known.map(|file| &file.old) {
+            Some(Content::Text(text)) => Some(text.clone()),
+            Some(Content::Absent) => None,
+            _ => self.read_blob(&format!("{}:{path}", self.from)),
+        }
+    }
+
+    /// The text of any file after the change, if it is there and is text.
+    pub fn read_new(&self, path: &str) -> Option<String> {
+        match (self.file(path).map(|file| &file.new), &self.to) {
+            (Some(Content::Text(text)), _) => Some(text.clone()),
+            (Some(Content::Absent), _) => None,
+            (_, Version::Tree(tree)) => self.read_blob(&format!("{tree}:{path}")),
+            (_, Version::Index) => self.read_blob(&format!(":0:{path}")),
+            (_, Version::WorkTree) => {
+                let real = self.git.root().join(path).canonicalize().ok();
+                let real = real.filter(|real| real.starts_with(self.git.root()))?;
+                untracked::content(&real, TEXT_LIMIT).into_text()
+            }
+        }
+    }
+
+    pub(crate) fn file(&self, path: &str) -> Option<&FileChange> {
+        let at = (self.files).binary_search_by(|file| file.path.as_str().cmp(path));
+        self.files.get(at.ok()?)
+    }
+
+    fn read_blob(&self, name: &str) -> Option<String> {
+        let mut bytes = Vec::new();
+        let command = (self.git).command(["cat-file", "blob", "--end-of-options", name]);
+        let size = command.stream(|blob| blob.take(TEXT_LIMIT + 1).read_to_end(&mut bytes));
+        let size = size.ok()? as u64;
+        Content::of(bytes, size, size <= TEXT_LIMIT).into_text()
+    }
+}

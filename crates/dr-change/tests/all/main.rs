@@ -1,0 +1,6 @@
+//! The crate against real git repositories and a real shell.
+#![cfg(test)]
+
+mod change;
+mod repository;
+mod runner;
