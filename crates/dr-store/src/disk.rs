@@ -162,8 +162,10 @@ pub(crate) fn sync_folder(disk: &(impl Disk + ?Sized), folder: &Path) -> Result<
 
 /// Whether the file system lacks the operation. After a true failure, a second sync could lie.
 fn is_refusal(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
-        || Errno::from_io_error(error).is_some_and(|it| it == Errno::NOTSUP || it == Errno::NOTTY)
+    matches!(
+        error.kind(),
+        ErrorKind::InvalidInput | ErrorKind::Unsupported
+    ) || Errno::from_io_error(error).is_some_and(|it| it == Errno::NOTSUP || it == Errno::NOTTY)
 }
 
 #[cfg(test)]

@@ -42,7 +42,7 @@ mod yaml;
 
 pub use disk::{Disk, OsDisk};
 pub use error::StoreError;
-pub use journal::{Edit, EditError, Journal};
+pub use journal::{Edit, EditError, Journal, Progress, Recorded};
 pub use lock::{Holder, Lock};
 pub use read::{DATA_LIMIT, TEXT_LIMIT, digest, read_bytes};
 pub use root::{PathError, Root};

@@ -120,7 +120,11 @@ impl Disk for FaultyDisk {
     fn overwrite(&self, path: &Path, offset: u64, bytes: &[u8], length: u64) -> io::Result<()> {
         let before = std::fs::metadata(path)?.len();
         // Putting old bytes back needs no space.
-        let action = if length < before { "truncate" } else { "overwrite" };
+        let action = if length < before {
+            "truncate"
+        } else {
+            "overwrite"
+        };
         self.step(action, path, |extent| {
             let part = extent.of(bytes);
             let length = match extent {

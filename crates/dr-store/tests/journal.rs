@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dr_store::testing::{Fault, FaultyDisk};
-use dr_store::{Disk, Edit, EditError, Journal, OsDisk, Root, StoreError};
+use dr_store::{Disk, Edit, EditError, Journal, OsDisk, Progress, Root, StoreError};
 use serde::{Deserialize, Serialize};
 
 /// Not idempotent, so applying it twice shows.
@@ -179,4 +179,66 @@ fn a_journal_that_we_cannot_follow_is_refused_and_kept() {
         assert!(error.contains(complaint), "{error}");
         assert_eq!(folder.read("journal"), content);
     }
+}
+
+#[test]
+fn a_change_written_in_place_lands_once_whichever_step_fails() {
+    let old = "0".repeat(100);
+    for fault in [Fault::Crash, Fault::TornCrash, Fault::FullDisk] {
+        for at in 0.. {
+            let folder = Folder::new();
+            fs::write(folder.path("a"), &old).unwrap();
+            let disk = Arc::new(FaultyDisk::new(fault, at));
+            let mut expected = vec![old.clone(), format!("{old}12345678")];
+            let done = folder.create(disk.clone()).and_then(|mut journal| {
+                journal.record(vec![Append("a".into(), "12345678".into())])?;
+                expected.remove(0);
+                journal.flush_in_place()?;
+                assert_eq!(journal.bytes_rewritten(), 0);
+                journal.close()
+            });
+            folder.recover(Arc::new(FaultyDisk::healthy())).unwrap();
+            assert!(expected.contains(&folder.read("a")), "{fault:?} at {at}");
+            if done.is_ok() {
+                assert!(disk.steps().iter().any(|step| step.action == "overwrite"));
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn a_file_with_a_second_name_is_replaced_and_never_written_into() {
+    let folder = Folder::new();
+    fs::write(folder.path("a"), "0".repeat(100)).unwrap();
+    fs::hard_link(folder.path("a"), folder.path("backup")).unwrap();
+    let mut journal = folder.create(Arc::new(FaultyDisk::healthy())).unwrap();
+    journal.record(to_both("1")).unwrap();
+    journal.flush_in_place().unwrap();
+    assert_eq!(
+        [folder.read("a").len(), folder.read("backup").len()],
+        [101, 100]
+    );
+}
+
+#[test]
+fn recovery_says_how_far_each_edit_got() {
+    let folder = Folder::new();
+    let mut journal = folder.create(Arc::new(FaultyDisk::healthy())).unwrap();
+    journal.record(to_both("1")).unwrap();
+    journal.flush().unwrap();
+    journal.record(to_both("2")).unwrap();
+    drop(journal);
+
+    let (root, path) = (Root::new(&folder.0).unwrap(), folder.path("journal"));
+    Journal::<Append>::recover_with(&root, &path, Arc::new(FaultyDisk::healthy()), |recorded| {
+        let progress: Vec<_> = recorded.iter().map(|it| it.progress).collect();
+        assert_eq!(
+            progress,
+            [[Progress::Applied; 2], [Progress::Pending; 2]].concat()
+        );
+        Ok(to_both("3"))
+    })
+    .unwrap();
+    assert_eq!(folder.read("a"), "13");
 }

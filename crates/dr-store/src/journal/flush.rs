@@ -3,18 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::edit::Edit;
 use super::format::{Line, Replacement};
-use super::{Edit, Journal};
+use super::log::Journal;
+use super::patch::Patch;
 use crate::disk::{Staged, sync_folder};
 use crate::{DATA_LIMIT, Stamp, StoreError, digest, read_bytes};
 
 /// How often to start over on a file that someone else changes while we stage it.
 const MOST_RESTAGES: usize = 3;
 
+/// A file whose new content is staged beside it, unless its replacement holds a patch.
 struct Ready {
+    length: u64,
     staged: Staged,
     read_at: Option<Stamp>,
     replacement: Replacement,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Replace,
+    Patch,
 }
 
 enum Step {
@@ -31,10 +41,25 @@ impl<E: Edit> Journal<E> {
     /// If a file cannot be read, edited or written. No edit is lost: the next flush or
     /// [`recover`](Self::recover) applies it.
     pub fn flush(&mut self) -> Result<(), StoreError> {
+        self.flush_by(Method::Replace)
+    }
+
+    /// As [`flush`](Self::flush), but writes a small change into its file, so that many flushes of
+    /// a growing file take linear space. A reader may catch such a change half written, and so may
+    /// a crash, after which [`recover`](Self::recover) mends the file.
+    ///
+    /// # Errors
+    ///
+    /// As [`flush`](Self::flush).
+    pub fn flush_in_place(&mut self) -> Result<(), StoreError> {
+        self.flush_by(Method::Patch)
+    }
+
+    fn flush_by(&mut self, method: Method) -> Result<(), StoreError> {
         self.check_health()?;
         let (mut ready, mut removals) = (Vec::new(), Vec::new());
         for edits in self.by_file().values() {
-            match self.stage(edits) {
+            match self.stage(edits, method) {
                 Ok(Step::Keep) => {}
                 Ok(Step::Remove(path)) => removals.push(path),
                 Ok(Step::Replace(file)) => ready.push(file),
@@ -53,35 +78,13 @@ impl<E: Edit> Journal<E> {
         } else if !self.unflushed {
             return Ok(());
         }
+        let replaced = ready.iter().filter(|file| file.replacement.patch.is_none());
+        self.rewritten += replaced.map(|file| file.length).sum::<u64>();
         self.poison_on_error(|journal| journal.install(ready, &removals))?;
         // Not synced: if this line is lost, recovery sees from the files that they are done.
         self.append(&Line::Flushed)?;
         self.edits.retain(E::is_standing);
         self.unflushed = false;
-        Ok(())
-    }
-
-    /// Drops the edits that an interrupted flush did get into their file.
-    pub(super) fn forget_if_installed(
-        &mut self,
-        replacement: &Replacement,
-    ) -> Result<(), StoreError> {
-        let Some(edit) = self
-            .edits
-            .iter()
-            .find(|edit| edit.file() == replacement.file)
-        else {
-            return Ok(());
-        };
-        let staged = Staged::beside(&edit.locate(&self.root)?)?;
-        let now = read_bytes(&staged.target, DATA_LIMIT)?.map(digest);
-        // If the user has edited the file since, only the staged file's absence shows the rename.
-        let installed = now.as_ref() == Some(&replacement.after)
-            || (now != replacement.before && !staged.exists());
-        if installed {
-            self.edits
-                .retain(|edit| edit.is_standing() || edit.file() != replacement.file);
-        }
         Ok(())
     }
 
@@ -93,7 +96,7 @@ impl<E: Edit> Journal<E> {
         files
     }
 
-    fn stage(&self, edits: &[&E]) -> Result<Step, StoreError> {
+    fn stage(&self, edits: &[&E], method: Method) -> Result<Step, StoreError> {
         let Some(first) = edits.first() else {
             return Ok(Step::Keep);
         };
@@ -102,6 +105,9 @@ impl<E: Edit> Journal<E> {
         let read_at = Stamp::at(&path);
         let content = read_bytes(&path, DATA_LIMIT)?;
         let before = content.as_ref().map(digest);
+        let old = (content.as_ref())
+            .filter(|_| method == Method::Patch)
+            .cloned();
         let bytes = match E::apply(edits, content) {
             Ok(Some(bytes)) if bytes.len() as u64 > DATA_LIMIT => {
                 return Err(StoreError::TooLarge {
@@ -119,18 +125,26 @@ impl<E: Edit> Journal<E> {
             return Ok(Step::Keep);
         }
         let staged = Staged::beside(&path)?;
-        staged.write(&*self.disk, &bytes).inspect_err(|_| {
-            // Once the journal names the staged file, its absence would mean "renamed".
-            if !self.poisoned {
-                staged.discard(&*self.disk);
-            }
-        })?;
+        let patch = old.and_then(|old| Patch::between(&path, &old, &bytes));
+        if patch.is_some() {
+            // One that a crash left would mean "not yet renamed".
+            staged.discard(&*self.disk);
+        } else {
+            staged.write(&*self.disk, &bytes).inspect_err(|_| {
+                // Once the journal names the staged file, its absence would mean "renamed".
+                if !self.poisoned {
+                    staged.discard(&*self.disk);
+                }
+            })?;
+        }
         let replacement = Replacement {
             file,
             before,
             after,
+            patch,
         };
         Ok(Step::Replace(Ready {
+            length: bytes.len() as u64,
             staged,
             read_at,
             replacement,
@@ -140,7 +154,12 @@ impl<E: Edit> Journal<E> {
     fn install(&self, ready: Vec<Ready>, removals: &[PathBuf]) -> Result<(), StoreError> {
         let mut folders = BTreeSet::new();
         for file in ready {
-            if let Some(file) = self.freshen(file)? {
+            let Some(file) = self.freshen(file)? else {
+                continue;
+            };
+            if let Some(patch) = &file.replacement.patch {
+                patch.write(&*self.disk, &file.staged.target)?;
+            } else {
                 file.staged.install(&*self.disk)?;
                 folders.insert(file.staged.folder().to_owned());
             }
@@ -163,7 +182,7 @@ impl<E: Edit> Journal<E> {
                 break;
             }
             let edits = self.by_file().remove(file.replacement.file.as_str());
-            match self.stage(&edits.unwrap_or_default())? {
+            match self.stage(&edits.unwrap_or_default(), Method::Replace)? {
                 Step::Replace(fresh) => file = fresh,
                 Step::Keep | Step::Remove(_) => {
                     file.staged.discard(&*self.disk);

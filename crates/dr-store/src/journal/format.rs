@@ -3,6 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::patch::Patch;
+
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub(super) struct Replacement {
     pub(super) file: String,
     pub(super) before: Option<String>,
     pub(super) after: String,
+    /// Present if the file is changed in place, and nothing is staged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) patch: Option<Patch>,
 }
 
 pub(super) fn line(value: &impl Serialize) -> Result<Vec<u8>, String> {
