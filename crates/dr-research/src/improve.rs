@@ -5,21 +5,26 @@
 mod coach;
 mod criteria;
 mod history;
+mod revised;
 mod sample;
+mod saved;
 
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::Display;
 
-use dr_agent::{Halt, Role};
+use dr_agent::{Halt, NoAnswer, Role};
 use dr_changelog::{Decision, Outcome, Record};
 use dr_roadmap::{PhaseId, TaskState};
 use dr_store::StoreError;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::task::JoinSet;
 
 pub use self::coach::{Assessment, Change, Coach, Criterion, Grade, Proposal, Shortfall, Weakness};
 pub(crate) use self::criteria::DEFAULT_EVALS;
 pub use self::history::Cycle;
 use self::sample::Scored;
+use self::saved::{Attempts, SavedCalls};
 use crate::run::{Session, Unfinished, Work, review_pending};
 use crate::writer::Edit;
 use crate::{Ending, Event, Guidance, Project, ProjectError, RunError, layout};
@@ -104,7 +109,16 @@ impl Session {
         &mut self,
         phase: Option<&PhaseId>,
     ) -> Result<Option<Ending>, RunError> {
-        for _ in 0..self.options.improve_cycles.get() {
+        let wanted = self.options.improve_cycles.get();
+        let mut attempts = Attempts::resume(&self.project, phase, wanted);
+        if attempts.ended > 0 {
+            // The stop may have come while the adversary judged what an attempt had kept.
+            self.index_data(&HashSet::new())?;
+            if let Some(ending) = review_pending(self).await? {
+                return Ok(Some(ending));
+            }
+        }
+        while attempts.ended < wanted {
             if let Some(ending) = self.limit_reached() {
                 return Ok(Some(ending));
             }
@@ -138,7 +152,7 @@ impl Session {
                 decision: Decision::Reverted,
                 reason: String::new(),
             };
-            let edits = match self.try_change(&mut baseline, &mut cycle).await {
+            let mut edits = match self.try_change(&mut baseline, &mut cycle).await {
                 Ok((instructions, trials)) => {
                     self.keep(&baseline, &mut cycle, &instructions, trials)?
                 }
@@ -149,8 +163,15 @@ impl Session {
                 Err(Setback::Halted(halt)) => return Ok(Some(halt.into())),
                 Err(Setback::Store(error)) => return Err(error.into()),
             };
-            let (was_tried, decision) = (cycle.proposal.is_some(), cycle.decision);
+            // If nothing was proposed, another attempt would fare no better.
+            attempts.ended = cycle
+                .proposal
+                .as_ref()
+                .map_or(wanted, |_| attempts.ended + 1);
+            edits.push(attempts.edit());
+            let decision = cycle.decision;
             self.conclude(cycle, edits)?;
+            self.writer.discard_after_flush(self.saved_calls()?.files());
             self.reload()?;
             self.index_data(&outputs)?;
             if decision == Decision::Kept
@@ -158,11 +179,29 @@ impl Session {
             {
                 return Ok(Some(ending));
             }
-            if !was_tried {
-                break;
-            }
         }
+        self.writer.record(attempts.finish())?;
         Ok(None)
+    }
+
+    fn saved_calls(&self) -> Result<SavedCalls, StoreError> {
+        SavedCalls::new(&self.project, self.runner.disk.clone())
+    }
+
+    /// The answer that an earlier run got to `request`, or else that of `call`.
+    async fn ask_once<T: Serialize + DeserializeOwned>(
+        &mut self,
+        role: Role,
+        request: &impl Serialize,
+        call: impl Future<Output = Result<Result<T, NoAnswer>, Halt>>,
+    ) -> Result<T, Setback> {
+        let saved = self.saved_calls()?.of(&(role.to_string(), request));
+        if let Some(answer) = saved.result() {
+            return Ok(answer);
+        }
+        let answer = settle(role, self.attend(call).await?)?;
+        saved.save(&answer)?;
+        Ok(answer)
     }
 
     /// Gives the new instructions and the work done under them, if that is better.
@@ -206,10 +245,8 @@ impl Session {
             return Err(revert("every check passes already"));
         }
         let context = self.context.clone();
-        let proposal = settle(
-            Role::Improver,
-            self.attend(coach.propose(&assessment, &context)).await?,
-        )?;
+        let call = coach.propose(&assessment, &context);
+        let proposal = self.ask_once(Role::Improver, &assessment, call).await?;
         let instructions = settle(Role::Improver, Ok(proposal.apply(&assessment.instructions)))?;
         cycle.proposal = Some(proposal);
 
@@ -254,10 +291,8 @@ impl Session {
         for scored in sample {
             let (open, entries) = (scored.unanswered(criteria), scored.entries());
             if !open.is_empty() {
-                let grades = settle(
-                    Role::Grader,
-                    self.attend(coach.grade(&open, entries, &context)).await?,
-                )?;
+                let call = coach.grade(&open, entries, &context);
+                let grades = self.ask_once(Role::Grader, &(&open, entries), call).await?;
                 let table = settle(
                     Role::Grader,
                     Ok(Grade::table(&grades, &open, entries.len())),
@@ -288,13 +323,23 @@ impl Session {
             };
             for (index, Scored { task, .. }) in waiting.by_ref().take(room) {
                 if let Some(phase) = self.project.roadmap().get(&task.id.phase()).cloned() {
+                    let saved = self
+                        .saved_calls()?
+                        .of(&(&task.id, &task.text, instructions));
                     let trial = self.trial(task, &phase, instructions);
-                    calls.spawn(async move { (index, trial.await) });
+                    let entries = async move {
+                        if let Some(entries) = saved.result() {
+                            return Ok(entries);
+                        }
+                        let entries = trial.await?.map(Work::into_entries);
+                        saved.save(&entries)?;
+                        Ok(entries)
+                    };
+                    calls.spawn(async move { (index, entries.await) });
                 }
             }
             match self.attend(calls.join_next()).await? {
-                Some(Ok((index, Ok(work)))) => {
-                    let entries = work.map(Work::into_entries);
+                Some(Ok((index, Ok(entries)))) => {
                     trials[index] = trials[index].again(entries, &baseline.criteria);
                 }
                 Some(Ok((_, Err(Unfinished::Halted(halt))))) => {

@@ -46,6 +46,10 @@ pub(crate) const LOCK: &str = ".research/state/lock";
 pub(crate) const JOURNAL: &str = ".research/state/journal";
 /// Names the phase whose improvement has yet to end, or is empty.
 pub(crate) const IMPROVEMENT_DUE: &str = ".research/state/improvement-due";
+pub(crate) const IMPROVEMENT_ATTEMPTS: &str = ".research/state/improvement-attempts";
+pub(crate) const IMPROVEMENT_CALLS: &str = ".research/state/improvement-calls";
+/// Files as they were when the run that holds the project first edited them.
+pub(crate) const ORIGINALS: &str = ".research/state/originals";
 pub(crate) const INBOX: &str = ".research/state/inbox";
 
 const SIDECAR_SUFFIX: &str = ".adversary.json";

@@ -29,7 +29,6 @@ pub(crate) use self::exchange::Unfinished;
 pub(crate) use self::phase::review_pending;
 pub(crate) use self::session::Session;
 use crate::plan::{self, Saved};
-use crate::writer::Edit;
 use crate::{
     Ending, Event, Plan, Project, ProjectError, RunError, RunOptions, Summary, Team, layout,
 };
@@ -201,14 +200,7 @@ impl Session {
         let Some(phase) = due.filter(|_| self.options.mode.auto_improves()) else {
             return Ok(None);
         };
-        let ending = self.improve(Some(&phase)).await?;
-        if ending.is_none() {
-            self.writer.record(vec![Edit::Write {
-                file: layout::IMPROVEMENT_DUE.into(),
-                text: String::new(),
-            }])?;
-        }
-        Ok(ending)
+        self.improve(Some(&phase)).await
     }
 
     /// Writes the parallel plan if one is due, and gives an ending if the run must not go on.

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::coach::MOST_WEAKNESSES;
 use super::criteria::Examined;
+use super::revised::was_revised;
 use crate::{
     Criterion, DataFile, OutputFormat, Project, ProjectError, Shortfall, Task, Weakness, layout,
 };
@@ -88,16 +89,9 @@ impl Scored {
 
     /// Whether this work may take the place of `old`.
     pub(super) fn can_replace(&self, old: &Self, project: &Project) -> bool {
-        let revised_it = |task: &Task| {
-            task.kind == TaskKind::Revise
-                && task.state == TaskState::Done
-                && task.output == self.task.output
-                && task.line > self.task.line
-        };
         self.entries().len() >= self.least_entries.max(1)
             && self.pass_rate() >= old.pass_rate()
-            // Raw entries would bring back what a later clean-up corrected or removed.
-            && (old.entries().is_empty() || !project.tasks().iter().any(revised_it))
+            && (old.entries().is_empty() || !was_revised(project, &old.task, old.entries()))
     }
 
     pub(super) fn shortfall(&self, criteria: &[Criterion]) -> Option<Shortfall> {

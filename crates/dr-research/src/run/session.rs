@@ -203,7 +203,7 @@ impl Session {
                 biased;
                 Some(event) = self.agent_events.recv() => self.hear(event)?,
                 done = &mut work => return self.hear_agents().map(|()| done),
-                () = tokio::time::sleep(IDLE_FLUSH), if self.writer.has_unflushed() => self.writer.flush()?,
+                () = tokio::time::sleep(IDLE_FLUSH) => self.writer.tend()?,
             }
         }
     }

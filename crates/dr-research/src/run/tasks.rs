@@ -13,7 +13,7 @@ use super::docket::{Key, Origin};
 use super::exchange::{Exchange, Unfinished};
 use super::indexing::Reviser;
 use super::session::Session;
-use crate::writer::Edit;
+use crate::writer::{Edit, text_digest};
 use crate::{Brief, Event, OutputFormat, Project, RunError, Task};
 
 /// What every brief of a phase shares.
@@ -282,9 +282,11 @@ impl Session {
             mode,
         });
         vec![
-            Edit::SetTasks {
-                tasks: vec![task.id.clone()],
+            Edit::EndTask {
+                task: task.id.clone(),
                 state,
+                text: text_digest(&task.text),
+                left_work: false,
             },
             line,
         ]

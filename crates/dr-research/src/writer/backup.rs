@@ -37,6 +37,31 @@ impl Backup {
         Ok(Self::Scratch { file, length })
     }
 
+    /// Brings a large copy up to date by writing only what differs, and says whether it could.
+    pub(super) fn update(&mut self, path: &Path) -> bool {
+        const STEP: usize = 1 << 14;
+        let Self::Scratch { file: copy, length } = self else {
+            return false;
+        };
+        let mut update = || {
+            let file = File::open(path)?;
+            let size = Some(file.metadata()?.len()).filter(|size| *size <= DATA_LIMIT);
+            let size = size.ok_or(io::ErrorKind::FileTooLarge)? as usize;
+            let (mut new, mut old) = ([0; STEP], [0; STEP]);
+            for start in (0..size).step_by(STEP) {
+                let count = STEP.min(size - start);
+                let (new, old, at) = (&mut new[..count], &mut old[..count], start as u64);
+                file.read_exact_at(new, at)?;
+                if copy.read_exact_at(old, at).is_err() || old != new {
+                    copy.write_all_at(new, at)?;
+                }
+            }
+            *length = size;
+            io::Result::Ok(())
+        };
+        path.is_file() && update().is_ok()
+    }
+
     pub(super) fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
         self.part(0, self.len())
     }
@@ -78,7 +103,7 @@ mod tests {
         let path = folder.path().join("data");
         let mut bytes: Vec<_> = (0..=MOST_HELD_BYTES).map(|at| (at % 251) as u8).collect();
         fs::write(&path, &bytes).unwrap();
-        let copy = Backup::of(&path, folder.path()).unwrap().unwrap();
+        let mut copy = Backup::of(&path, folder.path()).unwrap().unwrap();
         fs::write(&path, "[]").unwrap();
 
         assert!(matches!(copy, Backup::Scratch { .. }));
@@ -86,5 +111,9 @@ mod tests {
         assert!(copy.equals(&bytes) && copy.bytes().unwrap() == bytes);
         *bytes.last_mut().unwrap() ^= 1;
         assert!(!copy.equals(&bytes));
+
+        bytes.extend(b"more");
+        fs::write(&path, &bytes).unwrap();
+        assert!(copy.update(&path) && copy.equals(&bytes));
     }
 }

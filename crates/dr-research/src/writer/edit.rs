@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
+use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState, Todo};
 use dr_scoring::{Existing, entry_name, name_key};
 use dr_store::json_array::{self, ArrayEditor};
 use dr_store::{EditError, Root, StoreError, Text};
@@ -20,6 +20,15 @@ pub(crate) enum Edit {
     SetTasks {
         tasks: Vec<TaskId>,
         state: TaskState,
+    },
+    /// Sets the box of a task, for as long as the task reads as it did.
+    EndTask {
+        task: TaskId,
+        state: TaskState,
+        /// Its [`text_digest`].
+        text: String,
+        /// Whether it added entries to its output.
+        left_work: bool,
     },
     SetPhase {
         phase: PhaseId,
@@ -73,10 +82,31 @@ fn deep_values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>,
     dr_text::parse_json(array.get()).map_err(serde::de::Error::custom)
 }
 
+/// What tells a task from another that is later given its id.
+pub(crate) fn text_digest(text: &str) -> String {
+    dr_store::digest(text).chars().take(16).collect()
+}
+
+impl Edit {
+    /// Whether this changes a file that tasks put their work in.
+    pub(super) fn is_task_work(&self) -> bool {
+        !matches!(self, Self::AppendLine { .. }) && !layout::is_reserved(dr_store::Edit::file(self))
+    }
+
+    /// A file after `edits`, or nothing if it cannot take them.
+    pub(super) fn replay(edits: &[&Self], original: Option<Vec<u8>>) -> Vec<u8> {
+        let original = original.unwrap_or_default();
+        match edits {
+            [] => original,
+            _ => edit_bytes(edits, original).unwrap_or_default(),
+        }
+    }
+}
+
 impl dr_store::Edit for Edit {
     fn file(&self) -> &str {
         match self {
-            Self::SetTasks { .. } => layout::TODO,
+            Self::SetTasks { .. } | Self::EndTask { .. } => layout::TODO,
             Self::SetPhase { .. } => layout::ROADMAP,
             Self::Log { .. } => layout::CHANGELOG,
             Self::AppendLine { file, .. }
@@ -91,7 +121,7 @@ impl dr_store::Edit for Edit {
 
     fn apply(edits: &[&Self], content: Option<Vec<u8>>) -> Result<Option<Vec<u8>>, EditError> {
         match (edits.first(), content) {
-            (Some(Self::SetTasks { .. } | Self::SetPhase { .. }), None) => {
+            (Some(Self::SetTasks { .. } | Self::EndTask { .. } | Self::SetPhase { .. }), None) => {
                 Err("it is missing".into())
             }
             // A damaged sidecar costs these verdicts, not the run. Their claims stay pending.
@@ -107,13 +137,15 @@ impl dr_store::Edit for Edit {
 
     /// An agent's tick must neither complete a task nor bring one back.
     fn is_standing(&self) -> bool {
-        matches!(self, Self::SetTasks { .. })
+        matches!(self, Self::SetTasks { .. } | Self::EndTask { .. })
     }
 
     /// The user may keep the plan files elsewhere, behind a symlink. No model names these.
     fn locate(&self, root: &Root) -> Result<PathBuf, StoreError> {
         match self {
-            Self::SetTasks { .. } | Self::SetPhase { .. } => Ok(root.path().join(self.file())),
+            Self::SetTasks { .. } | Self::EndTask { .. } | Self::SetPhase { .. } => {
+                Ok(root.path().join(self.file()))
+            }
             _ => Ok(root.resolve(self.file())?),
         }
     }
@@ -123,7 +155,7 @@ fn edit_bytes(edits: &[&Edit], content: Vec<u8>) -> Result<Vec<u8>, EditError> {
     let file = Text::decode(content)?;
     let newline = file.newline();
     file.rewrite(|old| match edits.first() {
-        Some(Edit::SetTasks { .. }) => Ok(dr_roadmap::set_task_states(&old, &task_states(edits))),
+        Some(Edit::SetTasks { .. } | Edit::EndTask { .. }) => Ok(set_boxes(edits, &old)),
         Some(
             Edit::AppendEntries { .. }
             | Edit::ReviseEntries { .. }
@@ -134,14 +166,33 @@ fn edit_bytes(edits: &[&Edit], content: Vec<u8>) -> Result<Vec<u8>, EditError> {
     })
 }
 
-fn task_states(edits: &[&Edit]) -> HashMap<TaskId, TaskState> {
-    let mut states = HashMap::new();
+fn set_boxes(edits: &[&Edit], old: &str) -> String {
+    let (mut states, mut texts) = (HashMap::new(), HashMap::new());
     for edit in edits {
-        if let Edit::SetTasks { tasks, state } = edit {
-            states.extend(tasks.iter().map(|task| (task.clone(), *state)));
+        match edit {
+            Edit::SetTasks { tasks, state } => {
+                for task in tasks {
+                    states.insert(task.clone(), *state);
+                    texts.remove(task);
+                }
+            }
+            Edit::EndTask {
+                task, state, text, ..
+            } => {
+                states.insert(task.clone(), *state);
+                texts.insert(task, text);
+            }
+            _ => {}
         }
     }
-    states
+    let todo = (!texts.is_empty()).then(|| Todo::parse(old).ok()).flatten();
+    for task in todo.iter().flat_map(Todo::tasks) {
+        let would_change = states.get(&task.id) != Some(&task.state);
+        if would_change && (texts.get(&task.id)).is_some_and(|it| **it != text_digest(&task.text)) {
+            states.remove(&task.id);
+        }
+    }
+    dr_roadmap::set_task_states(old, &states)
 }
 
 fn edit_text(edits: &[&Edit], mut new: String, newline: &str) -> Result<String, EditError> {

@@ -304,3 +304,40 @@ async fn an_improvement_that_was_stopped_is_taken_up_again_once() {
         assert_eq!(project.logged("AUTO_IMPROVE | phase:1"), lines);
     }
 }
+
+#[tokio::test]
+async fn an_improvement_that_is_stopped_anywhere_is_made_once_and_repeats_at_most_one_call() {
+    let whole = sloppy(RULE);
+    improve(&researched_sloppily().await, &whole, &RunOptions::default()).await;
+    for stop_at in 1..=whole.calls().len() {
+        let (project, resumed) = (researched_sloppily().await, sloppy(RULE));
+        let mut calls = 0;
+        let stopping = agent(move |call| {
+            calls += 1;
+            match call.role {
+                _ if calls >= stop_at => Some(Err(dr_agent::CallError::Unusable("no login".into()))),
+                Role::Improver => Some(say(json!({"changes": [{"new": RULE}]}))),
+                _ => None,
+            }
+        });
+        improve(&project, &stopping, &RunOptions::default()).await;
+        improve(&project, &resumed, &RunOptions::default()).await;
+
+        assert_eq!(project.project().improvements().unwrap().len(), 1, "{stop_at}");
+        assert_eq!(stop_at - 1 + resumed.calls().len(), whole.calls().len(), "{stop_at}");
+    }
+}
+
+#[tokio::test]
+async fn a_clean_up_that_changed_nothing_keeps_no_better_entry_out() {
+    let project = Fixture::new("- [ ] P1.01 | Search\n- [ ] P1.02 | kind: revise | Tidy up\n");
+    let first = agent(|call| match call.tasks.first()?.as_str() {
+        _ if call.role != Role::Researcher => None,
+        "P1.01" => Some(deliver(call, json!([citing("P1.01", MARSH, "had 12 pairs or so")]))),
+        _ => Some(deliver(call, json!({"nothing_found": "All tidy.", "sources": [MARSH]}))),
+    });
+    project.run(&first).await;
+    assert_eq!(project.boxes(), "xx");
+    improve(&project, &sloppy(RULE), &RunOptions::default()).await;
+    assert!(!project.read(DATA).contains("or so"));
+}

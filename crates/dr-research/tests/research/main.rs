@@ -6,6 +6,7 @@ mod draft;
 mod embedding;
 mod improve;
 mod large;
+mod meddling;
 mod parallel;
 mod recovery;
 mod stops;
