@@ -1,6 +1,10 @@
 //! Making someone else's text safe to show in a line, a cell or a prompt.
 
+mod answer;
+
 use std::borrow::Cow;
+
+pub use answer::{answer_only, without_terminal_codes};
 
 /// Cuts `text` to at most `max_chars` characters, the last of which is then `…`.
 pub fn truncate(text: &str, max_chars: usize) -> Cow<'_, str> {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::looks::{is_placeholder, is_random};
-use super::{Secret, provider, run};
+use super::found::{ASSIGNMENT, Secret, URL_PASSWORD};
+use super::looks::{is_placeholder, is_random, run};
+use super::provider;
 
 /// How a credential's name ends, without its separators and letter case.
 const SECRET_NAMES: [&str; 19] = [
@@ -99,7 +100,7 @@ pub(super) fn url_password(text: &str, at: usize) -> Option<Secret> {
             .iter()
             .any(|sample| password.eq_ignore_ascii_case(sample));
     (!is_sample && !is_placeholder(password)).then(|| Secret {
-        kind: "password in a URL",
+        kind: URL_PASSWORD,
         range: start..start + password.len(),
     })
 }
@@ -170,7 +171,7 @@ pub(super) fn assignment(text: &str, word: Range<usize>) -> Option<Secret> {
     };
     Some(named(
         text,
-        "secret assignment",
+        ASSIGNMENT,
         start..start + value.len() + tail.len(),
     ))
 }

@@ -74,3 +74,12 @@ fn entropy(value: &str) -> f32 {
         .map(|&count| count as f32 / value.len() as f32);
     shares.map(|share| -share * share.log2()).sum()
 }
+
+/// No credential but a private key is longer. The bound keeps the scan linear on any input.
+const MAX_LENGTH: usize = 8192;
+
+/// The ASCII letters, digits and `extra` characters that start `text`.
+pub(super) fn run<'a>(text: &'a str, extra: &str) -> &'a str {
+    let belongs = |byte: &u8| byte.is_ascii_alphanumeric() || extra.as_bytes().contains(byte);
+    &text[..text.bytes().take(MAX_LENGTH).take_while(belongs).count()]
+}

@@ -1,7 +1,7 @@
 //! Keys that their prefix gives away.
 
-use super::looks::{is_placeholder, is_random};
-use super::{Secret, run};
+use super::found::Secret;
+use super::looks::{is_placeholder, is_random, run};
 
 struct Format {
     kind: &'static str,

@@ -1,4 +1,4 @@
-use dr_text::{find_secrets, redact_secrets};
+use dr_text::{Redactor, find_secrets, names_a_secret, redact_secrets};
 use proptest::prelude::*;
 
 /// Made-up key material. Keys are put together at run time so that scanners pass this file.
@@ -149,8 +149,106 @@ fn nearly_every_random_value_is_found() {
     }
 }
 
+#[test]
+fn variables_are_told_by_their_names() {
+    let secret = "API_KEY_2 SECRET_KEY_BASE PGPASSWORD DB_PASS MYSQL_PWD npm_token GH_PAT";
+    let plain =
+        "PWD OLDPWD TOKEN_LIMIT GIT_CONFIG_KEY_0 DB_PASSWORD_FILE SORT_KEY MAX_TOKENS MONKEY";
+    for (names, expected) in [(secret, true), (plain, false)] {
+        for name in names.split(' ') {
+            assert_eq!(names_a_secret(name), expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_redactor_hides_what_it_was_told_of_wherever_that_stands() {
+    let mut redactor = Redactor::new();
+    redactor.add_env_file(
+        "\u{feff}export A_KEY = \"dummy-one\" # old\r\nB_TOKEN=dummy-one-longer # new\r\n\
+         DB=mysql://shop:blue-whale@db.test\nDB_PASSWORD=postgres\nHOST=db.internal\n",
+    );
+    assert_eq!(
+        redactor.redact("dummy-one-longer, dummy-one, blue-whale, postgres at db.internal"),
+        "[redacted], [redacted], [redacted], postgres at db.internal"
+    );
+    assert!(!format!("{redactor:?}").contains("dummy"));
+}
+
+#[test]
+fn a_wordy_password_is_hidden_where_a_variable_is_set_but_code_is_not() {
+    let redact = |text| Redactor::new().redact(text);
+    assert_eq!(
+        redact("+DB_PASSWORD=swordfish\n"),
+        "+DB_PASSWORD=[redacted]\n"
+    );
+    assert_eq!(redact("A_SECRET='two words' b"), "A_SECRET='[redacted]' b");
+    for code in [
+        "API_KEY=$OTHER_VALUE",
+        "API_KEY=\"${OTHER_VALUE}\"",
+        "f(SECRET_KEY=settings.SECRET_KEY, API_KEY=getenv(name))",
+        "if API_KEY==expected",
+        "line = \"API_KEY=\" + stored_key",
+        "DB_PASSWORD=[redacted]",
+    ] {
+        assert_eq!(redact(code), code);
+    }
+}
+
+#[test]
+fn a_key_in_a_diff_keeps_its_lines() {
+    let diff =
+        fill("+-----BEGIN ¶-----\n+§\n+-----END ¶-----\n next\n").replace('¶', "PRIVATE KEY");
+    let mut redactor = Redactor::new();
+    let hidden = "+[redacted]\n+[redacted]\n+[redacted]\n next\n";
+    assert_eq!(redactor.redact(&diff), hidden);
+    redactor.add_secrets_in(&diff.replace('+', ""));
+    assert_eq!(
+        redactor.redact(&fill("line 2 is §")),
+        "line 2 is [redacted]"
+    );
+}
+
+#[test]
+fn made_up_values_and_allowed_lines_are_told_from_real_ones() {
+    for (template, expected) in [
+        ("password = \"TestPassw0rd123!\"", (true, false)),
+        ("api_key = \"mock0123456789abcdef\"", (true, false)),
+        ("postgresql://shop:postgres@db:5432/shop", (true, false)),
+        (
+            "postgresql://shop:bluewhale@db.shop.com/shop",
+            (false, false),
+        ),
+        ("postgresql://shop:§@localhost/shop", (false, false)),
+        ("token = \"latest§\"", (false, false)),
+        ("sk_test_§", (false, false)),
+        ("ghp_§ # gitleaks:allow", (false, true)),
+        ("# pragma: allowlist nextline secret\nghp_§", (false, true)),
+        ("# gitleaks:allow\nghp_§\n# gitleaks:allow", (false, false)),
+    ] {
+        let text = fill(template);
+        let secret = &find_secrets(&text)[0];
+        let found = (secret.is_test_value(&text), secret.has_allow_marker(&text));
+        assert_eq!(found, expected, "{template}");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn redaction_keeps_every_line_and_no_known_value(
+        before in crate::awkward_text(),
+        after in crate::awkward_text(),
+        value in "[a-cé]{8,12}",
+    ) {
+        let mut redactor = Redactor::new();
+        redactor.add_value(&value);
+        let text = format!("{before}A_KEY={after}{value}{after}");
+        let redacted = redactor.redact(&text);
+        prop_assert!(!redacted.contains(&value));
+        prop_assert_eq!(redacted.matches('\n').count(), text.matches('\n').count());
+    }
 
     #[test]
     fn ranges_are_ordered_and_can_be_sliced(text in crate::awkward_text()) {

@@ -24,3 +24,32 @@ proptest! {
         prop_assert!(!text.contains(fenced.lines().next().unwrap()));
     }
 }
+
+#[test]
+fn a_reply_is_the_answer_alone() {
+    for (reply, answer) in [
+        ("<think>85\n```json\n[1]</think>20\n", "20\n"),
+        ("draft [1]\nno</think>\n[2]", "[2]"),
+        ("Hello.\n<thinking>\n85\n</thinking>\n20", "Hello.\n20"),
+        ("<think>it ends at `</think>`; 85</think>20", "20"),
+        ("\n<think>cut off at 85", ""),
+        ("[THINK]85[/THINK]20", "20"),
+        ("Thinking...\n85\n...done thinking.\n\n20", "20"),
+        ("\x1b[2m<think>85</think>\x1b[0m2\x1b[?25h0\x1b(B", "20"),
+        ("\x1b]0;title\x07a\x1b]8;;x\x1b\\b\x1b", "ab"),
+    ] {
+        assert_eq!(dr_text::answer_only(reply), answer, "{reply:?}");
+    }
+}
+
+#[test]
+fn a_tag_that_an_answer_quotes_stays() {
+    for reply in [
+        r#"{"excerpt": "split(\"</think>\")", "other": "</think>"}"#,
+        "It drops `</think>` and <think>x</think> alike.",
+        "```\n<think>\nx\n</think>\n```\n",
+        "Thinking...\nis what it prints.",
+    ] {
+        assert_eq!(dr_text::answer_only(reply), reply);
+    }
+}
