@@ -1,13 +1,15 @@
 use std::io;
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::process::Signal;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::runtime::Handle;
 
-use crate::Interrupt;
 use crate::family::{Family, Tag};
 use crate::watchdog::Watch;
+use crate::{Interrupt, Sandbox, ScratchFolder};
 
 /// SIGKILL cannot end a process that is stuck in the kernel, so waiting for it has a limit.
 const KILL_LIMIT: Duration = Duration::from_secs(2);
@@ -28,18 +30,35 @@ pub struct Child {
     grace: Duration,
     stopped: bool,
     _watch: Watch,
+    _temporary: Option<ScratchFolder>,
 }
 
 impl Child {
-    pub(crate) fn spawn(mut command: tokio::process::Command, grace: Duration) -> io::Result<Self> {
+    pub(crate) fn spawn(
+        command: std::process::Command,
+        sandbox: Option<(Sandbox, PathBuf)>,
+        grace: Duration,
+    ) -> io::Result<Self> {
         let tag = Tag::next();
-        let mut leader = command
-            .env(&tag.name, &tag.value)
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
+        let runtime = Handle::try_current().map_err(io::Error::other)?;
+        let start = |command| {
+            // A sandbox may start the program from another thread.
+            let _entered = runtime.enter();
+            tokio::process::Command::from(command)
+                .env(&tag.name, &tag.value)
+                .process_group(0)
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+        };
+        let (mut leader, temporary) = match sandbox {
+            Some((sandbox, tree)) => {
+                let (leader, temporary) = sandbox.confine(command, &tree, start)?;
+                (leader, Some(temporary))
+            }
+            None => (start(command)?, None),
+        };
         let family = leader
             .id()
             .and_then(|id| Family::new(id, &tag))
@@ -49,6 +68,7 @@ impl Child {
             stdout: leader.stdout.take(),
             stderr: leader.stderr.take(),
             _watch: Watch::new(family.group()),
+            _temporary: temporary,
             leader,
             family,
             grace,

@@ -1,6 +1,6 @@
 use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Captured, Child, Ending, Interrupt, Output};
+use crate::{Captured, Child, Ending, Interrupt, Output, Sandbox};
 
 /// How long to keep reading a pipe that a process out of our reach holds open.
 const DRAIN_LIMIT: Duration = Duration::from_millis(500);
@@ -18,7 +18,8 @@ const DRAIN_LIMIT: Duration = Duration::from_millis(500);
 #[derive(Debug)]
 #[must_use]
 pub struct Command {
-    inner: tokio::process::Command,
+    inner: std::process::Command,
+    sandbox: Option<(Sandbox, PathBuf)>,
     timeout: Duration,
     grace: Duration,
     stops_on_overflow: bool,
@@ -28,7 +29,8 @@ impl Command {
     /// Runs `program`, with no time limit and a grace period of three seconds.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         Self {
-            inner: tokio::process::Command::new(program),
+            inner: std::process::Command::new(program),
+            sandbox: None,
             timeout: Duration::MAX,
             grace: Duration::from_secs(3),
             stops_on_overflow: false,
@@ -70,6 +72,14 @@ impl Command {
         self
     }
 
+    /// Confines the program, and all that it starts, to `tree` and what else `sandbox` allows.
+    ///
+    /// A variable that is [set](Self::env) on the command is never withheld.
+    pub fn sandbox(mut self, sandbox: &Sandbox, tree: impl AsRef<Path>) -> Self {
+        self.sandbox = Some((sandbox.clone(), tree.as_ref().to_owned()));
+        self
+    }
+
     /// Limits how long [`run`](Self::run) lets the program work.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
@@ -97,7 +107,7 @@ impl Command {
     ///
     /// If the program cannot be started.
     pub fn spawn(self) -> io::Result<Child> {
-        Child::spawn(self.inner, self.grace)
+        Child::spawn(self.inner, self.sandbox, self.grace)
     }
 
     /// Feeds `input` to the program, collects its output, and ends whatever it left running.

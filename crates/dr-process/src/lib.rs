@@ -5,6 +5,8 @@
 //! too: SIGTERM, a grace period, then SIGKILL. [`Command::run`] covers the usual case, and
 //! [`Command::spawn`] gives a [`Child`] to hold a conversation with.
 //!
+//! A [`Sandbox`] limits where a program can write, and which variables it inherits.
+//!
 //! If this process is killed, a small `sh` watchdog ends the groups and removes each
 //! [`ScratchFolder`]. On Linux, descendants that left their group are found as well, and
 //! [`end_survivors`] lets the next run finish the job.
@@ -28,6 +30,7 @@ mod command;
 mod family;
 mod interrupt;
 mod output;
+mod sandbox;
 mod scratch;
 mod watchdog;
 
@@ -36,4 +39,5 @@ pub use command::Command;
 pub use family::{end_survivors, owner_id};
 pub use interrupt::Interrupt;
 pub use output::{Captured, Ending, OUTPUT_LIMIT, Output};
+pub use sandbox::Sandbox;
 pub use scratch::ScratchFolder;

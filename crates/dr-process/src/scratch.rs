@@ -20,7 +20,7 @@ impl ScratchFolder {
     ///
     /// If the folder cannot be made.
     pub fn new() -> io::Result<Self> {
-        let (parent, prefix) = watchdog::swept_place();
+        let (parent, prefix) = watchdog::swept_names();
         let mut builder = tempfile::Builder::new();
         let private = builder.permissions(Permissions::from_mode(0o700));
         private.prefix(prefix).tempdir_in(parent).map(Self)

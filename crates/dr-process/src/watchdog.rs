@@ -39,7 +39,7 @@ static WATCHDOG: LazyLock<Option<Child>> = LazyLock::new(|| {
 });
 
 /// Where to make a folder, and how to start its name, so that it goes when we do.
-pub(crate) fn swept_place() -> (&'static Path, &'static str) {
+pub(crate) fn swept_names() -> (&'static Path, &'static str) {
     LazyLock::force(&WATCHDOG);
     (&SWEPT.0, &SWEPT.1)
 }
