@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::{Role, Tool};
+use crate::{EditScope, Role, Tool};
 
 /// What an agent may change.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -36,6 +36,9 @@ pub struct Call {
     pub input: Value,
     /// What the agent may change.
     pub access: Access,
+    /// With [`Access::Folder`], the only files that the edit tools may change, where the runtime
+    /// [can refuse](crate::Capabilities::keeps_edit_scope).
+    pub scope: Option<EditScope>,
     /// Tools to offer beside those that its access brings, where the runtime can.
     pub tools: Vec<Arc<dyn Tool>>,
     /// Whether the agent may use its runtime's own web search and the user's own MCP tools.
@@ -57,6 +60,7 @@ impl Call {
             attempt: 1,
             input: Value::Object(serde_json::Map::new()),
             access: Access::ReadOnly,
+            scope: None,
             tools: Vec::new(),
             online: false,
             model: None,

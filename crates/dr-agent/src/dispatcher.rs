@@ -1,21 +1,27 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use dr_text::Redactor;
 use tokio_util::sync::CancellationToken;
 
 use crate::approval::Approvals;
-use crate::throttle::{Round, Throttle, Verdict};
+use crate::context::Meter;
+use crate::secrets::{add_env_files, default_sandbox};
+use crate::throttle::{Refusal, Round, Throttle, Verdict};
 use crate::{
     AgentEvent, AgentRuntime, Answer, ApprovalRequest, Approver, Budget, Call, CallContext,
-    CallError, CallLog, Clock, Halt, Models, NoAnswer, RateLimitPolicy, Reply, Role, Spend,
-    UnmeasurableCapError, Usage,
+    CallError, CallLog, Clock, Halt, Models, NoAnswer, RateLimitPolicy, Reply, Role, Sandbox,
+    Spend, UnmeasurableCapError, Usage,
 };
 
 /// How much of a malformed reply is shown back to its author.
 const QUOTED_REPLY_CHARS: usize = 50_000;
 
 /// Makes the calls of one run. Share it between roles, so that they share a rate limit.
+///
+/// No prompt leaves it with a secret in it, and no reply comes back with the model's thinking.
 ///
 /// After one call ends in a [`Halt`] other than an interrupt, every later call does too.
 pub struct Dispatcher {
@@ -25,7 +31,9 @@ pub struct Dispatcher {
     approvals: Option<Arc<Approvals>>,
     models: Models,
     budget: Budget,
-    spent: Mutex<Usage>,
+    sandbox: Option<Sandbox>,
+    redactor: Redactor,
+    spent: Meter,
     throttle: Mutex<Throttle>,
     halt: OnceLock<Halt>,
     halted: CancellationToken,
@@ -35,13 +43,15 @@ impl Dispatcher {
     /// A dispatcher that asks no one, logs nothing and follows the default [`RateLimitPolicy`].
     pub fn new(runtime: Arc<dyn AgentRuntime>, clock: Arc<dyn Clock>) -> Self {
         Self {
+            sandbox: (runtime.capabilities().runs_model_commands).then(default_sandbox),
+            redactor: Redactor::from_env(),
             runtime,
             clock,
             log: None,
             approvals: None,
             models: Models::default(),
             budget: Budget::default(),
-            spent: Mutex::default(),
+            spent: Meter::default(),
             throttle: Mutex::default(),
             halt: OnceLock::new(),
             halted: CancellationToken::new(),
@@ -76,6 +86,34 @@ impl Dispatcher {
         self
     }
 
+    /// Confines agents' commands with `sandbox`, or not at all.
+    ///
+    /// The default is [`default_sandbox`] for a runtime that
+    /// [runs a model's commands](crate::Capabilities::runs_model_commands), and otherwise none.
+    #[must_use]
+    pub fn with_sandbox(mut self, sandbox: Option<Sandbox>) -> Self {
+        self.sandbox = sandbox;
+        self
+    }
+
+    /// Hides secrets with `redactor`, in place of one that knows the environment's. Each call
+    /// also hides those of the `.env` files in its folder.
+    #[must_use]
+    pub fn with_redactor(mut self, redactor: Redactor) -> Self {
+        self.redactor = redactor;
+        self
+    }
+
+    /// What confines agents' commands. A workflow runs what they wrote, such as tests, in it too.
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        self.sandbox.as_ref()
+    }
+
+    /// What hides secrets in prompts. A workflow passes its reports through it too.
+    pub fn redactor(&self) -> &Redactor {
+        &self.redactor
+    }
+
     /// Starts no call once `budget` is spent.
     ///
     /// # Errors
@@ -102,9 +140,9 @@ impl Dispatcher {
         &self.models
     }
 
-    /// What every finished call has used.
+    /// What the calls have used so far.
     pub fn spent(&self) -> Usage {
-        *self.spent.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.spent.total()
     }
 
     /// As [`Call::new`], with the model that the user chose for `role`.
@@ -163,27 +201,42 @@ impl Dispatcher {
     pub async fn call(&self, call: &Call, context: &CallContext) -> Result<Answer, Halt> {
         self.unless_halted(context, self.approve(call, context))
             .await??;
+        let mut redactor = self.redactor.clone();
+        add_env_files(&mut redactor, &call.folder);
+        let (call, redactor) = (&redacted(call, &redactor), Arc::new(redactor));
+        // An error's text ends up in the changelog, which people commit.
+        let redact = |text: String| redactor.redact(&text).into_owned();
         loop {
             let round = self.unless_halted(context, self.admit()).await?;
             if let Some(reached) = self.budget.reached_by(&self.spent()) {
                 return Err(self.halt(Halt::OverBudget(reached)));
             }
-            let (message, retry_after) = match self.call_and_log(call, context).await {
-                Ok(reply) => return Ok(Answer::Reply(reply)),
-                Err(CallError::TimedOut) => return Ok(Answer::TimedOut),
-                Err(CallError::Crashed(why)) => return Ok(Answer::Failed(self.redact(why))),
-                Err(CallError::Cancelled) => return Err(Halt::Interrupted),
-                Err(CallError::Unusable(why)) => {
-                    return Err(self.halt(Halt::Unusable(self.redact(why))));
+            let (message, refusal) = match self.call_and_log(call, context, &redactor).await {
+                Ok(mut reply) => {
+                    self.throttle().answered();
+                    reply.text = dr_text::answer_only(&reply.text);
+                    return Ok(Answer::Reply(reply));
                 }
+                Err(CallError::TimedOut) => return Ok(Answer::TimedOut),
+                Err(CallError::Crashed(why)) => return Ok(Answer::Failed(redact(why))),
+                Err(CallError::Cancelled) => return Err(Halt::Interrupted),
+                Err(CallError::Unusable(why)) => return Err(self.halt(Halt::Unusable(redact(why)))),
+                Err(CallError::OverBudget(cap)) => return Err(self.halt(Halt::OverBudget(cap))),
                 Err(CallError::RateLimited {
                     message,
                     retry_after,
-                }) => (self.redact(message), retry_after),
+                    is_overload,
+                }) => (
+                    redact(message),
+                    Refusal {
+                        stated: retry_after,
+                        is_overload,
+                    },
+                ),
             };
             let verdict = self
                 .throttle()
-                .refused(round, retry_after, self.clock.elapsed());
+                .refused(round, refusal, self.clock.elapsed());
             match verdict {
                 Verdict::Wait { wait, until_reset } => {
                     context.events.emit(&AgentEvent::RateLimited {
@@ -231,25 +284,39 @@ impl Dispatcher {
         }
     }
 
-    async fn call_and_log(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError> {
+    async fn call_and_log(
+        &self,
+        call: &Call,
+        context: &CallContext,
+        redactor: &Arc<Redactor>,
+    ) -> Result<Reply, CallError> {
         let begun = self.log.as_ref().map(|log| (log, log.begin(call)));
-        let context = context.for_call(self.approvals(context).cloned(), self.budget);
+        let context = self.context_for_one_call(context, redactor);
         let result = self.runtime.call(call, &context).await;
         let usage = context.spent();
         if !usage.is_empty() {
-            *self.spent.lock().unwrap_or_else(PoisonError::into_inner) += usage;
             let (role, tasks) = (call.role, call.tasks.clone());
             context
                 .events
                 .emit(&AgentEvent::Spent(Spend { role, tasks, usage }));
         }
         if let Some((log, file)) = begun
-            && let Err(error) = file.and_then(|file| log.end(file, &result))
+            && let Err(error) = file.and_then(|file| log.end(file, &result, redactor))
         {
             let warning = format!("could not write the call log: {error}");
             context.events.emit(&AgentEvent::Warning(warning));
         }
         result
+    }
+
+    fn context_for_one_call(&self, run: &CallContext, redactor: &Arc<Redactor>) -> CallContext {
+        let mut context = CallContext::new(run.interrupt.clone(), run.events.clone());
+        context.approvals = self.approvals(run).cloned();
+        context.budget = self.budget;
+        context.sandbox = self.sandbox.clone();
+        context.redactor = redactor.clone();
+        context.run_spent = self.spent.clone();
+        context
     }
 
     async fn unless_halted<T>(
@@ -272,17 +339,18 @@ impl Dispatcher {
         first
     }
 
-    /// An error's text ends up in the changelog, which people commit.
-    fn redact(&self, text: String) -> String {
-        self.log
-            .as_ref()
-            .map(|log| log.redact(&text))
-            .unwrap_or(text)
-    }
-
     fn throttle(&self) -> MutexGuard<'_, Throttle> {
         self.throttle.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn redacted(call: &Call, redactor: &Redactor) -> Call {
+    let mut redacted = call.clone();
+    if let Cow::Owned(prompt) = redactor.redact(&call.prompt) {
+        redacted.prompt = prompt;
+    }
+    redactor.redact_json(&mut redacted.input);
+    redacted
 }
 
 impl fmt::Debug for Dispatcher {

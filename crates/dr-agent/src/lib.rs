@@ -1,7 +1,7 @@
 //! The seam between a workflow and whatever runs its agents.
 //!
 //! An [`AgentRuntime`] carries out one [`Call`]. A [`Dispatcher`] wraps a runtime in the rules
-//! that every call obeys: rate limits, spending caps, approval and a log. It
+//! that every call obeys: rate limits, spending caps, approval, a sandbox, redaction and a log. It
 //! separates an [`Answer`], which is about this call, from a [`Halt`], which stops the run and
 //! must never be held against the work.
 //!
@@ -31,13 +31,18 @@
 
 mod approval;
 mod call;
+mod capabilities;
 mod clock;
+mod context;
 mod dispatcher;
 mod event;
 mod log;
 mod outcome;
+mod recorder;
 mod role;
 mod runtime;
+mod scope;
+mod secrets;
 mod sources;
 mod spend;
 #[cfg(feature = "testing")]
@@ -50,15 +55,21 @@ pub use approval::{Approval, ApprovalRequest, Approver};
 #[doc(no_inline)]
 pub use async_trait::async_trait;
 pub use call::{Access, Call};
+pub use capabilities::Capabilities;
 pub use clock::{Clock, SystemClock};
+pub use context::CallContext;
 pub use dispatcher::Dispatcher;
-pub use dr_process::Interrupt;
+pub use dr_process::{Interrupt, Sandbox};
+pub use dr_text::Redactor;
 pub use dr_words::ParseWordError;
 pub use event::{AgentEvent, EventSink};
 pub use log::CallLog;
 pub use outcome::{Answer, CallError, Halt, NoAnswer, Reply};
+pub use recorder::SpendRecorder;
 pub use role::{Models, Role};
-pub use runtime::{AgentRuntime, CallContext, Capabilities};
+pub use runtime::AgentRuntime;
+pub use scope::{EditScope, path_within};
+pub use secrets::{default_sandbox, redactor_for, secret_variables};
 pub use sources::{Source, Sources};
 pub use spend::{Budget, Spend, UnmeasurableCapError, Usage};
 pub use throttle::RateLimitPolicy;

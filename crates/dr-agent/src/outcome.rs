@@ -42,7 +42,12 @@ pub enum CallError {
         message: String,
         /// How long it asked us to wait, if it said.
         retry_after: Option<Duration>,
+        /// Whether the service is failing, rather than holding us to a limit.
+        is_overload: bool,
     },
+    /// The run reached a spending cap during the call.
+    #[error("{0}")]
+    OverBudget(String),
     /// No call can work until a person acts: not installed, logged out, no credit, no such model.
     #[error("runtime unusable: {0}")]
     Unusable(String),
@@ -62,6 +67,16 @@ impl CallError {
         Self::RateLimited {
             message: message.into(),
             retry_after,
+            is_overload: false,
+        }
+    }
+
+    /// An overload, a server error or a lost connection. These stop a run only many in a row.
+    pub fn overloaded(message: impl Into<String>, retry_after: Option<Duration>) -> Self {
+        Self::RateLimited {
+            message: message.into(),
+            retry_after,
+            is_overload: true,
         }
     }
 }

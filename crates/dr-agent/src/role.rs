@@ -36,6 +36,8 @@ dr_words::words! {
         Evaluator = "evaluator",
         /// Proposes lessons from a run of coding tasks.
         Learner = "learner",
+        /// Says whether a source supports the sentence that cites it.
+        Judge = "judge",
     }
 }
 

@@ -36,6 +36,17 @@ impl Usage {
         self.input_tokens.saturating_add(self.output_tokens)
     }
 
+    /// What this has over `other`, count by count.
+    pub(crate) fn beyond(&self, other: &Self) -> Self {
+        let paid = other.cost_usd.unwrap_or_default();
+        Self {
+            input_tokens: self.input_tokens.saturating_sub(other.input_tokens),
+            cached_tokens: self.cached_tokens.saturating_sub(other.cached_tokens),
+            output_tokens: self.output_tokens.saturating_sub(other.output_tokens),
+            cost_usd: self.cost_usd.map(|cost| (cost - paid).max(0.0)),
+        }
+    }
+
     /// Whether nothing was measured.
     pub fn is_empty(&self) -> bool {
         self.tokens() == 0 && self.cost_usd.is_none()
@@ -77,7 +88,8 @@ pub struct Spend {
     pub usage: Usage,
 }
 
-/// Caps on a run. No call starts once one is reached; calls under way finish.
+/// Caps on a run. No call starts once one is reached, and calls under way stop at their next step
+/// where the runtime reports as it goes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Budget {

@@ -66,8 +66,8 @@ impl AgentRuntime for ScriptedRuntime {
         Capabilities {
             reports_tokens: self.usage.tokens() > 0,
             reports_cost: self.usage.cost_usd.is_some(),
-            approves_tools: false,
             has_claude_models: true,
+            ..Capabilities::default()
         }
     }
 

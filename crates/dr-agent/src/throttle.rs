@@ -5,18 +5,25 @@ use std::time::Duration;
 use jiff::SignedDuration;
 
 const MOST_LIMITS: u32 = 3;
+/// Enough that a night of calls outlasts a service that fails one request in five.
+const MOST_OVERLOADS: u32 = 8;
+/// Overloads pass quickly, so their waits start at this fraction of a rate limit's.
+const OVERLOAD_WAIT_DIVISOR: u32 = 32;
 const LONGEST_WAIT: Duration = Duration::from_secs(15 * 60);
 const LONGEST_RESET: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// How a [`Dispatcher`](crate::Dispatcher) treats rate limits.
 ///
-/// The third limit of a run halts it, and so does a wait of over 15 minutes.
+/// The third limit of a run halts it, and so does a wait of over 15 minutes. Overloads, server
+/// errors and lost connections are counted apart, and halt it at the eighth with no reply between.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RateLimitPolicy {
     /// The first wait when the service states none. It doubles each time. A minute by default.
+    /// After an overload the first wait is a 32nd of this.
     pub first_wait: Duration,
-    /// Sit out a stated wait of up to 12 hours, and count it toward no limit.
+    /// Sit out a stated wait of up to 12 hours, and count it toward no limit. Other limits then
+    /// count only in a row.
     pub wait_for_reset: bool,
 }
 
@@ -40,6 +47,14 @@ pub(crate) enum Verdict {
     GiveUp(String),
 }
 
+/// Why a service did not take a call.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Refusal {
+    /// The wait that it asked for.
+    pub(crate) stated: Option<Duration>,
+    pub(crate) is_overload: bool,
+}
+
 /// How many waits had begun when a call started.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Round(u32);
@@ -49,6 +64,7 @@ pub(crate) struct Throttle {
     pub(crate) policy: RateLimitPolicy,
     round: Round,
     limits: u32,
+    overloads: u32,
     closed_until: Duration,
 }
 
@@ -61,17 +77,31 @@ impl Throttle {
         }
     }
 
+    pub(crate) fn answered(&mut self) {
+        self.overloads = 0;
+        if self.policy.wait_for_reset {
+            self.limits = 0;
+        }
+    }
+
     pub(crate) fn refused(
         &mut self,
         round: Round,
-        stated: Option<Duration>,
+        Refusal {
+            stated,
+            is_overload,
+        }: Refusal,
         now: Duration,
     ) -> Verdict {
         let is_first = round == self.round;
-        let doubled = self
-            .policy
-            .first_wait
-            .saturating_mul(1 << self.limits.min(MOST_LIMITS));
+        let (first_wait, count) = match is_overload {
+            true => (
+                self.policy.first_wait / OVERLOAD_WAIT_DIVISOR,
+                self.overloads,
+            ),
+            false => (self.policy.first_wait, self.limits),
+        };
+        let doubled = first_wait.saturating_mul(1 << count.min(MOST_OVERLOADS));
         let wait = stated.unwrap_or(if is_first { doubled } else { Duration::ZERO });
         let is_long = wait > LONGEST_WAIT;
         if is_long && (!self.policy.wait_for_reset || wait > LONGEST_RESET) {
@@ -87,7 +117,13 @@ impl Throttle {
             return Verdict::ShareWait;
         }
         self.round.0 += 1;
-        self.limits += u32::from(!until_reset);
+        self.limits += u32::from(!until_reset && !is_overload);
+        self.overloads += u32::from(!until_reset && is_overload);
+        if self.overloads >= MOST_OVERLOADS {
+            return Verdict::GiveUp(format!(
+                "the service failed {MOST_OVERLOADS} times in a row"
+            ));
+        }
         if self.limits >= MOST_LIMITS {
             return Verdict::GiveUp(format!("rate limited {MOST_LIMITS} times"));
         }
@@ -103,6 +139,13 @@ mod tests {
         Duration::from_secs(count * 60)
     }
 
+    fn limit(stated: Option<Duration>) -> Refusal {
+        Refusal {
+            stated,
+            is_overload: false,
+        }
+    }
+
     fn wait(count: u64, until_reset: bool) -> Verdict {
         let wait = minutes(count);
         Verdict::Wait { wait, until_reset }
@@ -114,7 +157,11 @@ mod tests {
         throttle.policy.wait_for_reset = wait_for_reset;
         let refuse = |stated: &Option<u64>| {
             let now = throttle.closed_until;
-            throttle.refused(throttle.admit(now).unwrap(), stated.map(minutes), now)
+            throttle.refused(
+                throttle.admit(now).unwrap(),
+                limit(stated.map(minutes)),
+                now,
+            )
         };
         stated.iter().map(refuse).collect()
     }
@@ -157,9 +204,12 @@ mod tests {
         let mut throttle = Throttle::default();
         let now = Duration::ZERO;
         let round = throttle.admit(now).unwrap();
-        assert_eq!(throttle.refused(round, None, now), wait(1, false));
+        assert_eq!(throttle.refused(round, limit(None), now), wait(1, false));
         for stated in [None, Some(minutes(4)), None] {
-            assert_eq!(throttle.refused(round, stated, now), Verdict::ShareWait);
+            assert_eq!(
+                throttle.refused(round, limit(stated), now),
+                Verdict::ShareWait
+            );
         }
         assert_eq!(throttle.admit(minutes(1)), Err(minutes(3)));
     }

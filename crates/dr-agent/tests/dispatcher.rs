@@ -148,3 +148,85 @@ async fn a_cap_stops_new_calls_and_one_that_cannot_be_measured_is_refused() {
     assert_eq!(runtime.calls().len(), 8);
     assert_eq!(dispatcher.spent().to_string(), "120 tokens, $0.80");
 }
+
+fn overload() -> Result<Reply, CallError> {
+    Err(CallError::overloaded("529", None))
+}
+
+#[tokio::test]
+async fn overloads_count_only_in_a_row() {
+    let mut results = Vec::new();
+    for _ in 0..20 {
+        results.extend(vec![overload(); 7]);
+        results.push(ok());
+    }
+    results.extend(vec![overload(); 8]);
+    let (dispatcher, ..) = dispatcher(results);
+    for _ in 0..20 {
+        assert!(ask(&dispatcher).await.is_ok());
+    }
+    let halt = Halt::RateLimited("the service failed 8 times in a row (529)".into());
+    assert_eq!(ask(&dispatcher).await, Err(halt));
+}
+
+#[tokio::test]
+async fn a_reply_clears_true_limits_only_when_waiting_for_resets() {
+    for wait_for_reset in [false, true] {
+        let (dispatcher, ..) = dispatcher(vec![limit(), limit(), ok(), limit(), ok()]);
+        let mut policy = RateLimitPolicy::default();
+        policy.wait_for_reset = wait_for_reset;
+        let dispatcher = dispatcher.with_rate_limits(policy);
+        assert!(ask(&dispatcher).await.is_ok());
+        assert_eq!(ask(&dispatcher).await.is_ok(), wait_for_reset);
+    }
+}
+
+#[tokio::test]
+async fn with_no_log_a_secret_still_reaches_no_prompt_input_or_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(".env"), "DB_PASSWORD=blue whale\n").unwrap();
+    let crash = CallError::Crashed("bad login blue whale".into());
+    let (dispatcher, runtime, _) = dispatcher(vec![Err(crash)]);
+    let mut call = Call::new(Role::Evaluator, "it printed blue whale", folder.path());
+    call.input["tests"] = serde_json::json!(["blue whale"]);
+    let answer = dispatcher.call(&call, &CallContext::default()).await;
+    assert_eq!(answer, Ok(Answer::Failed("bad login [redacted]".into())));
+    let sent = &runtime.calls()[0];
+    assert_eq!(sent.prompt, "it printed [redacted]");
+    assert_eq!(sent.input["tests"][0], "[redacted]");
+}
+
+#[tokio::test]
+async fn a_reply_comes_without_thinking_and_its_spend_is_recorded() {
+    let runtime = ScriptedRuntime::in_turn([Ok(Reply::new("<think>85</think>\x1b[1m20"))]);
+    let runtime = Arc::new(runtime.with_usage(Usage::new(10, 5)));
+    let dispatcher = Dispatcher::new(runtime, Arc::new(ManualClock::new()));
+    let recorder = SpendRecorder::new(Interrupt::new(), |_: &AgentEvent| {});
+    let call = Call::new(Role::Evaluator, "go", ".");
+    let answer = dispatcher.call(&call, recorder.context()).await;
+    assert_eq!(answer, Ok(Answer::Reply(Reply::new("20"))));
+    assert_eq!(recorder.take()[0].usage.tokens(), 15);
+    assert_eq!(recorder.take(), []);
+}
+
+#[test]
+fn a_scope_judges_where_a_write_would_land() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |path: &str| folder.path().join(path);
+    std::fs::create_dir(at("src")).unwrap();
+    std::os::unix::fs::symlink("..", at("src/up")).unwrap();
+    std::os::unix::fs::symlink("../none", at("src/broken")).unwrap();
+    let scope = EditScope::new("src/", |path| path.starts_with("src"));
+    for path in ["src/new/a.rs", "./src/up/src/a.rs"] {
+        assert_eq!(scope.refusal(folder.path(), &at(path)), None);
+    }
+    for path in [
+        "a.rs",
+        "src/up/a.rs",
+        "src/x/../../a.rs",
+        "src/broken",
+        "../src/a",
+    ] {
+        assert!(scope.refusal(folder.path(), &at(path)).is_some(), "{path}");
+    }
+}
