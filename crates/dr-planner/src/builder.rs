@@ -11,7 +11,7 @@ use petgraph::algo::toposort;
 
 use crate::{
     BuildError, Graph, Task,
-    graph::Shared,
+    nodes::Nodes,
     untangle::untangle,
     wiring::{Edge, Link, wire},
 };
@@ -20,6 +20,13 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct Builder<Id> {
     tasks: Vec<Task<Id>>,
+}
+
+impl<Id: Clone + Eq + Hash + Display> Graph<Id> {
+    /// Starts an empty list of tasks.
+    pub fn builder() -> Builder<Id> {
+        Builder::default()
+    }
 }
 
 impl<Id> Default for Builder<Id> {
@@ -77,7 +84,7 @@ impl<Id: Clone + Eq + Hash + Display> Builder<Id> {
             })?;
             dag = wire(&tasks, &links, Some(&ranks));
         }
-        Ok(Graph(Arc::new(Shared {
+        Ok(Graph(Arc::new(Nodes {
             tasks,
             positions,
             dag,

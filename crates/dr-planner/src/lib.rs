@@ -45,6 +45,7 @@ mod builder;
 mod class;
 mod error;
 mod graph;
+mod nodes;
 mod plan;
 mod schedule;
 mod task;

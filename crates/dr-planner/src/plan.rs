@@ -5,7 +5,7 @@ use std::{collections::HashMap, fmt};
 use petgraph::{Direction::Incoming, graph::NodeIndex, visit::EdgeRef};
 use serde::{Deserialize, Serialize};
 
-use crate::{Class, Recommendation, graph::Shared, wiring::Edge};
+use crate::{Class, Recommendation, nodes::Nodes, wiring::Edge};
 
 /// What can run beside what.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -113,7 +113,7 @@ impl<Id: fmt::Display> fmt::Display for Reason<Id> {
 }
 
 impl<Id: Clone> Plan<Id> {
-    pub(crate) fn of(graph: &Shared<Id>) -> Self {
+    pub(crate) fn of(graph: &Nodes<Id>) -> Self {
         let open = || (0..graph.tasks.len()).filter(|&task| graph.is_open(task));
         let mut writers: HashMap<&str, usize> = HashMap::new();
         for path in open().flat_map(|task| &graph.tasks[task].writes) {
@@ -158,7 +158,7 @@ struct Sweep {
 }
 
 /// Runs the graph one open task at a time. They are totally ordered if there is never a choice.
-fn sweep<Id>(graph: &Shared<Id>) -> Sweep {
+fn sweep<Id>(graph: &Nodes<Id>) -> Sweep {
     let mut waits = graph.in_degrees();
     let mut holds = vec![None; waits.len()];
     let mut can_overlap = false;
@@ -188,7 +188,7 @@ fn sweep<Id>(graph: &Shared<Id>) -> Sweep {
 }
 
 fn wait_of<Id: Clone>(
-    graph: &Shared<Id>,
+    graph: &Nodes<Id>,
     holds: &[Option<usize>],
     task: usize,
 ) -> Option<Reason<Id>> {

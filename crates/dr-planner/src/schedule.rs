@@ -12,7 +12,7 @@ use std::{
 use petgraph::{graph::NodeIndex, visit::EdgeRef};
 use serde::{Deserialize, Serialize};
 
-use crate::{FinishError, State, graph::Shared, wiring::Edge};
+use crate::{FinishError, State, nodes::Nodes, wiring::Edge};
 
 /// How a running task ended. The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct Skipped<Id> {
 /// A step takes O(log n), amortised over the edges that it releases.
 #[derive(Debug, Clone)]
 pub struct Schedule<Id> {
-    graph: Arc<Shared<Id>>,
+    graph: Arc<Nodes<Id>>,
     stages: Vec<Stage>,
     /// For each node, its predecessors that have not been released.
     waits: Vec<usize>,
@@ -58,7 +58,7 @@ enum Stage {
 }
 
 impl<Id: Clone + Eq + Hash + Display> Schedule<Id> {
-    pub(crate) fn new(graph: Arc<Shared<Id>>) -> Self {
+    pub(crate) fn new(graph: Arc<Nodes<Id>>) -> Self {
         let waits = graph.in_degrees();
         let stage = |node| {
             if graph.is_open(node) {

@@ -1,19 +1,23 @@
 //! `ROADMAP.md`: the phases and how far each has come.
 
 mod edit;
+mod error;
+mod field_name;
 mod fields;
 mod listing;
 mod marks;
 mod scan;
+mod status;
 mod vocabulary;
 
 use std::collections::HashMap;
 
 use serde::Serialize;
-use thiserror::Error;
 
 pub use self::edit::set_phase_status;
+pub use self::error::RoadmapError;
 use self::listing::{Layout, Listing};
+pub use self::status::PhaseStatus;
 use crate::{
     PhaseId, paths, references,
     text::{blank, dedup, is_any, words},
@@ -21,19 +25,6 @@ use crate::{
 
 /// Phases may name each other's outputs, so their number bounds the work.
 const MAX_PHASES: usize = 1_000;
-
-dr_words::words! {
-    /// How far a phase has come.
-    #[non_exhaustive]
-    PhaseStatus {
-        /// Also written `Not started`, `Planned`, `TODO`, ⏳ or `[ ]`.
-        NotStarted = "NOT_STARTED",
-        /// Also written `In progress`, `WIP` or 🚧.
-        InProgress = "IN_PROGRESS",
-        /// Also written `COMPLETED`, `DONE`, ✅ or `[x]`.
-        Complete = "COMPLETE",
-    }
-}
 
 /// One phase, however many times it is listed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -51,64 +42,6 @@ pub struct Phase {
     pub inputs: Vec<String>,
     /// The files in its `Output` field.
     pub outputs: Vec<String>,
-}
-
-/// Why a roadmap cannot be read or edited.
-#[derive(Debug, Clone, PartialEq, Eq, Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message says what its fields are")]
-pub enum RoadmapError {
-    /// No phase was found.
-    #[error(
-        "there are no phases; write each as a heading such as `## Phase 1: Name`, with `Status: NOT_STARTED` under it"
-    )]
-    NoPhases,
-    /// There are over a thousand phases.
-    #[error("line {line}: more than 1,000 phases; split the project")]
-    #[non_exhaustive]
-    TooManyPhases { line: usize },
-    /// A code fence or HTML comment is left open over a phase or its status.
-    #[error(
-        "line {line}: this code fence or comment is never closed, and hides line {hidden}; close it"
-    )]
-    #[non_exhaustive]
-    Unclosed { line: usize, hidden: usize },
-    /// A phase's status is none that we know.
-    #[error(
-        "line {line}: phase {phase} has the unknown status `{found}`; use NOT_STARTED, IN_PROGRESS or COMPLETE"
-    )]
-    #[non_exhaustive]
-    UnknownStatus {
-        phase: PhaseId,
-        line: usize,
-        found: String,
-    },
-    /// A phase has two statuses.
-    #[error(
-        "phase {phase} is `{first}` on line {first_line} but `{second}` on line {second_line}; make them agree"
-    )]
-    #[non_exhaustive]
-    Contradiction {
-        phase: PhaseId,
-        first: String,
-        first_line: usize,
-        second: String,
-        second_line: usize,
-    },
-    /// The phase is written in a way that leaves no place for the status.
-    #[error(
-        "line {line}: cannot set phase {phase} to {status}; give it a heading with one `Status: {status}` line under it"
-    )]
-    #[non_exhaustive]
-    NotEditable {
-        phase: PhaseId,
-        line: usize,
-        status: PhaseStatus,
-    },
-    /// The phase to edit is not listed.
-    #[error("there is no phase {phase}; add a heading such as `## Phase {phase}: Name`")]
-    #[non_exhaustive]
-    NoSuchPhase { phase: PhaseId },
 }
 
 /// The phases of a `ROADMAP.md`.

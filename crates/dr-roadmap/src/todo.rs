@@ -1,142 +1,25 @@
 //! `todo.md`: the list of tasks.
 
 mod body;
+mod error;
 mod item;
+mod task;
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use serde::{Deserialize, Serialize};
-use thiserror::Error;
-
-use self::item::Item;
 use dr_markdown::{Line, Lines};
+use serde::Serialize;
 
+pub use self::error::TodoError;
+use self::item::Item;
+pub use self::task::{Task, TaskKind, TaskState};
 use crate::{
     TaskId, Warning,
-    paths::{self, Cue},
     text::{excerpt, range_in, splice},
 };
 
 /// The most tasks that a list may hold.
 pub const MAX_TASKS: usize = 100_000;
-
-/// What a task's box says. The set is closed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum TaskState {
-    /// `[ ]`
-    Open,
-    /// `[x]` or `[X]`
-    Done,
-    /// `[!]`
-    Failed,
-}
-
-dr_words::words! {
-    /// What a task does to its output.
-    #[non_exhaustive]
-    TaskKind {
-        /// Adds entries from sources.
-        Collect = "collect",
-        /// Changes or removes entries that are there.
-        Revise = "revise",
-        /// Adds entries worked out from those that are there.
-        Derive = "derive",
-    }
-}
-
-/// One task, as it is written. [`infer`](crate::infer) adds what its wording implies.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Task {
-    /// Its id.
-    pub id: TaskId,
-    /// What its box says.
-    pub state: TaskState,
-    /// The line of its box, from 1.
-    pub line: usize,
-    /// Its words on one line, with the output clause but without `depends_on` and `kind`.
-    pub text: String,
-    /// The tasks that it needs, with ranges spelled out. They are not checked to exist.
-    pub depends_on: Vec<TaskId>,
-    /// The file that it names as its output. It is not checked to lie inside the project.
-    pub output: Option<String>,
-    /// Its `kind:` part.
-    pub kind: Option<TaskKind>,
-}
-
-impl Task {
-    /// The text without its output clause, for an agent that is to write somewhere else.
-    pub fn instruction(&self) -> String {
-        let clause = paths::output_clause(&self.text, &paths::mentions(&self.text));
-        // A bare code span may be the object of the sentence.
-        let Some(clause) = clause.filter(|clause| clause.cue != Cue::CodeSpan) else {
-            return self.text.clone();
-        };
-        let before =
-            self.text[..clause.range.start].trim_end_matches([' ', '|', ',', '(', '-', '—']);
-        let before = before.strip_suffix(" and").unwrap_or(before);
-        let after = self.text[clause.range.end..].trim_start_matches(['.', ')', '*', ' ', '|']);
-        match format!("{before} {after}").trim() {
-            "" => self.text.clone(),
-            rest => rest.to_owned(),
-        }
-    }
-}
-
-/// Why a task list cannot be read.
-#[derive(Debug, Clone, PartialEq, Eq, Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message says what its fields are")]
-pub enum TodoError {
-    /// Two tasks have one id.
-    #[error("lines {first} and {second} both have the id {id}; give one of them another")]
-    #[non_exhaustive]
-    RepeatedId {
-        id: TaskId,
-        first: usize,
-        second: usize,
-    },
-    /// There are checkboxes, but none has an id.
-    #[error(
-        "line {line}: no checkbox has a P-style id; write each task as `- [ ] P1.01 | what to do`"
-    )]
-    #[non_exhaustive]
-    NoIds { line: usize },
-    /// There is no checkbox.
-    #[error("there are no tasks; write each as `- [ ] P1.01 | what to do`")]
-    NoTasks,
-    /// There are over [`MAX_TASKS`] tasks.
-    #[error("line {line}: more than 100,000 tasks; split the project")]
-    #[non_exhaustive]
-    TooManyTasks { line: usize },
-    /// The `depends_on` ranges spell out to over a million ids.
-    #[error("line {line}: more than 1,000,000 dependencies in all; use shorter ranges")]
-    #[non_exhaustive]
-    TooManyDependencies { line: usize },
-    /// A code fence or HTML comment is left open over a task.
-    #[error(
-        "line {line}: this code fence or comment is never closed, and hides the task on line {hidden}; close it"
-    )]
-    #[non_exhaustive]
-    Unclosed { line: usize, hidden: usize },
-    /// A task's box holds something else than a space, `x` or `!`.
-    #[error(
-        "line {line}: `[{mark}]` is not a known box; use `[ ]` for open, `[x]` for done or `[!]` for failed"
-    )]
-    #[non_exhaustive]
-    UnknownMark { line: usize, mark: String },
-    /// A `kind:` part names no kind.
-    #[error("line {line}: `{kind}` is not a kind of task; use collect, revise or derive")]
-    #[non_exhaustive]
-    UnknownKind { line: usize, kind: String },
-    /// A `depends_on:` part holds something else than ids.
-    #[error(
-        "line {line}: cannot read `{found}` in depends_on; list task ids, as in `depends_on: P1.01, P1.02`"
-    )]
-    #[non_exhaustive]
-    BadDependency { line: usize, found: String },
-}
 
 /// The tasks of a `todo.md`.
 ///

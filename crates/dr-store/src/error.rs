@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{DecodeError, EditError, Holder, PathError};
+use crate::Holder;
 
 /// Why a file could not be read or changed. Each message is complete, and names the file.
 #[derive(Debug, thiserror::Error)]
@@ -32,10 +32,7 @@ pub enum StoreError {
     #[cfg(feature = "yaml")]
     #[error("{}: {error}", path.display())]
     #[non_exhaustive]
-    Yaml {
-        path: PathBuf,
-        error: crate::YamlError,
-    },
+    Yaml { path: PathBuf, error: YamlError },
     /// The path is not one that may be used.
     #[error(transparent)]
     Path(#[from] PathError),
@@ -70,3 +67,49 @@ impl StoreError {
         }
     }
 }
+
+/// Bytes that are not text we can read.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line} is not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8")]
+#[non_exhaustive]
+pub struct DecodeError {
+    /// The first line that cannot be read, from 1.
+    pub line: usize,
+}
+
+impl DecodeError {
+    pub(crate) fn after(readable: &[u8]) -> Self {
+        let line = 1 + readable.iter().filter(|&&byte| byte == b'\n').count();
+        Self { line }
+    }
+}
+
+/// A path that may not be used. Each variant holds the path as it was given.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum PathError {
+    /// It leads out of the project, by `..`, an absolute path, `~` or a symlink.
+    #[error("{0} is outside the project")]
+    Outside(String),
+    /// It leads into a `.git` folder.
+    #[error("{0} is inside .git")]
+    InGit(String),
+    /// The system cannot follow it.
+    #[error("{path} is not a usable path: {reason}")]
+    #[non_exhaustive]
+    Unusable {
+        /// The path.
+        path: String,
+        /// What the system said.
+        reason: String,
+    },
+}
+
+/// Why a file cannot take an [`Edit`](crate::Edit).
+pub type EditError = Box<dyn std::error::Error + Send + Sync>;
+
+/// YAML that cannot be read as the type asked for. The message shows the line.
+#[cfg(feature = "yaml")]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct YamlError(pub(crate) String);

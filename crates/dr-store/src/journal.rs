@@ -12,6 +12,6 @@ mod log;
 mod patch;
 mod recovery;
 
-pub use self::edit::{Edit, EditError};
+pub use self::edit::Edit;
 pub use self::log::Journal;
 pub use self::recovery::{Progress, Recorded};

@@ -28,6 +28,7 @@
 
 mod disk;
 mod error;
+mod holder;
 mod journal;
 pub mod json_array;
 mod lock;
@@ -41,12 +42,15 @@ mod text;
 mod yaml;
 
 pub use disk::{Disk, OsDisk};
-pub use error::StoreError;
-pub use journal::{Edit, EditError, Journal, Progress, Recorded};
-pub use lock::{Holder, Lock};
-pub use read::{DATA_LIMIT, TEXT_LIMIT, digest, read_bytes};
-pub use root::{PathError, Root};
-pub use stamp::Stamp;
-pub use text::{DecodeError, Text};
 #[cfg(feature = "yaml")]
-pub use yaml::{YamlError, parse_yaml, parse_yaml_within, read_yaml};
+pub use error::YamlError;
+pub use error::{DecodeError, EditError, PathError, StoreError};
+pub use holder::Holder;
+pub use journal::{Edit, Journal, Progress, Recorded};
+pub use lock::Lock;
+pub use read::{DATA_LIMIT, TEXT_LIMIT, digest, read_bytes};
+pub use root::Root;
+pub use stamp::Stamp;
+pub use text::Text;
+#[cfg(feature = "yaml")]
+pub use yaml::{parse_yaml, parse_yaml_within, read_yaml};

@@ -2,31 +2,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use crate::StoreError;
+use crate::{PathError, StoreError};
 
 /// As many as Linux follows.
 const MOST_LINKS: u32 = 40;
-
-/// A path that may not be used. Each variant holds the path as it was given.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PathError {
-    /// It leads out of the project, by `..`, an absolute path, `~` or a symlink.
-    #[error("{0} is outside the project")]
-    Outside(String),
-    /// It leads into a `.git` folder.
-    #[error("{0} is inside .git")]
-    InGit(String),
-    /// The system cannot follow it.
-    #[error("{path} is not a usable path: {reason}")]
-    #[non_exhaustive]
-    Unusable {
-        /// The path.
-        path: String,
-        /// What the system said.
-        reason: String,
-    },
-}
 
 /// A project's folder, and the boundary for paths that come from tasks and models.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 use std::ops::Deref;
 use std::path::Path;
 
-use crate::{StoreError, read_bytes};
+use crate::{DecodeError, StoreError, read_bytes};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum Encoding {
@@ -10,22 +10,6 @@ enum Encoding {
     Utf8Bom,
     Utf16Le,
     Utf16Be,
-}
-
-/// Bytes that are not text we can read.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line} is not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8")]
-#[non_exhaustive]
-pub struct DecodeError {
-    /// The first line that cannot be read, from 1.
-    pub line: usize,
-}
-
-impl DecodeError {
-    fn after(readable: &[u8]) -> Self {
-        let line = 1 + readable.iter().filter(|&&byte| byte == b'\n').count();
-        Self { line }
-    }
 }
 
 /// A file's text without its byte order mark, and how the file was encoded.

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_saphyr::Error;
 use serde_saphyr::budget::BudgetBreach;
 
-use crate::{StoreError, TEXT_LIMIT, Text};
+use crate::{StoreError, TEXT_LIMIT, Text, YamlError};
 
 const DEPTH_LIMIT: usize = 128;
 /// The parser recurses, at tens of kilobytes a level in a debug build. Past this many levels it
@@ -16,11 +16,6 @@ const DEEP_STACK_BYTES: usize = 16 << 20;
 const VALUE_LIMIT: usize = 200_000;
 /// How many keys and values anchors may hold in all, and aliases may repeat in all.
 const ALIAS_LIMIT: usize = 1_000_000;
-
-/// YAML that cannot be read as the type asked for. The message shows the line.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct YamlError(String);
 
 /// Parses one YAML document of at most 128 levels and 200,000 keys and values.
 ///

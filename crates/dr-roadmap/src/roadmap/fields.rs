@@ -1,41 +1,13 @@
 //! A phase's `Status`, `Input` and `Output`, as labelled lines or as columns.
 
 use super::{
+    field_name::Field,
     listing::{Layout, Listing},
     marks::Source,
 };
 use dr_markdown::Line;
 
-use crate::{
-    markup,
-    text::{is_any, words},
-};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Field {
-    Status,
-    Input,
-    Output,
-}
-
-impl Field {
-    pub(super) fn named(label: &str) -> Option<Self> {
-        let mut words = words(label).filter(|word| {
-            !is_any(
-                word,
-                &["phase", "current", "file", "files", "s", "expected"],
-            )
-        });
-        let word = words.next().filter(|_| words.next().is_none())?;
-        [
-            (Self::Status, &["status", "state"][..]),
-            (Self::Input, &["input", "inputs"]),
-            (Self::Output, &["output", "outputs"]),
-        ]
-        .into_iter()
-        .find_map(|(field, names)| is_any(word, names).then_some(field))
-    }
-}
+use crate::{markup, text::is_any};
 
 /// What the columns of a table of phases hold.
 #[derive(Default)]

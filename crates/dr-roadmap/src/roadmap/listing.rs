@@ -1,7 +1,7 @@
 //! One place where a phase is listed.
 
 use super::{
-    fields::Field,
+    field_name::Field,
     marks::{Mark, Source},
     vocabulary::{emoji_status, segments},
 };

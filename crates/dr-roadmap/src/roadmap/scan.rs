@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    fields::{Columns, Field, set},
+    field_name::Field,
+    fields::{Columns, set},
     listing::{Layout, Listing},
     marks::Form,
 };

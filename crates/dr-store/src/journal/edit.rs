@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Root, StoreError};
-
-/// Why a file cannot take an [`Edit`].
-pub type EditError = Box<dyn std::error::Error + Send + Sync>;
+use crate::{EditError, Root, StoreError};
 
 /// A change to one file, in a form that can be stored and applied later.
 pub trait Edit: Serialize + DeserializeOwned {

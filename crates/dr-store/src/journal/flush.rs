@@ -30,7 +30,7 @@ enum Method {
 enum Step {
     Keep,
     Remove(PathBuf),
-    Replace(Ready),
+    Replace(Box<Ready>),
 }
 
 impl<E: Edit> Journal<E> {
@@ -62,7 +62,7 @@ impl<E: Edit> Journal<E> {
             match self.stage(edits, method) {
                 Ok(Step::Keep) => {}
                 Ok(Step::Remove(path)) => removals.push(path),
-                Ok(Step::Replace(file)) => ready.push(file),
+                Ok(Step::Replace(file)) => ready.push(*file),
                 Err(error) => {
                     ready
                         .iter()
@@ -143,12 +143,12 @@ impl<E: Edit> Journal<E> {
             after,
             patch,
         };
-        Ok(Step::Replace(Ready {
+        Ok(Step::Replace(Box::new(Ready {
             length: bytes.len() as u64,
             staged,
             read_at,
             replacement,
-        }))
+        })))
     }
 
     fn install(&self, ready: Vec<Ready>, removals: &[PathBuf]) -> Result<(), StoreError> {
@@ -183,7 +183,7 @@ impl<E: Edit> Journal<E> {
             }
             let edits = self.by_file().remove(file.replacement.file.as_str());
             match self.stage(&edits.unwrap_or_default(), Method::Replace)? {
-                Step::Replace(fresh) => file = fresh,
+                Step::Replace(fresh) => file = *fresh,
                 Step::Keep | Step::Remove(_) => {
                     file.staged.discard(&*self.disk);
                     return Ok(None);
