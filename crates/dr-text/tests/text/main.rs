@@ -7,6 +7,7 @@ mod quotations;
 mod quote;
 mod secret;
 mod show;
+mod value;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

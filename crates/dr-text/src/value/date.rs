@@ -1,0 +1,254 @@
+//! Dates, in digits or with the name of the month.
+
+use std::ops::Range;
+
+use super::figure::{Date, Decimal, Figure, Reading, Version};
+use super::lexer::{Kind, Tokens};
+use super::spelt::below_hundred;
+use super::unit::{magnitude, unit_after};
+
+/// In English, German, French and Spanish.
+const MONTHS: [&str; 12] = [
+    "january jan januar janvier enero",
+    "february feb februar février febrero",
+    "march mar märz mars marzo",
+    "april apr avril abril",
+    "may mai mayo",
+    "june jun juni juin junio",
+    "july jul juli juillet julio",
+    "august aug août agosto",
+    "september sep sept septembre septiembre",
+    "october oct oktober octobre octubre",
+    "november nov novembre noviembre",
+    "december dec dezember décembre diciembre",
+];
+
+/// The date that starts at `at`, or the two of `3-5 May`, and the position after it.
+pub(super) fn dates(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
+    (in_digits(tokens, at).map(|(figure, end)| (vec![figure], end)))
+        .or_else(|| day_first(tokens, at))
+        .or_else(|| month_first(tokens, at))
+}
+
+fn figure(tokens: &Tokens<'_>, span: Range<usize>, dates: &[Date]) -> Figure {
+    let readings = dates.iter().copied().map(Reading::Date).collect();
+    let mut figure = Figure::new(tokens.bytes(span), readings);
+    let years = dates.iter().filter_map(|date| date.year);
+    figure.implied = years.map(year_reading).collect();
+    figure
+}
+
+fn year_reading(year: u32) -> Reading {
+    Reading::Number(Decimal::whole(year.into()), None)
+}
+
+fn valid(year: Option<u32>, month: u32, day: Option<u32>) -> Option<Date> {
+    let is_valid = (1..=12).contains(&month) && day.is_none_or(|day| (1..=31).contains(&day));
+    is_valid.then_some(Date { year, month, day })
+}
+
+fn short(digits: &str) -> Option<u32> {
+    digits.parse().ok().filter(|_| digits.len() <= 2)
+}
+
+fn full_year(digits: &str) -> Option<u32> {
+    let year = digits.parse().ok()?;
+    (digits.len() == 4 && (1000..3000).contains(&year)).then_some(year)
+}
+
+/// Two digits are of either century.
+fn years(digits: &str) -> Vec<u32> {
+    match short(digits).filter(|_| digits.len() == 2) {
+        Some(year @ ..50) => vec![2000 + year, 1900 + year],
+        Some(year) => vec![1900 + year, 2000 + year],
+        None => full_year(digits).into_iter().collect(),
+    }
+}
+
+fn in_digits(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
+    let (first, mark) = (tokens.digits(at)?, tokens.text(at + 1));
+    if matches!(mark, "年" | "년") {
+        let part = |at, marks: [&str; 2]| {
+            short(tokens.text(at)).filter(|_| marks.contains(&tokens.text(at + 1)))
+        };
+        let day = part(at + 4, ["日", "일"]);
+        let date = valid(Some(full_year(first)?), part(at + 2, ["月", "월"])?, day)?;
+        let end = at + if day.is_some() { 6 } else { 4 };
+        return Some((figure(tokens, at..end, &[date]), end));
+    }
+    let second = tokens.joined(at + 1, &["-", "/", "."])?;
+    let Some(third) = tokens.joined(at + 3, &[mark]) else {
+        return month_in_digits(tokens, at, first, second).filter(|_| mark != ".");
+    };
+    let dates: Vec<_> = match full_year(first) {
+        year @ Some(_) => vec![valid(year, short(second)?, Some(short(third)?))?],
+        None if mark == "." && third.len() != 4 => return None,
+        None => {
+            let (a, b) = (short(first)?, short(second)?);
+            let orders = if mark == "/" {
+                [(a, b), (b, a)]
+            } else {
+                [(b, a), (a, b)]
+            };
+            // No one who writes dots puts the month first.
+            let orders = &orders[..if mark == "." { 1 } else { 2 }];
+            let of_year = |year| {
+                orders
+                    .iter()
+                    .filter_map(move |&(month, day)| valid(Some(year), month, Some(day)))
+            };
+            years(third).into_iter().flat_map(of_year).collect()
+        }
+    };
+    if dates.is_empty() || tokens.joined(at + 5, &[mark]).is_some() {
+        return None;
+    }
+    let mut figure = figure(tokens, at..at + 5, &dates);
+    if mark == "." {
+        let version = Version::new(&[first, second, third], String::new());
+        figure.readings.push(Reading::Version(version));
+    }
+    Some((figure, after_time(tokens, at + 5)))
+}
+
+/// Past the `T10:30:00` of a timestamp, which says when on the day and is not compared.
+fn after_time(tokens: &Tokens<'_>, at: usize) -> usize {
+    if tokens.text(at) != "t" || !tokens.touches(at) || !tokens.is(at + 1, Kind::Digits) {
+        return at;
+    }
+    let mut end = at + 2;
+    while tokens.joined(end, &[":", ".", "+", "-"]).is_some() {
+        end += 2;
+    }
+    end
+}
+
+/// `2020-11` or `11/2020`.
+fn month_in_digits(
+    tokens: &Tokens<'_>,
+    at: usize,
+    first: &str,
+    second: &str,
+) -> Option<(Figure, usize)> {
+    let (year, month) = match full_year(first) {
+        Some(year) if second.len() == 2 => (year, short(second)?),
+        None if tokens.text(at + 1) == "/" => (full_year(second)?, short(first)?),
+        _ => return None,
+    };
+    let mut figure = figure(tokens, at..at + 3, &[valid(Some(year), month, None)?]);
+    if (year + 1) % 100 == month {
+        // 2010-11 is also a season.
+        figure.implied.push(year_reading(year + 1));
+    }
+    Some((figure, at + 3))
+}
+
+fn month(tokens: &Tokens<'_>, at: usize) -> Option<(u32, usize)> {
+    let text = tokens.text(at);
+    if !tokens.is(at, Kind::Word)
+        || text.len() < 3
+        || !text.starts_with(['j', 'e', 'f', 'm', 'a', 's', 'o', 'n', 'd'])
+    {
+        return None;
+    }
+    let place = MONTHS
+        .iter()
+        .position(|names| names.split(' ').any(|it| it == text))?;
+    let is_cut = text.len() <= 4 && text != "may" && tokens.text(at + 1) == ".";
+    Some((place as u32 + 1, at + 1 + usize::from(is_cut)))
+}
+
+fn day(tokens: &Tokens<'_>, at: usize) -> Option<(u32, usize)> {
+    let (day, end) = match tokens.digits(at) {
+        Some(digits) => (
+            short(digits)?,
+            tokens.skip(at + 1, &["st", "nd", "rd", "th", "er"]),
+        ),
+        None => match below_hundred(tokens, at)? {
+            (day, true, end) => (day as u32, end),
+            _ => return None,
+        },
+    };
+    (1..=31).contains(&day).then_some((day, end))
+}
+
+/// One day, or the two ends of a range of days.
+fn days(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<u32>, usize)> {
+    let (first, end) = day(tokens, at)?;
+    let is_range = matches!(tokens.text(end), "-" | "to" | "and");
+    Some(
+        match day(tokens, end + 1)
+            .filter(|it| is_range && it.0 > first && !is_quantity(tokens, it.1))
+        {
+            Some((second, end)) => (vec![first, second], end),
+            None => (vec![first], end),
+        },
+    )
+}
+
+/// Whether what stands at `at` makes the digits before it a quantity, and no day or year.
+fn is_quantity(tokens: &Tokens<'_>, at: usize) -> bool {
+    tokens.joined(at, &[".", ":"]).is_some()
+        || tokens.joined(at, &[","]).is_some_and(|it| it.len() == 3)
+        || magnitude(tokens, at, false).is_some()
+        || unit_after(tokens, at).is_some()
+}
+
+fn year(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<u32>, usize)> {
+    let start = tokens.skip(at, &[",", "-", "/", "of", "de", "'"]);
+    let digits = tokens
+        .digits(start)
+        .filter(|_| !is_quantity(tokens, start + 1))?;
+    let may_be_short = matches!(tokens.text(at), "-" | "/" | "'") && tokens.touches(start);
+    let years = years(digits);
+    (years.len() == 1 || (may_be_short && !years.is_empty())).then_some((years, start + 1))
+}
+
+/// The figures of these days of `month`, with the year that follows at `end`, if one does.
+fn with_year(
+    tokens: &Tokens<'_>,
+    span: Range<usize>,
+    month: u32,
+    days: &[Option<u32>],
+) -> (Vec<Figure>, usize) {
+    let (years, end) = match year(tokens, span.end) {
+        Some((years, end)) => (years.into_iter().map(Some).collect(), end),
+        None => (vec![None], span.end),
+    };
+    let of_day = |&day| {
+        let dates: Vec<_> = years
+            .iter()
+            .map(|&year| Date { year, month, day })
+            .collect();
+        figure(tokens, span.start..end, &dates)
+    };
+    (days.iter().map(of_day).collect(), end)
+}
+
+/// "may" and "march" are verbs too, so without a capital they need a year.
+fn is_verb(tokens: &Tokens<'_>, month: usize, end: usize) -> bool {
+    matches!(tokens.written(month), "may" | "march" | "mar") && year(tokens, end).is_none()
+}
+
+fn day_first(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
+    let (days, end) = days(tokens, at)?;
+    let name = tokens.skip(tokens.skip(end, &["day"]), &["of", "de", "-", "/", "."]);
+    let (month, end) = month(tokens, name).filter(|it| !is_verb(tokens, name, it.1))?;
+    // In "rose by 5. May 2020 was", the stop ends a sentence; German months are spelt otherwise.
+    let ends_sentence = tokens.before(name) == "." && tokens.text(name).ends_with('y');
+    // In "room 5 May 3, 2020", the day comes after.
+    let has_later_day = day(tokens, end).is_some_and(|it| year(tokens, it.1).is_some());
+    let days: Vec<_> = days.into_iter().map(Some).collect();
+    (!ends_sentence && !has_later_day).then(|| with_year(tokens, at..end, month, &days))
+}
+
+fn month_first(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
+    let (month, end) = month(tokens, at)?;
+    match days(tokens, tokens.skip(end, &["the", "-"])).filter(|it| !is_quantity(tokens, it.1)) {
+        Some((days, end)) if !is_verb(tokens, at, end) => {
+            let days: Vec<_> = days.into_iter().map(Some).collect();
+            Some(with_year(tokens, at..end, month, &days))
+        }
+        _ => year(tokens, end).map(|_| with_year(tokens, at..end, month, &[None])),
+    }
+}
