@@ -1,15 +1,19 @@
 //! Finding a quote in its source.
 //!
 //! Both texts are folded to glyphs without markup (`glyphs`), cut into words, numbers and symbols
-//! (`tokens`), and compared token by token (`search`). `joints` says where a match may not begin or end.
+//! (`tokens`), and compared token by token (`search`). `joints` says where a match may not begin or end,
+//! `barriers` what an ellipsis may not skip, and `furniture` what a quote may leave out.
 //! The source's tokens are not kept: its `sketch` says where to read them again.
 
+mod barriers;
+mod furniture;
 mod glyphs;
 mod joints;
 mod needle;
 mod search;
 mod sketch;
 mod tokens;
+mod typeset;
 
 use std::fmt;
 use std::ops::Range;
@@ -24,7 +28,8 @@ use sketch::Sketch;
 ///
 /// Matching forgives white space, letter case, Markdown emphasis and links, curly quotes, dashes,
 /// ligatures and Unicode normal form; quotation marks around the quote and a full stop after it;
-/// and the source's list bullets, footnote marks and words hyphenated at the end of a line.
+/// and the source's list bullets, table bars, note marks, reStructuredText links and roles, and
+/// words hyphenated at the end of a line.
 ///
 /// It never forgives a changed word, digit, sign, unit or comparison, nor a match that begins or
 /// ends inside a longer word or number: `5% a year` is not in `25% a year`, `-5% a year` or
@@ -33,7 +38,8 @@ use sketch::Sketch;
 ///
 /// An ellipsis may stand between parts that come in order. There may be eight parts, each with at
 /// least two words and eight letters or digits. Next to a part of under five words it skips at
-/// most 80 words and punctuation marks, and it may not skip just an English or Chinese negation.
+/// most 80 words and punctuation marks, and it never skips a denial, such as "no" or "without", or
+/// the start of a paragraph, a list item or a row of a table.
 /// If the source has two parts in both orders, only the order in which they are closer matches.
 ///
 /// ```
@@ -74,6 +80,11 @@ struct Sketches([OnceLock<Sketch>; 2]);
 
 impl Sketches {
     fn find(&self, source: &str, quote: &str) -> Option<Range<usize>> {
+        (self.find_as_typed(source, quote))
+            .or_else(|| self.find_as_typed(source, &typeset::rejoined(source, quote)?))
+    }
+
+    fn find_as_typed(&self, source: &str, quote: &str) -> Option<Range<usize>> {
         let needle = Needle::new(quote)?;
         let mut layouts = self.0.iter().zip([Layout::AsWritten, Layout::Reflowed]);
         layouts.find_map(|(sketch, layout)| {

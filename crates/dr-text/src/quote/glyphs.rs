@@ -2,6 +2,7 @@
 
 use unicode_normalization::char::canonical_combining_class;
 
+use super::furniture::{furniture, link_target};
 use crate::script::{decompose, is_invisible, is_mark};
 
 /// Unicode's own bound on a run of combining marks in stream-safe text.
@@ -17,7 +18,7 @@ const BATCH: usize = 256;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
     AsWritten,
-    /// Without bullets, heading and footnote marks, and hyphens that break a word across lines.
+    /// Without its furniture.
     Reflowed,
 }
 
@@ -118,7 +119,9 @@ impl<'a> Glyphs<'a> {
 fn fold_next(out: &mut Vec<Glyph>, text: &str, at: usize, layout: Layout) -> usize {
     let (before, rest) = text.split_at(at);
     let c = rest.chars().next().unwrap_or(' ');
-    if let Some(length) = furniture(before, rest, out, layout) {
+    if layout == Layout::Reflowed
+        && let Some(length) = furniture(before, rest, || starts_line(out))
+    {
         length
     } else if let Some(length) = markup(before, rest) {
         if separates(out, c, &rest[length..]) {
@@ -221,23 +224,6 @@ fn markup(before: &str, rest: &str) -> Option<usize> {
     is_markup.then_some(1)
 }
 
-/// The length of the `(url)` or `(url "title")` that starts `text`.
-fn link_target(text: &str) -> Option<usize> {
-    let inside = text.strip_prefix('(')?;
-    let (mut depth, mut in_title) = (1_usize, false);
-    for (at, c) in inside.char_indices() {
-        match c {
-            '(' => depth += 1,
-            ')' if depth == 1 => return Some(at + 2),
-            ')' => depth -= 1,
-            ' ' if in_title || inside[at + 1..].starts_with(['"', '\'']) => in_title = true,
-            ' ' | '\n' | ']' => return None,
-            _ => {}
-        }
-    }
-    None
-}
-
 /// Whether dropping markup would join things that it keeps apart, as in `1990.[2]` or `[a](x)[b](y)`.
 fn separates(out: &[Glyph], markup: char, after: &str) -> bool {
     let previous = out.last().map_or(' ', |glyph| glyph.c);
@@ -249,41 +235,8 @@ fn separates(out: &[Glyph], markup: char, after: &str) -> bool {
     }
 }
 
-/// The length of the page furniture that starts `rest`, if the layout drops it.
-fn furniture(before: &str, rest: &str, out: &[Glyph], layout: Layout) -> Option<usize> {
-    if layout == Layout::AsWritten {
-        return None;
-    }
-    let c = rest.chars().next()?;
-    let after = &rest[c.len_utf8()..];
-    match c {
-        '-' | '\u{2010}' | '\u{AD}' if before.ends_with(char::is_alphabetic) => {
-            let next_line = after.trim_start_matches([' ', '\r']).strip_prefix('\n')?;
-            let next_line = next_line.trim_start_matches([' ', '\t']);
-            next_line
-                .starts_with(char::is_alphabetic)
-                .then_some(rest.len() - next_line.len())
-        }
-        '-' | '+' | '•' | '◦' | '●' | '#' | '>' => {
-            let indent = out
-                .iter()
-                .rev()
-                .take(MAX_INDENT)
-                .find(|glyph| glyph.c != ' ');
-            let starts_line = indent.map_or(out.len() < MAX_INDENT, |glyph| glyph.c == '\n');
-            let compares = c == '>' && after.trim_start_matches(' ').starts_with(char::is_numeric);
-            (starts_line && !compares && after.starts_with([c, ' ', '\t', '\r', '\n']))
-                .then_some(c.len_utf8())
-        }
-        '[' if !before.is_empty() && !before.ends_with(char::is_whitespace) => {
-            let length = after.bytes().take(40).position(|byte| byte == b']')?;
-            let label = after[..length].trim_start_matches('^');
-            let is_footnote = label.len() <= 3 && label.bytes().all(|byte| byte.is_ascii_digit());
-            let is_reference = before.ends_with(']') || after.starts_with('^');
-            let next = &after[length + 1..];
-            let is_free = !next.starts_with(|c: char| c == '(' || c.is_ascii_digit());
-            ((is_footnote || is_reference) && is_free).then_some(length + 2)
-        }
-        _ => None,
-    }
+fn starts_line(out: &[Glyph]) -> bool {
+    let mut behind = out.iter().rev().take(MAX_INDENT);
+    let indent = behind.find(|glyph| glyph.c != ' ');
+    indent.map_or(out.len() < MAX_INDENT, |glyph| glyph.c == '\n')
 }

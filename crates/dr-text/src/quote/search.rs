@@ -11,11 +11,9 @@ use super::sketch::{STRIDE, Sketch, hash};
 /// Parts of this many words do not meet by chance, so they may lie any distance apart.
 const DISTINCTIVE_WORDS: usize = 5;
 const MAX_SKIP_NEAR_SHORT_PART: u32 = 80;
-/// A skip this short that holds a negation is there to hide it.
-const MAX_NEGATING_SKIP: u32 = 4;
 
 /// Some tokens of the source. A repetitive one has millions of these for one quote.
-type Place = Range<u32>;
+type TokenRange = Range<u32>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Haystack<'a> {
@@ -40,7 +38,7 @@ impl Haystack<'_> {
         Some(token(found.start)?.start as usize..token(found.end - 1)?.end as usize)
     }
 
-    fn find_in_order(self, needle: &Needle, parts: &[Range<usize>]) -> Option<Place> {
+    fn find_in_order(self, needle: &Needle, parts: &[Range<usize>]) -> Option<TokenRange> {
         let pattern = |part: &Range<usize>| Pattern::new(needle, part.clone());
         let patterns: Vec<_> = parts.iter().map(pattern).collect();
         if let [only] = &patterns[..] {
@@ -66,12 +64,11 @@ impl Haystack<'_> {
             {
                 limit = limit.min(MAX_SKIP_NEAR_SHORT_PART + 1);
             }
-            let extend = |next: &Place| {
+            let extend = |next: &TokenRange| {
                 let earlier = nearest_before(&matches, next)?;
                 let skipped = next.start - earlier.end;
-                let negates = skipped <= MAX_NEGATING_SKIP
-                    && (self.sketch).has_negation(earlier.end as usize..next.start as usize);
-                (skipped < limit && !negates).then_some(earlier.start..next.end)
+                let is_barred = self.sketch.barriers.forbid(earlier.end..next.start);
+                (skipped < limit && !is_barred).then_some(earlier.start..next.end)
             };
             places = later;
             matches = places.iter().filter_map(extend).collect();
@@ -80,7 +77,7 @@ impl Haystack<'_> {
     }
 
     /// Every place where `pattern` stands whole, overlapping ones included.
-    fn places(self, pattern: &Pattern<'_>) -> impl Iterator<Item = Place> {
+    fn places(self, pattern: &Pattern<'_>) -> impl Iterator<Item = TokenRange> {
         let (length, mut from, mut width) = (pattern.tokens.len(), 0, 1);
         let stretches = std::iter::from_fn(move || {
             let hashes = self.sketch.hashes.get(from..).filter(|_| length > 0)?;
@@ -98,7 +95,7 @@ impl Haystack<'_> {
     }
 
     /// Those that start in `starts`, by the tokens' own text (Knuth, Morris and Pratt).
-    fn places_within(self, pattern: &Pattern<'_>, starts: Range<usize>) -> Vec<Place> {
+    fn places_within(self, pattern: &Pattern<'_>, starts: Range<usize>) -> Vec<TokenRange> {
         let length = pattern.tokens.len();
         let end = (starts.end - 1 + length).min(self.sketch.hashes.len());
         let around = starts.start.saturating_sub(REACH)..end + 1 + REACH;
@@ -149,6 +146,6 @@ impl<'a> Pattern<'a> {
 }
 
 /// The last of `places` that ends before `next` starts.
-fn nearest_before<'a>(places: &'a [Place], next: &Place) -> Option<&'a Place> {
+fn nearest_before<'a>(places: &'a [TokenRange], next: &TokenRange) -> Option<&'a TokenRange> {
     places[..places.partition_point(|place| place.end <= next.start)].last()
 }

@@ -2,32 +2,37 @@
 
 use std::ops::Range;
 
+use super::barriers::Barriers;
 use super::glyphs::Layout;
-use super::tokens::{Bookmark, Lexer, Tokens};
+use super::tokens::{Bookmark, Gap, Lexer, Tokens};
 
 /// How many tokens lie between two bookmarks.
 pub(super) const STRIDE: usize = 64;
-/// The hash of every negation, and of nothing else.
-const NEGATION: u8 = 0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Sketch {
     layout: Layout,
     pub(super) hashes: Vec<u8>,
+    pub(super) barriers: Barriers,
     bookmarks: Vec<Bookmark>,
 }
 
 impl Sketch {
     pub(super) fn new(source: &str, layout: Layout) -> Self {
         let (mut hashes, mut bookmarks) = (Vec::new(), Vec::new());
+        let mut barriers = Barriers::default();
         let mut lexer = Lexer::new(source, layout, None);
         while hashes.len() < u32::MAX as usize {
             if hashes.len() % STRIDE == 0 {
                 bookmarks.extend(lexer.bookmark());
             }
-            let Some((_, text)) = lexer.read() else {
+            let Some((token, text)) = lexer.read() else {
                 break;
             };
+            barriers.note_token(hashes.len() as u32, text);
+            if token.gap == Gap::Line {
+                barriers.note_line(hashes.len() as u32, source, token.start as usize);
+            }
             hashes.push(hash(text));
         }
         hashes.shrink_to_fit();
@@ -35,6 +40,7 @@ impl Sketch {
         Self {
             layout,
             hashes,
+            barriers,
             bookmarks,
         }
     }
@@ -47,20 +53,9 @@ impl Sketch {
         let lexer = Lexer::new(source, self.layout, bookmark);
         (first, Tokens::take(lexer, wanted.end - first))
     }
-
-    pub(super) fn has_negation(&self, tokens: Range<usize>) -> bool {
-        self.hashes[tokens].contains(&NEGATION)
-    }
 }
 
 pub(super) fn hash(token: &str) -> u8 {
-    match token {
-        // `t` is what is left of `isn't`.
-        "not" | "no" | "never" | "cannot" | "neither" | "nor" | "without" | "t" => NEGATION,
-        "不" | "没" | "沒" | "未" | "无" | "無" => NEGATION,
-        _ => {
-            let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9E37_79B1);
-            token.bytes().fold(0, mix).to_be_bytes()[0].max(NEGATION + 1)
-        }
-    }
+    let mix = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x9E37_79B1);
+    token.bytes().fold(0, mix).to_be_bytes()[0]
 }

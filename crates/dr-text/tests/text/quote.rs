@@ -150,7 +150,7 @@ fn an_ellipsis_joins_real_parts_in_order() {
             (page, "Acme was founded ... two engineers"),
             (
                 page,
-                "Acme was founded […] two engineers (...) profitable so far",
+                "Acme was founded […] two engineers (...) not profitable so far",
             ),
             (page, "…founded in Oslo. . . . The firm is not…"),
             ("So... it is", "So… it is"),
@@ -183,6 +183,69 @@ fn an_ellipsis_joins_real_parts_in_order() {
         )],
     );
     check(false, &[(&far, "Acme was founded ... raised a fortune")]);
+}
+
+#[test]
+fn an_ellipsis_skips_no_denial_and_joins_no_paragraphs() {
+    let quote = "The survey found ... that the wall is sound";
+    let source = |between: &str| format!("The survey found {between} that the wall is sound.");
+    for between in ["in May,\r\nand AT&T agreed,", "it. It said"] {
+        check(true, &[(&source(between), quote)]);
+    }
+    for between in [
+        "none of the signs which would have shown",
+        "that the mason couldn’t honestly say",
+        "damp.\n\nOthers think",
+        "damp.\r\n\r\nOthers think",
+        "damp.\n>\n> Others think",
+        "damp\n- Others think",
+        "damp |\n| Others think",
+    ] {
+        check(false, &[(&source(between), quote)]);
+    }
+}
+
+#[test]
+fn a_quote_may_cross_a_link_or_a_note_mark() {
+    for marked in [
+        "[the wall][w]",
+        "[the wall][]",
+        "[the wall](<a b.md>)",
+        "the wall [3]",
+        "the wall [1, 2]",
+        "the wall [^damp]",
+        "the wall[3](#n3)",
+        "the wall [[3]](https://x.test/a)",
+        "the wall[\\[3\\]](#n3)",
+        "the wall\\[3\\]",
+        "the wall<sup>3</sup>",
+        "`the wall <https://x.test/a>`_",
+        "`the wall\n<https://x.test/a>`__",
+        "`the wall`_",
+        "the wall [#damp]_",
+        "the wall [SURVEY2020]_",
+        ":ref:`the wall <walls>`",
+        "the :py:class:`wall`",
+        "| the wall |",
+    ] {
+        check(
+            true,
+            &[(
+                &format!("They say {marked} is sound."),
+                "say the wall is sound",
+            )],
+        );
+    }
+    check(true, &[("as :pep:`8` says", "as PEP 8 says")]);
+    check(
+        false,
+        &[
+            ("it is [not] sound", "it is sound"),
+            ("it has [3](a.md) lanes", "it has lanes"),
+            ("it held 10<sup>6</sup> cells", "it held 10 cells"),
+            ("as :pep:`8` says", "as PEP 9 says"),
+        ],
+    );
 }
 
 #[test]
