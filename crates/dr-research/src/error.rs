@@ -36,7 +36,7 @@ impl ProjectError {
     }
 }
 
-/// Why a run could not begin, or could not keep its books.
+/// Why a run could not begin, or could not record its work.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum RunError {

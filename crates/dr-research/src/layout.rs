@@ -42,7 +42,8 @@ pub const DATA: &str = "data";
 /// The project's own schema for the adversary's reply.
 pub const ADVERSARY_SCHEMA: &str = "prompts/adversary-schema.json";
 
-pub(crate) const LOCK: &str = ".research/state/lock";
+/// Held by whatever changes the project.
+pub const LOCK: &str = ".research/state/lock";
 pub(crate) const JOURNAL: &str = ".research/state/journal";
 /// Names the phase whose improvement has yet to end, or is empty.
 pub(crate) const IMPROVEMENT_DUE: &str = ".research/state/improvement-due";

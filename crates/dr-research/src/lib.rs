@@ -54,12 +54,14 @@ mod plan;
 mod project;
 mod roles;
 mod run;
+mod runner;
 mod spend;
 mod summary;
+mod workflow;
 mod writer;
 
 pub use agents::Agents;
-pub use draft::{Draft, DraftError, Field, FieldError};
+pub use draft::*;
 pub use error::{ProjectError, RunError};
 pub use event::{Event, Lowest};
 pub use improve::{
@@ -67,10 +69,12 @@ pub use improve::{
 };
 pub use options::RunOptions;
 pub use plan::{PhasePlan, Plan, PlanRow};
-pub use project::{DataFile, Guidance, Project, Task, TaskCounts};
+pub use project::data::DataFile;
+pub use project::guidance::Guidance;
+pub use project::{Project, Task, TaskCounts};
 pub use roles::{
     Adversary, Advice, AdvisedEdge, AdvisedKind, Brief, Challenge, Correction, OutputFormat,
     PlannedTask, Planner, Refuted, Researcher, Team,
 };
-pub use run::Runner;
+pub use runner::Runner;
 pub use summary::{BatchStats, Ending, PhaseSummary, StopCause, Summary, TrustSummary};

@@ -1,6 +1,7 @@
 //! What may run in parallel, and the file in which a person reviews that.
 
 mod file;
+mod rows;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -8,50 +9,12 @@ use std::collections::HashMap;
 use dr_planner::{Class, Graph, Outcome, Recommendation};
 use dr_roadmap::{Phase, PhaseId, PhaseStatus, TaskId, TaskKind, TaskState};
 use dr_store::{Disk, StoreError};
-use serde::Serialize;
 
 pub(crate) use self::file::Saved;
+pub use self::rows::{PhasePlan, Plan, PlanRow};
 use crate::{Advice, PlannedTask, Project, ProjectError, RunOptions, layout};
 
 const MARKED_BY_USER: &str = "you marked it BLOCKING, so it runs alone";
-
-/// How the open tasks of some phases can be run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Plan {
-    /// The phases, in order.
-    pub phases: Vec<PhasePlan>,
-}
-
-/// How the open tasks of one phase can be run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct PhasePlan {
-    /// The phase.
-    pub phase: PhaseId,
-    /// Its name.
-    pub name: String,
-    /// How its tasks are best run.
-    pub recommendation: Recommendation,
-    /// Its open tasks, in the order of a sequential run.
-    pub tasks: Vec<PlanRow>,
-}
-
-/// One open task in a plan.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct PlanRow {
-    /// The task.
-    pub task: TaskId,
-    /// How freely it can run beside others.
-    pub class: Class,
-    /// Why.
-    pub reason: String,
-    /// Whether it collects, revises or derives.
-    pub kind: TaskKind,
-    /// The file that it adds to.
-    pub output: Option<String>,
-}
 
 impl Plan {
     /// The plan of every unfinished phase, by the rules and what a saved plan adds to them.

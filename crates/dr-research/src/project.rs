@@ -1,8 +1,8 @@
 //! A project's plan files, read and joined up.
 
 mod checks;
-mod data;
-mod guidance;
+pub(crate) mod data;
+pub(crate) mod guidance;
 mod items;
 mod task;
 
@@ -13,8 +13,6 @@ use dr_roadmap::{Architecture, Defaults, Phase, PhaseId, Roadmap, TaskId, TaskSt
 use dr_scoring::EntryRules;
 use dr_store::{DATA_LIMIT, Root, StoreError, TEXT_LIMIT, Text};
 
-pub use self::data::DataFile;
-pub use self::guidance::Guidance;
 pub use self::task::{Task, TaskCounts};
 use crate::{ProjectError, layout};
 

@@ -9,7 +9,7 @@ use dr_planner::{Class, Recommendation};
 use dr_roadmap::{PhaseId, TaskId};
 use serde::{Deserialize, Serialize};
 
-use super::Plan;
+use super::rows::Plan;
 use crate::{Advice, Project, ProjectError, layout};
 
 const VERSION: u32 = 1;

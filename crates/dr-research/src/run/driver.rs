@@ -9,12 +9,13 @@ use dr_planner::{Outcome, Skipped};
 use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState};
 use tokio::task::JoinSet;
 
-use super::assignment::{Assignment, Work};
-use super::exchange::{Concluded, Unfinished};
+use super::indexing::index_data;
 use super::machine::{Batch, MOST_FAILURES, Machine, Step};
-use super::reviews::{Reviews, Sitting};
+use super::researcher_call::{ResearcherCall, Work};
+use super::resumable_call::{CallResult, Unfinished, pass_on_panic};
+use super::reviews::{QueuedCall, Reviews};
 use super::session::Session;
-use super::tasks::Briefing;
+use super::tasks::{self, PhaseContext};
 use crate::writer::Edit;
 use crate::{
     BatchStats, Ending, Event, ProjectError, RunError, StopCause, Task, TaskCounts, layout,
@@ -22,13 +23,13 @@ use crate::{
 
 enum Finished {
     Task(
-        Box<(Task, Assignment)>,
+        Box<(Task, ResearcherCall)>,
         Mode,
         Result<Result<Work, String>, Unfinished>,
     ),
     Review(
-        Sitting,
-        Result<Concluded<Vec<dr_scoring::Record>>, Unfinished>,
+        QueuedCall,
+        Result<CallResult<Vec<dr_scoring::Record>>, Unfinished>,
     ),
 }
 
@@ -36,7 +37,7 @@ pub(super) struct Driver<'a> {
     session: &'a mut Session,
     machine: Machine<TaskId>,
     reviews: Reviews,
-    briefing: Briefing,
+    phase_context: PhaseContext,
     calls: JoinSet<Finished>,
     counts: TaskCounts,
     pub(super) stats: BatchStats,
@@ -57,17 +58,17 @@ impl<'a> Driver<'a> {
             let phase = project.roadmap().get(id).ok_or_else(gone)?;
             project.check_can_begin(phase)?;
             project.check_outputs(id, false)?;
-            let briefing =
-                Briefing::new(project, phase, project.researcher_guidance()?.instructions);
-            Ok((phase.name.clone(), briefing, project.graph(id)?))
+            let phase_context =
+                PhaseContext::new(project, phase, project.researcher_guidance()?.instructions);
+            Ok((phase.name.clone(), phase_context, project.graph(id)?))
         };
-        let (name, briefing, graph) = prepare().map_err(RunError::Stalled)?;
+        let (name, phase_context, graph) = prepare().map_err(RunError::Stalled)?;
         let open = || project.tasks_of(id).filter(|task| task.is_open());
         let outputs: HashSet<_> = open().filter_map(|task| task.output.clone()).collect();
         let tasks = open().map(|task| task.id.clone()).collect();
         let counts = project.counts(id);
 
-        session.index_data(&outputs)?;
+        index_data(session, &outputs)?;
         session.writer.record(vec![
             Edit::SetPhase {
                 phase: id.clone(),
@@ -85,7 +86,7 @@ impl<'a> Driver<'a> {
         });
         let idle = Self::new(session, Machine::new(graph.schedule(), jobs))?;
         Ok(Self {
-            briefing,
+            phase_context,
             counts,
             ..idle
         })
@@ -106,7 +107,7 @@ impl<'a> Driver<'a> {
             machine,
             reviews: Reviews::new(session, schema),
             session,
-            briefing: Briefing::default(),
+            phase_context: PhaseContext::default(),
             calls: JoinSet::new(),
             counts: TaskCounts::default(),
             stats: BatchStats::default(),
@@ -132,11 +133,11 @@ impl<'a> Driver<'a> {
                 Some(Ok(Finished::Task(call, mode, result))) => {
                     self.task_ended(*call, mode, result)?
                 }
-                Some(Ok(Finished::Review(sitting, result))) => {
+                Some(Ok(Finished::Review(queued, result))) => {
                     let concluded = self.unless_halted(result)?;
-                    self.reviews.ended(self.session, sitting, concluded)?;
+                    self.reviews.ended(self.session, queued, concluded)?;
                 }
-                Some(Err(error)) => super::pass_on_panic(error),
+                Some(Err(error)) => pass_on_panic(error),
                 None => return Ok(()),
             }
         }
@@ -201,7 +202,7 @@ impl<'a> Driver<'a> {
                 Step::Skip(Skipped { task, because, .. }) => {
                     if let Some(task) = self.session.project.task(&task).cloned() {
                         let reason = format!("depends on {because}, which failed");
-                        self.session.record_failed(&task, &reason, self.mode())?;
+                        tasks::record_failed(self.session, &task, &reason, self.mode())?;
                         self.count(Outcome::Failed);
                     }
                 }
@@ -220,10 +221,10 @@ impl<'a> Driver<'a> {
         let gone =
             || RunError::Stalled(ProjectError::invalid(layout::TODO, format!("{id} is gone")));
         let task = self.session.project.task(id).cloned().ok_or_else(gone)?;
-        let assignment = self.session.assign(&task, &mut self.briefing)?;
+        let researcher_call = tasks::assign(self.session, &task, &mut self.phase_context)?;
         self.session.emit(Event::TaskStarted {
             task: id.clone(),
-            text: assignment.brief.task.clone(),
+            text: researcher_call.brief.task.clone(),
         });
         let (runner, context, mode) = (
             self.session.runner.clone(),
@@ -231,26 +232,24 @@ impl<'a> Driver<'a> {
             self.mode(),
         );
         self.calls.spawn(async move {
-            let result = assignment.carry_out(&runner, &context).await;
-            Finished::Task(Box::new((task, assignment)), mode, result)
+            let result = researcher_call.run(&runner, &context).await;
+            Finished::Task(Box::new((task, researcher_call)), mode, result)
         });
         Ok(())
     }
 
     fn task_ended(
         &mut self,
-        (task, assignment): (Task, Assignment),
+        (task, researcher_call): (Task, ResearcherCall),
         mode: Mode,
         result: Result<Result<Work, String>, Unfinished>,
     ) -> Result<(), RunError> {
         let outcome = match self.unless_halted(result)? {
-            Some(Ok(work)) => self
-                .session
-                .record_done(&task, work, &assignment.seen, mode)
-                .map(|()| Outcome::Done)?,
-            Some(Err(reason)) => self
-                .session
-                .record_failed(&task, &reason, mode)
+            Some(Ok(work)) => {
+                tasks::record_done(self.session, &task, work, &researcher_call.seen, mode)
+                    .map(|()| Outcome::Done)?
+            }
+            Some(Err(reason)) => tasks::record_failed(self.session, &task, &reason, mode)
                 .map(|()| Outcome::Failed)?,
             None => {
                 self.machine.abandoned(&task.id);
@@ -260,7 +259,7 @@ impl<'a> Driver<'a> {
         };
         self.session
             .writer
-            .discard_after_flush(assignment.exchange.into_leftovers());
+            .discard_after_flush(researcher_call.call.into_leftovers());
         self.machine.ended(&task.id, outcome);
         self.count(outcome);
         Ok(())
@@ -321,8 +320,8 @@ impl<'a> Driver<'a> {
             counts: self.counts,
         });
         if self.may_review() {
-            let bundles = self.session.docket.take_batch(with(Outcome::Done));
-            self.reviews.add(self.session, bundles);
+            let groups = self.session.pending.take_batch(with(Outcome::Done));
+            self.reviews.add(self.session, groups);
         }
         Ok(())
     }
@@ -347,11 +346,11 @@ impl<'a> Driver<'a> {
             1
         };
         while self.reviews.running < lanes
-            && let Some((sitting, hearing)) = self.reviews.start_next(self.session)?
+            && let Some((queued, adversary_call)) = self.reviews.start_next(self.session)?
         {
             let (runner, context) = (self.session.runner.clone(), self.session.context.clone());
             self.calls.spawn(async move {
-                Finished::Review(sitting, hearing.hold(&runner, &context).await)
+                Finished::Review(queued, adversary_call.run(&runner, &context).await)
             });
         }
         Ok(())

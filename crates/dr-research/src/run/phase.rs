@@ -1,4 +1,4 @@
-//! A phase from its beginning to its place in the books.
+//! A phase from its beginning to its line in the changelog.
 
 use std::num::NonZeroUsize;
 
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Runs `phase` on `jobs` slots, or in sequence. Gives an ending if the phase was not completed.
-pub(super) async fn run(
+pub(crate) async fn run_phase(
     session: &mut Session,
     phase: &PhaseId,
     jobs: Option<NonZeroUsize>,

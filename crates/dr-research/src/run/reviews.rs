@@ -7,19 +7,20 @@ use dr_scoring::{AdversarySchema, Record, Sidecar, Trust};
 use dr_store::StoreError;
 use serde_json::Value;
 
-use super::docket::Bundle;
-use super::exchange::{Concluded, Exchange};
-use super::hearing::Hearing;
+use super::adversary_call::AdversaryCall;
+use super::indexing::{give_up_on_sidecar, refill_pending};
 use super::machine::MOST_FAILURES;
+use super::pending_claims::ClaimGroup;
+use super::resumable_call::{CallResult, ResumableCall};
 use super::session::Session;
 use crate::writer::Edit;
 use crate::{Challenge, Event, Lowest, ProjectError, layout};
 
 /// One call of a review.
-pub(super) struct Sitting {
+pub(super) struct QueuedCall {
     review: usize,
-    bundle: Bundle,
-    /// Empty until the call is booked in the inbox.
+    group: ClaimGroup,
+    /// Empty until the call has its claims on disk.
     name: String,
 }
 
@@ -34,7 +35,7 @@ struct Review {
 
 pub(super) struct Reviews {
     schema: AdversarySchema,
-    waiting: VecDeque<Sitting>,
+    waiting: VecDeque<QueuedCall>,
     open: HashMap<usize, Review>,
     pub(super) running: usize,
     failures_in_a_row: usize,
@@ -54,10 +55,12 @@ impl Reviews {
             first_sweep: None,
         };
         let mut resumed = Vec::new();
-        for (name, keys) in session.inbox.take_hearings() {
-            match session.docket.take_exactly(keys) {
-                Some(bundle) => resumed.push((name, bundle)),
-                None => session.inbox.discard(session.inbox.hearing_files(&name)),
+        for (name, keys) in session.receipts.take_adversary_calls() {
+            match session.pending.take_exactly(keys) {
+                Some(group) => resumed.push((name, group)),
+                None => session
+                    .receipts
+                    .discard(session.receipts.adversary_call_files(&name)),
             }
         }
         reviews.enqueue(session, resumed);
@@ -68,12 +71,12 @@ impl Reviews {
         self.running > 0 || !self.waiting.is_empty()
     }
 
-    pub(super) fn add(&mut self, session: &mut Session, bundles: Vec<Bundle>) {
+    pub(super) fn add(&mut self, session: &mut Session, groups: Vec<ClaimGroup>) {
         self.enqueue(
             session,
-            bundles
+            groups
                 .into_iter()
-                .map(|bundle| (String::new(), bundle))
+                .map(|group| (String::new(), group))
                 .collect(),
         );
     }
@@ -88,26 +91,26 @@ impl Reviews {
     ) -> Result<(), StoreError> {
         if is_out_of_time || self.failures_in_a_row >= MOST_FAILURES {
             let first = self.first_sweep.unwrap_or(usize::MAX);
-            while let Some(sitting) = self.waiting.pop_back_if(|sitting| sitting.review >= first) {
-                session.docket.put_back(&sitting.bundle);
-                self.conclude(session, sitting, None)?;
+            while let Some(queued) = self.waiting.pop_back_if(|queued| queued.review >= first) {
+                session.pending.put_back(&queued.group);
+                self.conclude(session, queued, None)?;
             }
         } else if !self.is_busy() {
-            self.first_sweep.get_or_insert(session.reviews + 1);
-            session.refill_docket()?;
-            let bundles = session.docket.take_rest();
-            self.add(session, bundles);
+            self.first_sweep.get_or_insert(session.pending.reviews + 1);
+            refill_pending(session)?;
+            let groups = session.pending.take_rest();
+            self.add(session, groups);
         }
         Ok(())
     }
 
-    fn enqueue(&mut self, session: &mut Session, calls: Vec<(String, Bundle)>) {
+    fn enqueue(&mut self, session: &mut Session, calls: Vec<(String, ClaimGroup)>) {
         if calls.is_empty() {
             return;
         }
-        session.reviews += 1;
-        let review = session.reviews;
-        let claims = calls.iter().map(|(_, bundle)| bundle.claims.len()).sum();
+        session.pending.reviews += 1;
+        let review = session.pending.reviews;
+        let claims = calls.iter().map(|(_, group)| group.claims.len()).sum();
         session.emit(Event::ReviewStarted {
             batch: review,
             claims,
@@ -120,9 +123,9 @@ impl Reviews {
             },
         );
         self.waiting
-            .extend(calls.into_iter().map(|(name, bundle)| Sitting {
+            .extend(calls.into_iter().map(|(name, group)| QueuedCall {
                 review,
-                bundle,
+                group,
                 name,
             }));
     }
@@ -130,37 +133,37 @@ impl Reviews {
     pub(super) fn start_next(
         &mut self,
         session: &mut Session,
-    ) -> Result<Option<(Sitting, Hearing)>, StoreError> {
-        let Some(mut sitting) = self.waiting.pop_front() else {
+    ) -> Result<Option<(QueuedCall, AdversaryCall)>, StoreError> {
+        let Some(mut queued) = self.waiting.pop_front() else {
             return Ok(None);
         };
-        let (keys, claims): (Vec<_>, Vec<_>) = sitting.bundle.claims.iter().cloned().unzip();
+        let (keys, claims): (Vec<_>, Vec<_>) = queued.group.claims.iter().cloned().unzip();
         let files: BTreeSet<_> = keys.iter().map(|key| key.file.clone()).collect();
         files.iter().for_each(|file| session.writer.guard(file));
-        let attempt = 1 + u32::from(sitting.bundle.is_second_time);
-        if sitting.name.is_empty() {
-            sitting.name = session.inbox.book_hearing(keys, attempt)?;
+        let attempt = 1 + u32::from(queued.group.is_second_time);
+        if queued.name.is_empty() {
+            queued.name = session.receipts.begin_adversary_call(keys, attempt)?;
         }
-        let exchange = Exchange {
+        let call = ResumableCall {
             may_ask_twice: attempt == 1,
-            ..session.inbox.hearing(&sitting.name)
+            ..session.receipts.adversary_call(&queued.name)
         };
         let challenge = Challenge {
             claims,
             files: files.into_iter().collect(),
             attempt,
             schema: format!("{:#}", self.schema.as_value()),
-            write_to: exchange.output.clone(),
+            write_to: call.output.clone(),
             timeout: session.options.adversary_timeout,
             correction: None,
         };
         self.running += 1;
         Ok(Some((
-            sitting,
-            Hearing {
+            queued,
+            AdversaryCall {
                 challenge,
                 schema: self.schema.clone(),
-                exchange,
+                call,
             },
         )))
     }
@@ -169,8 +172,8 @@ impl Reviews {
     pub(super) fn ended(
         &mut self,
         session: &mut Session,
-        sitting: Sitting,
-        result: Option<Concluded<Vec<Record>>>,
+        queued: QueuedCall,
+        result: Option<CallResult<Vec<Record>>>,
     ) -> Result<(), StoreError> {
         self.running -= 1;
         let has_failed = result
@@ -181,25 +184,25 @@ impl Reviews {
         } else {
             0
         };
-        self.conclude(session, sitting, result)
+        self.conclude(session, queued, result)
     }
 
     fn conclude(
         &mut self,
         session: &mut Session,
-        sitting: Sitting,
-        result: Option<Concluded<Vec<Record>>>,
+        queued: QueuedCall,
+        result: Option<CallResult<Vec<Record>>>,
     ) -> Result<(), StoreError> {
-        let mut review = self.open.remove(&sitting.review).unwrap_or_default();
+        let mut review = self.open.remove(&queued.review).unwrap_or_default();
         review.calls_left = review.calls_left.saturating_sub(1);
         let mut edits = Vec::new();
         let is_concluded = result.is_some();
         match result {
             Some(concluded) => {
-                edits = take_verdicts(session, sitting.bundle, concluded, &mut review)?
+                edits = take_verdicts(session, queued.group, concluded, &mut review)?
             }
-            None => sitting
-                .bundle
+            None => queued
+                .group
                 .claims
                 .iter()
                 .for_each(|(_, claim)| review.tally.count(claim, None)),
@@ -213,7 +216,7 @@ impl Reviews {
                 unverifiable,
                 ..
             } = review.tally;
-            let (batch, tasks) = (sitting.review, review.tasks.iter().cloned().collect());
+            let (batch, tasks) = (queued.review, review.tasks.iter().cloned().collect());
             edits.push(session.writer.line(Line::AdversaryDone {
                 batch,
                 tasks,
@@ -229,17 +232,17 @@ impl Reviews {
         if is_concluded {
             session
                 .writer
-                .discard_after_flush(session.inbox.hearing_files(&sitting.name));
+                .discard_after_flush(session.receipts.adversary_call_files(&queued.name));
         }
         if is_over {
             let (tally, lowest) = (review.tally.into(), review.lowest);
             session.emit(Event::ReviewEnded {
-                batch: sitting.review,
+                batch: queued.review,
                 tally,
                 lowest,
             });
         } else {
-            self.open.insert(sitting.review, review);
+            self.open.insert(queued.review, review);
         }
         Ok(())
     }
@@ -248,11 +251,11 @@ impl Reviews {
 /// Counts the verdicts of one call into `review`, and gives the edits that store them.
 fn take_verdicts(
     session: &mut Session,
-    bundle: Bundle,
-    concluded: Concluded<Vec<Record>>,
+    group: ClaimGroup,
+    concluded: CallResult<Vec<Record>>,
     review: &mut Review,
 ) -> Result<Vec<Edit>, StoreError> {
-    let tasks: BTreeSet<_> = bundle
+    let tasks: BTreeSet<_> = group
         .claims
         .iter()
         .filter_map(|(_, claim)| claim.task_id.clone())
@@ -275,12 +278,12 @@ fn take_verdicts(
     review.tasks.extend(tasks);
 
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
-    for (key, claim) in bundle.claims {
+    for (key, claim) in group.claims {
         let record = verdicts.record_for(&claim);
         review.tally.count(&claim, record);
         let Some(record) = record else {
-            if !bundle.is_second_time && !concluded.asked_twice {
-                session.docket.unanswered(key);
+            if !group.is_second_time && !concluded.asked_twice {
+                session.pending.unanswered(key);
             }
             continue;
         };
@@ -295,8 +298,8 @@ fn take_verdicts(
                 score,
             });
         }
-        session.docket.judged(&key);
-        session.catalog.judged(&key.file, &claim, record.verdict());
+        session.pending.judged(&key);
+        session.index.judged(&key.file, &claim, record.verdict());
         by_file
             .entry(key.file)
             .or_default()
@@ -308,7 +311,8 @@ fn take_verdicts(
             Ok(path) if path.is_file() || !path.exists() => {
                 edits.push(Edit::AppendVerdicts { file, records })
             }
-            _ => session.give_up_on_sidecar(
+            _ => give_up_on_sidecar(
+                session,
                 &data_file,
                 &ProjectError::invalid(&file, "cannot be written"),
             )?,

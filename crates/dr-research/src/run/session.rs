@@ -5,17 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use dr_agent::{AgentEvent, CallContext};
-use dr_changelog::Record;
+use dr_changelog::{Mode, Outcome, Record};
 use dr_roadmap::{TaskId, TaskState};
 use dr_scoring::Trust;
 use dr_store::StoreError;
 use jiff::SignedDuration;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::catalog::Catalog;
-use super::docket::Docket;
-use super::inbox::Inbox;
-use crate::writer::{Edit, ProjectWriter};
+use super::data_index::DataIndex;
+use super::pending_claims::PendingClaims;
+use super::receipts::Receipts;
+use crate::writer::{Edit, ProjectWriter, text_digest};
 use crate::{
     Ending, Event, Project, RunError, RunOptions, Runner, StopCause, Summary, Task, spend,
 };
@@ -23,30 +23,31 @@ use crate::{
 /// How long the files may lag behind the journal while nothing happens.
 const IDLE_FLUSH: Duration = Duration::from_millis(200);
 
+/// The state of one run. Only the task that drives the run touches it; calls get copies of what
+/// they need, and their results are recorded here.
 pub(crate) struct Session {
     pub(crate) runner: Runner,
     pub(crate) options: RunOptions,
+    /// The plan files, as they were when last read.
     pub(crate) project: Project,
+    /// Holds the lock.
     pub(crate) writer: ProjectWriter,
+    /// Given to every call. Its interrupt also stops the others when one finds the runtime unusable.
     pub(crate) context: CallContext,
+    /// What has happened so far.
     pub(crate) summary: Summary,
     /// Tasks that failed in this run, and that no improvement has since redone.
     pub(crate) failed: HashSet<TaskId>,
-    pub(super) inbox: Inbox,
-    pub(super) catalog: Catalog,
-    pub(super) docket: Docket,
-    /// How many reviews have been begun.
-    pub(super) reviews: usize,
-    /// Data files whose verdicts could not be stored.
-    pub(super) unreviewable: HashSet<String>,
-    pub(super) is_indexed: bool,
+    pub(super) receipts: Receipts,
+    pub(super) index: DataIndex,
+    pub(super) pending: PendingClaims,
     agent_events: UnboundedReceiver<AgentEvent>,
     /// When the clock's elapsed time reaches this, no more tasks start.
     deadline: Duration,
 }
 
 impl Session {
-    pub(super) fn open(
+    pub(crate) fn open(
         runner: &Runner,
         before: &Project,
         options: &RunOptions,
@@ -54,7 +55,7 @@ impl Session {
         let root = before.root();
         let mut writer = ProjectWriter::open(root, runner.disk.clone(), runner.clock.clone())?;
         let project = Project::load(root.path()).map_err(RunError::Stalled)?;
-        let inbox = Inbox::open(&project, runner.disk.clone())?;
+        let receipts = Receipts::open(&project, runner.disk.clone())?;
         let open = project.tasks().iter().filter(|task| task.is_open());
         let tasks = open.map(|task| task.id.clone()).collect();
         writer.record(vec![Edit::SetTasks {
@@ -80,13 +81,10 @@ impl Session {
             },
             project,
             writer,
-            inbox,
-            catalog: Catalog::default(),
-            docket: Docket::default(),
+            receipts,
+            index: DataIndex::default(),
+            pending: PendingClaims::default(),
             failed: HashSet::new(),
-            reviews: 0,
-            unreviewable: HashSet::new(),
-            is_indexed: false,
             agent_events,
         };
         session
@@ -107,25 +105,25 @@ impl Session {
     }
 
     /// Ends the run, however it went.
-    pub(super) fn close(mut self, result: Result<Ending, RunError>) -> Result<Summary, RunError> {
+    pub(crate) fn close(mut self, result: Result<Ending, RunError>) -> Result<Summary, RunError> {
         if result.is_err() && self.writer.flush().is_ok() {
-            self.tell_notices();
+            self.emit_notices();
             // A journal that stayed would undo the ticks that the user makes before the next run.
             let _ = self.writer.close();
             return result.map(|_| self.summary);
         }
-        self.tell_notices();
+        self.emit_notices();
         self.close_with(result?)
     }
 
-    fn tell_notices(&mut self) {
+    fn emit_notices(&mut self) {
         std::mem::take(&mut self.writer.notices)
             .into_iter()
             .for_each(|notice| self.warn(notice));
     }
 
     fn close_with(mut self, ending: Ending) -> Result<Summary, RunError> {
-        self.hear_agents()?;
+        self.drain_agent_events()?;
         let reason = match &ending {
             Ending::Stopped { message, .. } => Some(message.clone()),
             Ending::Interrupted => Some("interrupted".into()),
@@ -135,7 +133,7 @@ impl Session {
             self.writer.log(Record::Stopped { reason })?;
         }
         self.writer.flush()?;
-        self.tell_notices();
+        self.emit_notices();
         let mut trust = Trust::default();
         for data in self
             .project
@@ -145,7 +143,7 @@ impl Session {
         {
             if let Some(error) = data
                 .sidecar_error()
-                .filter(|_| self.is_indexed && self.is_reviewable(data.path()))
+                .filter(|_| self.index.is_read && self.is_reviewable(data.path()))
             {
                 self.warn(format!(
                     "{error}; this run's verdicts on {} are lost",
@@ -177,6 +175,40 @@ impl Session {
         self.writer.log(Record::Warning { message })
     }
 
+    /// The tick and the changelog line of a task that has ended.
+    pub(crate) fn ending_edits(
+        &self,
+        task: &Task,
+        outcome: Outcome,
+        summary: &str,
+        mode: Option<Mode>,
+    ) -> Vec<Edit> {
+        let state = match outcome {
+            Outcome::Done => TaskState::Done,
+            Outcome::Fail => TaskState::Failed,
+        };
+        let line = self.writer.line(Record::Task {
+            id: task.id.to_string(),
+            outcome,
+            output: task.output.clone().unwrap_or_default(),
+            summary: dr_text::redact_secrets(summary).into_owned(),
+            mode,
+        });
+        vec![
+            Edit::EndTask {
+                task: task.id.clone(),
+                state,
+                text: text_digest(&task.text),
+                left_work: false,
+            },
+            line,
+        ]
+    }
+
+    pub(super) fn is_reviewable(&self, file: &str) -> bool {
+        self.options.adversary && !self.pending.unreviewable.contains(file)
+    }
+
     /// The ending, if the run is interrupted or out of time.
     pub(crate) fn limit_reached(&self) -> Option<Ending> {
         if self.runner.interrupt.is_raised() {
@@ -192,7 +224,7 @@ impl Session {
         })
     }
 
-    /// Waits for `work`, and keeps the books meanwhile.
+    /// Waits for `work`, and meanwhile records what agents report and flushes when idle.
     pub(crate) async fn attend<T>(
         &mut self,
         work: impl Future<Output = T>,
@@ -201,8 +233,8 @@ impl Session {
         loop {
             tokio::select! {
                 biased;
-                Some(event) = self.agent_events.recv() => self.hear(event)?,
-                done = &mut work => return self.hear_agents().map(|()| done),
+                Some(event) = self.agent_events.recv() => self.on_agent_event(event)?,
+                done = &mut work => return self.drain_agent_events().map(|()| done),
                 () = tokio::time::sleep(IDLE_FLUSH) => self.writer.tend()?,
             }
         }
@@ -215,15 +247,15 @@ impl Session {
         Ok(())
     }
 
-    fn hear_agents(&mut self) -> Result<(), StoreError> {
-        self.tell_notices();
+    fn drain_agent_events(&mut self) -> Result<(), StoreError> {
+        self.emit_notices();
         while let Ok(event) = self.agent_events.try_recv() {
-            self.hear(event)?;
+            self.on_agent_event(event)?;
         }
         Ok(())
     }
 
-    fn hear(&mut self, event: AgentEvent) -> Result<(), StoreError> {
+    fn on_agent_event(&mut self, event: AgentEvent) -> Result<(), StoreError> {
         match event {
             AgentEvent::RateLimited {
                 message,

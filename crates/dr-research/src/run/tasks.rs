@@ -2,30 +2,30 @@
 
 use std::collections::{HashMap, HashSet};
 
-use dr_changelog::{Mode, Outcome, Record};
-use dr_roadmap::{Phase, TaskKind, TaskState};
+use dr_changelog::{Mode, Outcome};
+use dr_roadmap::{Phase, TaskKind};
 use dr_scoring::{EntryRules, entry_name, name_key};
 use dr_store::StoreError;
 use jiff::tz::TimeZone;
 
-use super::assignment::{Assignment, Seen, Work};
-use super::docket::{Key, Origin};
-use super::exchange::{Exchange, Unfinished};
-use super::indexing::Reviser;
+use super::indexing::{Reviser, index_file};
+use super::pending_claims::{ClaimKey, Origin};
+use super::researcher_call::{ResearcherCall, RevisionBase, Work};
+use super::resumable_call::{ResumableCall, Unfinished};
 use super::session::Session;
-use crate::writer::{Edit, text_digest};
+use crate::writer::Edit;
 use crate::{Brief, Event, OutputFormat, Project, RunError, Task};
 
 /// What every brief of a phase shares.
 #[derive(Default)]
-pub(crate) struct Briefing {
+pub(crate) struct PhaseContext {
     instructions: String,
     inputs: Vec<String>,
     /// By output, so that each schema is compiled once.
     rules: HashMap<String, EntryRules>,
 }
 
-impl Briefing {
+impl PhaseContext {
     pub(crate) fn new(project: &Project, phase: &Phase, instructions: String) -> Self {
         Self {
             instructions,
@@ -35,260 +35,245 @@ impl Briefing {
     }
 }
 
-impl Session {
-    pub(super) fn assign(
-        &mut self,
-        task: &Task,
-        briefing: &mut Briefing,
-    ) -> Result<Assignment, StoreError> {
-        // Such a task reads what the earlier ones wrote.
-        if task.kind != TaskKind::Collect || task.waits_for_others() {
-            self.writer.flush()?;
-        }
-        let output = task.output.clone().unwrap_or_default();
-        let subject = dr_store::digest(format!("{}\0{output}\0{}", task.kind, task.text));
-        let exchange = self.inbox.task(&task.id, &output, subject);
-        Ok(self.assignment(task, briefing, exchange))
+pub(super) fn assign(
+    session: &mut Session,
+    task: &Task,
+    phase_context: &mut PhaseContext,
+) -> Result<ResearcherCall, StoreError> {
+    // Such a task reads what the earlier ones wrote.
+    if task.kind != TaskKind::Collect || task.waits_for_others() {
+        session.writer.flush()?;
     }
+    let output = task.output.clone().unwrap_or_default();
+    let subject = dr_store::digest(format!("{}\0{output}\0{}", task.kind, task.text));
+    let call = session.receipts.task(&task.id, &output, subject);
+    Ok(researcher_call(session, task, phase_context, call))
+}
 
-    /// Runs `task` again under other instructions, as if it had never run, and stores nothing.
+/// Runs `task` again under other instructions, as if it had never run, and stores nothing.
+pub(crate) fn trial(
+    session: &mut Session,
+    task: &Task,
+    phase: &Phase,
+    instructions: &str,
+) -> impl Future<Output = Result<Result<Work, String>, Unfinished>> + use<> {
+    let mut phase_context = PhaseContext::new(&session.project, phase, instructions.to_owned());
+    let call = session.receipts.trial(&task.id);
+    let mut researcher_call = researcher_call(session, task, &mut phase_context, call);
+    let names = session.index.names(&researcher_call.brief.shared_output);
+    let own = names
+        .since(0)
+        .filter(|entry| entry.task_id.as_deref() == Some(task.id.as_str()));
+    let own: HashSet<_> = own.filter_map(|entry| entry.name).collect();
+    researcher_call
+        .brief
+        .latest_names
+        .retain(|name| !own.contains(name));
+    researcher_call.brief.is_trial = true;
+
+    let (runner, context) = (session.runner.clone(), session.context.clone());
+    async move {
+        let result = researcher_call.run(&runner, &context).await;
+        for file in researcher_call.call.into_leftovers() {
+            let _ = runner.disk.remove(&file);
+        }
+        result
+    }
+}
+
+fn researcher_call(
+    session: &mut Session,
+    task: &Task,
+    phase_context: &mut PhaseContext,
+    call: ResumableCall,
+) -> ResearcherCall {
+    let (phase, output) = (task.id.phase(), task.output.clone().unwrap_or_default());
+    session.writer.guard(&output);
+    let architecture = session.project.architecture();
+    let mut inputs = phase_context.inputs.clone();
+    inputs.extend(
+        task.reads
+            .iter()
+            .filter(|file| !phase_context.inputs.contains(file))
+            .cloned(),
+    );
+    inputs.retain(|file| *file != output);
+    let entries = session.index.names(&output);
+    let format = OutputFormat::of(&output).unwrap_or(OutputFormat::Json);
+    let seen = match (task.kind, format) {
+        (TaskKind::Revise, OutputFormat::Json) => RevisionBase {
+            entries: entries.clone(),
+            ..RevisionBase::default()
+        },
+        (TaskKind::Revise, OutputFormat::Markdown) => RevisionBase {
+            prose: prose(session, &output),
+            ..RevisionBase::default()
+        },
+        _ => RevisionBase::default(),
+    };
+    ResearcherCall {
+        rules: (phase_context.rules.entry(output.clone()))
+            .or_insert_with(|| session.project.entry_rules(&phase, &output))
+            .clone(),
+        seen,
+        known: match task.kind {
+            TaskKind::Collect => Vec::new(),
+            _ => session.index.all_names(),
+        },
+        brief: Brief {
+            task_id: task.id.clone(),
+            task: session.project.instruction(task),
+            kind: task.kind,
+            format,
+            instructions: phase_context.instructions.clone(),
+            write_to: call.output.clone(),
+            schemas: architecture
+                .schemas_for(&phase, &output)
+                .into_iter()
+                .cloned()
+                .collect(),
+            provenance_fields: architecture.provenance_fields().to_vec(),
+            entry_count: entries.len(),
+            latest_names: entries.latest_names(),
+            refuted: session.index.refuted(inputs.iter().chain([&output])),
+            today: TimeZone::UTC.to_datetime(session.runner.clock.now()).date(),
+            timeout: session.options.task_timeout,
+            is_trial: false,
+            correction: None,
+            inputs,
+            shared_output: output,
+        },
+        call,
+    }
+}
+
+fn prose(session: &Session, file: &str) -> String {
+    session
+        .project
+        .text(file)
+        .ok()
+        .flatten()
+        .unwrap_or_default()
+}
+
+/// Merges, ticks and logs in one transaction.
+pub(super) fn record_done(
+    session: &mut Session,
+    task: &Task,
+    work: Work,
+    seen: &RevisionBase,
+    mode: Mode,
+) -> Result<(), RunError> {
+    let file = task.output.clone().unwrap_or_default();
+    let revises = task.kind == TaskKind::Revise;
+    if revises {
+        session.writer.flush()?;
+    }
+    let fields = session.project.architecture().provenance_fields();
+    let summary = work.summary(fields);
+    let merge = match work {
+        Work::Prose(mut text) if revises => {
+            let now = prose(session, &file);
+            let unseen = now.strip_prefix(&seen.prose).unwrap_or_default().trim();
+            if !text.contains(unseen) {
+                text = format!("{}\n\n{unseen}", text.trim_end());
+            }
+            Edit::Write {
+                file: file.clone(),
+                text,
+            }
+        }
+        Work::Prose(text) => Edit::AppendProse {
+            file: file.clone(),
+            text,
+        },
+        Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
+            Edit::ReviseEntries {
+                file: file.clone(),
+                unseen: (session.index.names(&file).since(seen.entries.len()))
+                    .filter_map(|entry| entry.task_id)
+                    .collect(),
+                entries: accepted.entries,
+                remove: accepted
+                    .removals
+                    .into_iter()
+                    .map(|removal| removal.name)
+                    .collect(),
+            }
+        }
+        Work::Entries(accepted) => {
+            session.index.add(&file, &accepted.entries);
+            if session.is_reviewable(&file) {
+                let claims = accepted
+                    .entries
+                    .iter()
+                    .flat_map(|entry| dr_scoring::claims(entry, fields));
+                for claim in claims {
+                    let key = ClaimKey::of(&file, &claim);
+                    session.pending.offer(&key, claim, Origin::Task(&task.id));
+                }
+            }
+            Edit::AppendEntries {
+                file: file.clone(),
+                entries: accepted.entries,
+            }
+        }
+    };
+    let reviser = match &merge {
+        Edit::ReviseEntries { entries, .. } => Some(Reviser {
+            task: &task.id,
+            names: entries
+                .iter()
+                .filter_map(entry_name)
+                .map(name_key)
+                .collect(),
+        }),
+        _ => None,
+    };
+    if reviser.is_some() || matches!(merge, Edit::Write { .. }) {
+        session.writer.archive(&file, task.id.as_str())?;
+    }
+    let mut edits = session.ending_edits(task, Outcome::Done, &summary, Some(mode));
+    edits.push(merge);
+    session.writer.record(edits)?;
+    session.summary.done += 1;
+    if reviser.is_some() {
+        session.writer.flush()?;
+        index_file(session, &file, reviser.as_ref())?;
+    }
+    session.emit(Event::TaskDone {
+        task: task.id.clone(),
+        output: file,
+        summary,
+    });
+    Ok(())
+}
+
+pub(super) fn record_failed(
+    session: &mut Session,
+    task: &Task,
+    reason: &str,
+    mode: Mode,
+) -> Result<(), StoreError> {
+    session
+        .writer
+        .record(session.ending_edits(task, Outcome::Fail, reason, Some(mode)))?;
+    session.failed.insert(task.id.clone());
+    session.emit(Event::TaskFailed {
+        task: task.id.clone(),
+        output: task.output.clone().unwrap_or_default(),
+        reason: dr_text::redact_secrets(reason).into_owned(),
+    });
+    Ok(())
+}
+
+impl Session {
     pub(crate) fn trial(
         &mut self,
         task: &Task,
         phase: &Phase,
         instructions: &str,
     ) -> impl Future<Output = Result<Result<Work, String>, Unfinished>> + use<> {
-        let mut briefing = Briefing::new(&self.project, phase, instructions.to_owned());
-        let exchange = self.inbox.trial(&task.id);
-        let mut assignment = self.assignment(task, &mut briefing, exchange);
-        let roster = self.catalog.roster(&assignment.brief.shared_output);
-        let own = roster
-            .since(0)
-            .filter(|entry| entry.task_id.as_deref() == Some(task.id.as_str()));
-        let own: HashSet<_> = own.filter_map(|entry| entry.name).collect();
-        assignment
-            .brief
-            .latest_names
-            .retain(|name| !own.contains(name));
-        assignment.brief.is_trial = true;
-
-        let (runner, context) = (self.runner.clone(), self.context.clone());
-        async move {
-            let result = assignment.carry_out(&runner, &context).await;
-            for file in assignment.exchange.into_leftovers() {
-                let _ = runner.disk.remove(&file);
-            }
-            result
-        }
-    }
-
-    fn assignment(
-        &mut self,
-        task: &Task,
-        briefing: &mut Briefing,
-        exchange: Exchange,
-    ) -> Assignment {
-        let (phase, output) = (task.id.phase(), task.output.clone().unwrap_or_default());
-        self.writer.guard(&output);
-        let architecture = self.project.architecture();
-        let mut inputs = briefing.inputs.clone();
-        inputs.extend(
-            task.reads
-                .iter()
-                .filter(|file| !briefing.inputs.contains(file))
-                .cloned(),
-        );
-        inputs.retain(|file| *file != output);
-        let entries = self.catalog.roster(&output);
-        let format = OutputFormat::of(&output).unwrap_or(OutputFormat::Json);
-        let seen = match (task.kind, format) {
-            (TaskKind::Revise, OutputFormat::Json) => Seen {
-                entries: entries.clone(),
-                ..Seen::default()
-            },
-            (TaskKind::Revise, OutputFormat::Markdown) => Seen {
-                prose: self.prose(&output),
-                ..Seen::default()
-            },
-            _ => Seen::default(),
-        };
-        Assignment {
-            rules: (briefing.rules.entry(output.clone()))
-                .or_insert_with(|| self.project.entry_rules(&phase, &output))
-                .clone(),
-            seen,
-            known: match task.kind {
-                TaskKind::Collect => Vec::new(),
-                _ => self.catalog.rosters(),
-            },
-            brief: Brief {
-                task_id: task.id.clone(),
-                task: self.project.instruction(task),
-                kind: task.kind,
-                format,
-                instructions: briefing.instructions.clone(),
-                write_to: exchange.output.clone(),
-                schemas: architecture
-                    .schemas_for(&phase, &output)
-                    .into_iter()
-                    .cloned()
-                    .collect(),
-                provenance_fields: architecture.provenance_fields().to_vec(),
-                entry_count: entries.len(),
-                latest_names: entries.latest_names(),
-                refuted: self.catalog.refuted(inputs.iter().chain([&output])),
-                today: TimeZone::UTC.to_datetime(self.runner.clock.now()).date(),
-                timeout: self.options.task_timeout,
-                is_trial: false,
-                correction: None,
-                inputs,
-                shared_output: output,
-            },
-            exchange,
-        }
-    }
-
-    fn prose(&self, file: &str) -> String {
-        self.project.text(file).ok().flatten().unwrap_or_default()
-    }
-
-    /// Merges, ticks and logs in one transaction.
-    pub(super) fn record_done(
-        &mut self,
-        task: &Task,
-        work: Work,
-        seen: &Seen,
-        mode: Mode,
-    ) -> Result<(), RunError> {
-        let file = task.output.clone().unwrap_or_default();
-        let revises = task.kind == TaskKind::Revise;
-        if revises {
-            self.writer.flush()?;
-        }
-        let fields = self.project.architecture().provenance_fields();
-        let summary = work.summary(fields);
-        let merge = match work {
-            Work::Prose(mut text) if revises => {
-                let now = self.prose(&file);
-                let unseen = now.strip_prefix(&seen.prose).unwrap_or_default().trim();
-                if !text.contains(unseen) {
-                    text = format!("{}\n\n{unseen}", text.trim_end());
-                }
-                Edit::Write {
-                    file: file.clone(),
-                    text,
-                }
-            }
-            Work::Prose(text) => Edit::AppendProse {
-                file: file.clone(),
-                text,
-            },
-            Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
-                Edit::ReviseEntries {
-                    file: file.clone(),
-                    unseen: (self.catalog.roster(&file).since(seen.entries.len()))
-                        .filter_map(|entry| entry.task_id)
-                        .collect(),
-                    entries: accepted.entries,
-                    remove: accepted
-                        .removals
-                        .into_iter()
-                        .map(|removal| removal.name)
-                        .collect(),
-                }
-            }
-            Work::Entries(accepted) => {
-                self.catalog.add(&file, &accepted.entries);
-                if self.is_reviewable(&file) {
-                    let claims = accepted
-                        .entries
-                        .iter()
-                        .flat_map(|entry| dr_scoring::claims(entry, fields));
-                    for claim in claims {
-                        let key = Key::of(&file, &claim);
-                        self.docket.offer(&key, claim, Origin::Task(&task.id));
-                    }
-                }
-                Edit::AppendEntries {
-                    file: file.clone(),
-                    entries: accepted.entries,
-                }
-            }
-        };
-        let reviser = match &merge {
-            Edit::ReviseEntries { entries, .. } => Some(Reviser {
-                task: &task.id,
-                names: entries
-                    .iter()
-                    .filter_map(entry_name)
-                    .map(name_key)
-                    .collect(),
-            }),
-            _ => None,
-        };
-        if reviser.is_some() || matches!(merge, Edit::Write { .. }) {
-            self.writer.archive(&file, task.id.as_str())?;
-        }
-        let mut edits = self.ending_edits(task, Outcome::Done, &summary, Some(mode));
-        edits.push(merge);
-        self.writer.record(edits)?;
-        self.summary.done += 1;
-        if reviser.is_some() {
-            self.writer.flush()?;
-            self.index_file(&file, reviser.as_ref())?;
-        }
-        self.emit(Event::TaskDone {
-            task: task.id.clone(),
-            output: file,
-            summary,
-        });
-        Ok(())
-    }
-
-    pub(super) fn record_failed(
-        &mut self,
-        task: &Task,
-        reason: &str,
-        mode: Mode,
-    ) -> Result<(), StoreError> {
-        self.writer
-            .record(self.ending_edits(task, Outcome::Fail, reason, Some(mode)))?;
-        self.failed.insert(task.id.clone());
-        self.emit(Event::TaskFailed {
-            task: task.id.clone(),
-            output: task.output.clone().unwrap_or_default(),
-            reason: dr_text::redact_secrets(reason).into_owned(),
-        });
-        Ok(())
-    }
-
-    /// The tick and the changelog line of a task that has ended.
-    pub(crate) fn ending_edits(
-        &self,
-        task: &Task,
-        outcome: Outcome,
-        summary: &str,
-        mode: Option<Mode>,
-    ) -> Vec<Edit> {
-        let state = match outcome {
-            Outcome::Done => TaskState::Done,
-            Outcome::Fail => TaskState::Failed,
-        };
-        let line = self.writer.line(Record::Task {
-            id: task.id.to_string(),
-            outcome,
-            output: task.output.clone().unwrap_or_default(),
-            summary: dr_text::redact_secrets(summary).into_owned(),
-            mode,
-        });
-        vec![
-            Edit::EndTask {
-                task: task.id.clone(),
-                state,
-                text: text_digest(&task.text),
-                left_work: false,
-            },
-            line,
-        ]
+        trial(self, task, phase, instructions)
     }
 }

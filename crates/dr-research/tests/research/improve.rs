@@ -315,7 +315,9 @@ async fn an_improvement_that_is_stopped_anywhere_is_made_once_and_repeats_at_mos
         let stopping = agent(move |call| {
             calls += 1;
             match call.role {
-                _ if calls >= stop_at => Some(Err(dr_agent::CallError::Unusable("no login".into()))),
+                _ if calls >= stop_at => {
+                    Some(Err(dr_agent::CallError::Unusable("no login".into())))
+                }
                 Role::Improver => Some(say(json!({"changes": [{"new": RULE}]}))),
                 _ => None,
             }
@@ -323,8 +325,16 @@ async fn an_improvement_that_is_stopped_anywhere_is_made_once_and_repeats_at_mos
         improve(&project, &stopping, &RunOptions::default()).await;
         improve(&project, &resumed, &RunOptions::default()).await;
 
-        assert_eq!(project.project().improvements().unwrap().len(), 1, "{stop_at}");
-        assert_eq!(stop_at - 1 + resumed.calls().len(), whole.calls().len(), "{stop_at}");
+        assert_eq!(
+            project.project().improvements().unwrap().len(),
+            1,
+            "{stop_at}"
+        );
+        assert_eq!(
+            stop_at - 1 + resumed.calls().len(),
+            whole.calls().len(),
+            "{stop_at}"
+        );
     }
 }
 
@@ -333,8 +343,14 @@ async fn a_clean_up_that_changed_nothing_keeps_no_better_entry_out() {
     let project = Fixture::new("- [ ] P1.01 | Search\n- [ ] P1.02 | kind: revise | Tidy up\n");
     let first = agent(|call| match call.tasks.first()?.as_str() {
         _ if call.role != Role::Researcher => None,
-        "P1.01" => Some(deliver(call, json!([citing("P1.01", MARSH, "had 12 pairs or so")]))),
-        _ => Some(deliver(call, json!({"nothing_found": "All tidy.", "sources": [MARSH]}))),
+        "P1.01" => Some(deliver(
+            call,
+            json!([citing("P1.01", MARSH, "had 12 pairs or so")]),
+        )),
+        _ => Some(deliver(
+            call,
+            json!({"nothing_found": "All tidy.", "sources": [MARSH]}),
+        )),
     });
     project.run(&first).await;
     assert_eq!(project.boxes(), "xx");

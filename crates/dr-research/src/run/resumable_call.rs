@@ -4,6 +4,7 @@
 //! that output instead of calling again. Output with no receipt may be half done, and is dropped.
 
 use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -31,13 +32,13 @@ struct Receipt {
 }
 
 /// What a call left behind.
-pub(crate) struct Delivery {
+pub(crate) struct CallOutput {
     pub(crate) answer: Answer,
     /// The text of the output file, if it was written.
     pub(crate) file: Option<String>,
 }
 
-impl Delivery {
+impl CallOutput {
     /// The output file's text, or else the reply's.
     pub(crate) fn text(&self) -> &str {
         match (&self.file, &self.answer) {
@@ -70,7 +71,8 @@ impl Delivery {
     }
 }
 
-pub(crate) struct Exchange {
+/// One request to a role, with its second attempt, and the files by which it outlives a kill.
+pub(crate) struct ResumableCall {
     pub(crate) disk: Arc<dyn Disk>,
     pub(crate) output: PathBuf,
     pub(crate) receipt: PathBuf,
@@ -82,7 +84,7 @@ pub(crate) struct Exchange {
     pub(crate) refused: Option<[PathBuf; 2]>,
 }
 
-/// Why an exchange has no result. What it has done so far is kept for the next run.
+/// Why a call has no result. What it has done so far is kept for the next run.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unfinished {
     #[error(transparent)]
@@ -91,17 +93,23 @@ pub(crate) enum Unfinished {
     Store(#[from] StoreError),
 }
 
-pub(crate) struct Concluded<T> {
+/// Only a role can have panicked, and its author should hear of it.
+pub(crate) fn pass_on_panic(error: tokio::task::JoinError) -> ! {
+    std::panic::resume_unwind(error.try_into_panic().unwrap_or(Box::new(())))
+}
+
+/// What passed its check, or why nothing did.
+pub(crate) struct CallResult<T> {
     pub(crate) result: Result<T, String>,
     pub(crate) asked_twice: bool,
 }
 
-impl Exchange {
-    pub(crate) async fn conduct<T, Asking>(
+impl ResumableCall {
+    pub(crate) async fn run<T, Asking>(
         &self,
         ask: impl Fn(Option<Correction>) -> Asking,
-        check: impl Fn(&Delivery) -> Result<T, String>,
-    ) -> Result<Concluded<T>, Unfinished>
+        check: impl Fn(&CallOutput) -> Result<T, String>,
+    ) -> Result<CallResult<T>, Unfinished>
     where
         Asking: Future<Output = Result<Answer, Halt>>,
     {
@@ -112,6 +120,7 @@ impl Exchange {
                 Some(answer) => answer,
                 None => {
                     self.clear_output();
+                    self.probe_folder()?;
                     let answer = ask(correction.clone())
                         .await
                         .inspect_err(|_| self.clear_output())?;
@@ -119,37 +128,35 @@ impl Exchange {
                     answer
                 }
             };
-            let delivery = Delivery {
+            let output = CallOutput {
                 answer,
                 file: self.read_output(),
             };
             let asked_twice = correction.is_some();
-            let problem = match self.check_size().and_then(|()| check(&delivery)) {
+            let problem = match self.check_size().and_then(|()| check(&output)) {
                 Ok(value) => {
-                    return Ok(Concluded {
+                    return Ok(CallResult {
                         result: Ok(value),
                         asked_twice,
                     });
                 }
                 Err(problem) => problem,
             };
-            if let Some(paths) = self
-                .refused
-                .as_ref()
-                .filter(|_| !delivery.text().is_empty())
-            {
-                let kept = dr_text::redact_secrets(delivery.text());
+            self.probe_folder()
+                .inspect_err(|_| drop(self.disk.remove(&self.receipt)))?;
+            if let Some(paths) = self.refused.as_ref().filter(|_| !output.text().is_empty()) {
+                let kept = dr_text::redact_secrets(output.text());
                 let _ = self
                     .disk
                     .create(&paths[usize::from(asked_twice)], kept.as_bytes(), None);
             }
-            if asked_twice || !self.may_ask_twice || !matches!(delivery.answer, Answer::Reply(_)) {
-                return Ok(Concluded {
-                    result: Err(delivery.explain(problem)),
+            if asked_twice || !self.may_ask_twice || !matches!(output.answer, Answer::Reply(_)) {
+                return Ok(CallResult {
+                    result: Err(output.explain(problem)),
                     asked_twice,
                 });
             }
-            let output = dr_text::truncate(delivery.text(), QUOTED_OUTPUT_CHARS).into_owned();
+            let output = dr_text::truncate(output.text(), QUOTED_OUTPUT_CHARS).into_owned();
             correction = Some(Correction { problem, output });
             self.note(&mut is_begun, correction.as_ref(), None)?;
         }
@@ -201,6 +208,13 @@ impl Exchange {
         written.map_err(StoreError::io("write", &self.receipt))
     }
 
+    /// A read-only folder or a full disk must stop the run, and not fail one task after another.
+    fn probe_folder(&self) -> Result<(), StoreError> {
+        let folder = self.output.parent().unwrap_or(&self.output);
+        let written = tempfile::tempfile_in(folder).and_then(|mut file| file.write_all(b"probe"));
+        written.map_err(StoreError::io("write in", folder))
+    }
+
     fn clear_output(&self) {
         match fs::symlink_metadata(&self.output) {
             Ok(found) if found.is_dir() => drop(fs::remove_dir_all(&self.output)),
@@ -244,7 +258,7 @@ mod tests {
     #[tokio::test]
     async fn a_reply_does_not_stand_in_for_a_file_that_is_too_large() {
         let folder = tempfile::tempdir().unwrap();
-        let exchange = Exchange {
+        let call = ResumableCall {
             disk: Arc::new(dr_store::OsDisk),
             output: folder.path().join("output.json"),
             receipt: folder.path().join("receipt"),
@@ -254,11 +268,11 @@ mod tests {
             refused: None,
         };
         let ask = |_| async {
-            let file = fs::File::create(&exchange.output).unwrap();
+            let file = fs::File::create(&call.output).unwrap();
             file.set_len(TEXT_LIMIT + 1).unwrap();
             Ok(Answer::Reply(Reply::new("[]")))
         };
-        let concluded = exchange.conduct(ask, |delivery| delivery.json(|_| true));
+        let concluded = call.run(ask, |output| output.json(|_| true));
         let problem = concluded.await.unwrap().result.unwrap_err();
         assert!(problem.contains("limit of 16 MiB"), "{problem}");
     }

@@ -10,26 +10,27 @@ use dr_scoring::{Accepted, EntryRules, Grounding, Kind, entry_name, name_key};
 use dr_text::{JSON_DEPTH_LIMIT, counted};
 use serde_json::Value;
 
-use super::catalog::Roster;
-use super::exchange::{Delivery, Exchange, Unfinished};
-use super::grounding::Texts;
+use super::data_index::EntryNames;
+use super::quotes::{grounding, load_texts};
+use super::resumable_call::{CallOutput, ResumableCall, Unfinished};
 use crate::{Brief, OutputFormat, Runner};
 
 const NAMES_IN_SUMMARY: usize = 3;
 
-pub(crate) struct Assignment {
+/// All that one task needs once it has left the session: it runs beside others, and writes no project file.
+pub(crate) struct ResearcherCall {
     pub(crate) brief: Brief,
     pub(crate) rules: EntryRules,
-    pub(crate) exchange: Exchange,
-    pub(crate) seen: Seen,
+    pub(crate) call: ResumableCall,
+    pub(crate) seen: RevisionBase,
     /// The entries of every file, for a task that may build on them.
-    pub(crate) known: Vec<Arc<Roster>>,
+    pub(crate) known: Vec<Arc<EntryNames>>,
 }
 
 /// The shared file as it was when a revising task began. Tasks beside it may since have added more.
 #[derive(Debug, Default)]
-pub(crate) struct Seen {
-    pub(crate) entries: Arc<Roster>,
+pub(crate) struct RevisionBase {
+    pub(crate) entries: Arc<EntryNames>,
     pub(crate) prose: String,
 }
 
@@ -40,9 +41,9 @@ pub(crate) enum Work {
     Prose(String),
 }
 
-impl Assignment {
+impl ResearcherCall {
     /// The task's work, or why it failed.
-    pub(crate) async fn carry_out(
+    pub(crate) async fn run(
         &self,
         runner: &Runner,
         context: &CallContext,
@@ -55,8 +56,8 @@ impl Assignment {
             async move { runner.team.researcher.research(&brief, context).await }
         };
         let mut result = self
-            .exchange
-            .conduct(ask, |delivery| self.check(delivery))
+            .call
+            .run(ask, |output| self.check(output))
             .await?
             .result;
         if let Ok(Work::Entries(accepted)) = &mut result {
@@ -66,36 +67,36 @@ impl Assignment {
                 .flat_map(dr_scoring::cited_urls)
                 .map(str::to_owned)
                 .collect();
-            let texts = Texts::load(&runner.sources, urls, &context.interrupt).await?;
+            let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
             for entry in &mut accepted.entries {
                 dr_scoring::stamp(entry, self.brief.task_id.as_str(), |url, quote| {
-                    texts.ground(url, [quote])
+                    grounding(&texts.find(url, quote))
                 });
             }
         }
         Ok(result)
     }
 
-    fn check(&self, delivery: &Delivery) -> Result<Work, String> {
+    fn check(&self, output: &CallOutput) -> Result<Work, String> {
         match self.brief.format {
-            OutputFormat::Json => self.check_entries(delivery).map(Work::Entries),
-            OutputFormat::Markdown => self.check_prose(delivery).map(Work::Prose),
+            OutputFormat::Json => self.check_entries(output).map(Work::Entries),
+            OutputFormat::Markdown => self.check_prose(output).map(Work::Prose),
         }
     }
 
-    fn check_entries(&self, delivery: &Delivery) -> Result<Accepted, String> {
+    fn check_entries(&self, output: &CallOutput) -> Result<Accepted, String> {
         let holds_objects = |value: &Value| match value {
             Value::Array(items) => items.iter().all(Value::is_object),
             other => other.is_object(),
         };
-        let output = delivery.json(holds_objects)?;
+        let output = output.json(holds_objects)?;
         let kind = match self.brief.kind {
             TaskKind::Revise => Kind::Revise,
             TaskKind::Derive => Kind::Derive,
             _ => Kind::Collect,
         };
         let known = LazyCell::new(|| -> HashSet<_> {
-            let entries = self.known.iter().flat_map(|roster| roster.since(0));
+            let entries = self.known.iter().flat_map(|names| names.since(0));
             entries.filter_map(|it| Some(name_key(&it.name?))).collect()
         });
         let exists = |name: &str| known.contains(&name_key(name));
@@ -125,8 +126,8 @@ impl Assignment {
     }
 
     /// A reply is no substitute here: an apology that names a URL would pass.
-    fn check_prose(&self, delivery: &Delivery) -> Result<String, String> {
-        let text = delivery
+    fn check_prose(&self, output: &CallOutput) -> Result<String, String> {
+        let text = output
             .file
             .as_ref()
             .ok_or("no output file was written, or it is empty")?;

@@ -4,22 +4,22 @@ use dr_agent::{Answer, CallContext};
 use dr_scoring::{AdversarySchema, Claim, Grounding, Record, Verdicts};
 use serde_json::Value;
 
-use super::exchange::{Concluded, Delivery, Exchange, Unfinished};
-use super::grounding::Texts;
+use super::quotes::{grounding, load_texts};
+use super::resumable_call::{CallOutput, CallResult, ResumableCall, Unfinished};
 use crate::{Challenge, Runner};
 
-pub(crate) struct Hearing {
+pub(crate) struct AdversaryCall {
     pub(crate) challenge: Challenge,
     pub(crate) schema: AdversarySchema,
-    pub(crate) exchange: Exchange,
+    pub(crate) call: ResumableCall,
 }
 
-impl Hearing {
-    pub(crate) async fn hold(
+impl AdversaryCall {
+    pub(crate) async fn run(
         &self,
         runner: &Runner,
         context: &CallContext,
-    ) -> Result<Concluded<Vec<Record>>, Unfinished> {
+    ) -> Result<CallResult<Vec<Record>>, Unfinished> {
         let challenge = self.grounded(runner, context).await?;
         let ask = |correction: Option<_>| {
             let attempt = self.challenge.attempt + u32::from(correction.is_some());
@@ -30,27 +30,25 @@ impl Hearing {
             };
             async move { runner.team.adversary.challenge(&challenge, context).await }
         };
-        let Concluded {
+        let CallResult {
             result,
             asked_twice,
         } = self
-            .exchange
-            .conduct(ask, |delivery| self.check(delivery, &challenge.claims))
+            .call
+            .run(ask, |output| self.check(output, &challenge.claims))
             .await?;
-        let result =
-            match result {
-                Ok(verdicts) if verdicts.is_empty() => {
-                    Err("it gave no verdict on the claims that it was sent".into())
-                }
-                Ok(verdicts) => {
-                    let urls = verdicts.urls().into_iter().map(str::to_owned).collect();
-                    let texts = Texts::load(&runner.sources, urls, &context.interrupt).await?;
-                    Ok(verdicts
-                        .judge(|url, evidence| texts.ground(url, dr_text::quotations(evidence))))
-                }
-                Err(why) => Err(why),
-            };
-        Ok(Concluded {
+        let result = match result {
+            Ok(verdicts) if verdicts.is_empty() => {
+                Err("it gave no verdict on the claims that it was sent".into())
+            }
+            Ok(verdicts) => {
+                let urls = verdicts.urls().into_iter().map(str::to_owned).collect();
+                let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
+                Ok(verdicts.judge(|url, evidence| grounding(&texts.find_evidence(url, evidence))))
+            }
+            Err(why) => Err(why),
+        };
+        Ok(CallResult {
             result,
             asked_twice,
         })
@@ -69,19 +67,20 @@ impl Hearing {
             .iter()
             .filter(|claim| is_unchecked(claim))
             .map(|claim| claim.source_url.clone());
-        let texts = Texts::load(&runner.sources, urls.collect(), &context.interrupt).await?;
+        let texts = load_texts(&*runner.sources, urls.collect(), &context.interrupt).await?;
         for claim in challenge
             .claims
             .iter_mut()
             .filter(|claim| is_unchecked(claim))
         {
-            claim.grounding = texts.ground(&claim.source_url, claim.source_quote.as_deref());
+            claim.grounding =
+                grounding(&texts.find_any(&claim.source_url, claim.source_quote.as_deref()));
         }
         Ok(challenge)
     }
 
-    fn check(&self, delivery: &Delivery, claims: &[Claim]) -> Result<Verdicts, String> {
-        if !matches!(delivery.answer, Answer::Reply(_)) {
+    fn check(&self, output: &CallOutput, claims: &[Claim]) -> Result<Verdicts, String> {
+        if !matches!(output.answer, Answer::Reply(_)) {
             return Err("the call did not finish".into());
         }
         let is_verdicts = |value: &Value| {
@@ -89,7 +88,7 @@ impl Hearing {
                 .as_array()
                 .is_some_and(|items| items.iter().all(Value::is_object))
         };
-        (delivery.json(is_verdicts))
+        (output.json(is_verdicts))
             .and_then(|reply| (self.schema.read(&reply, claims)).map_err(|why| why.to_string()))
             .map_err(|why| format!("Adversary output malformed, claims unverified: {why}"))
     }

@@ -13,12 +13,12 @@ const MOST_OLDER: usize = 3_000;
 
 /// One version of one claim in one file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Key {
+pub(crate) struct ClaimKey {
     pub(crate) file: String,
     pub(crate) fingerprint: String,
 }
 
-impl Key {
+impl ClaimKey {
     pub(crate) fn of(file: &str, claim: &Claim) -> Self {
         Self {
             file: file.to_owned(),
@@ -29,8 +29,8 @@ impl Key {
 
 /// The claims of one call.
 #[derive(Debug, Clone)]
-pub(crate) struct Bundle {
-    pub(crate) claims: Vec<(Key, Claim)>,
+pub(crate) struct ClaimGroup {
+    pub(crate) claims: Vec<(ClaimKey, Claim)>,
     /// A claim is sent twice at most, so these may not be asked about again.
     pub(crate) is_second_time: bool,
 }
@@ -41,24 +41,28 @@ pub(crate) enum Origin<'a> {
     /// This task has just made it.
     Task(&'a TaskId),
     /// A killed run had it judged, and did not record the verdict.
-    Heard,
+    Answered,
     Older,
 }
 
 /// The queues may name claims that a revision has since taken away; `pending` decides.
 #[derive(Debug, Default)]
-pub(crate) struct Docket {
-    pending: HashMap<Key, Claim>,
-    by_task: HashMap<TaskId, Vec<Key>>,
-    older: VecDeque<Key>,
-    sent_once: Vec<Key>,
+pub(crate) struct PendingClaims {
+    pending: HashMap<ClaimKey, Claim>,
+    by_task: HashMap<TaskId, Vec<ClaimKey>>,
+    older: VecDeque<ClaimKey>,
+    sent_once: Vec<ClaimKey>,
     /// Files with older claims for which there was no room.
     unread: BTreeSet<String>,
+    /// Files whose verdicts could not be stored, so that none of their claims is sent.
+    pub(super) unreviewable: HashSet<String>,
+    /// How many reviews have been begun.
+    pub(super) reviews: usize,
 }
 
-impl Docket {
+impl PendingClaims {
     /// Offers a pending claim, and says whether it is now held.
-    pub(crate) fn offer(&mut self, key: &Key, claim: Claim, origin: Origin<'_>) -> bool {
+    pub(crate) fn offer(&mut self, key: &ClaimKey, claim: Claim, origin: Origin<'_>) -> bool {
         if self.pending.contains_key(key) {
             return true;
         }
@@ -70,7 +74,7 @@ impl Docket {
                 }
                 return false;
             }
-            Origin::Older | Origin::Heard => self.older.push_back(key.clone()),
+            Origin::Older | Origin::Answered => self.older.push_back(key.clone()),
         }
         self.pending.insert(key.clone(), claim);
         true
@@ -92,7 +96,7 @@ impl Docket {
     pub(crate) fn take_batch<'a>(
         &mut self,
         tasks: impl Iterator<Item = &'a TaskId>,
-    ) -> Vec<Bundle> {
+    ) -> Vec<ClaimGroup> {
         let mut keys: Vec<_> = tasks
             .filter_map(|task| self.by_task.remove(task))
             .flatten()
@@ -100,58 +104,62 @@ impl Docket {
         keys.retain(|key| self.pending.contains_key(key));
         let room = keys.len().next_multiple_of(CLAIMS_A_CALL) - keys.len();
         keys.extend(self.older.drain(..room.min(self.older.len())));
-        self.bundle(keys, false)
+        self.group(keys, false)
     }
 
     /// Whatever may still be sent: first the claims that never were, then those that were once.
-    pub(crate) fn take_rest(&mut self) -> Vec<Bundle> {
+    pub(crate) fn take_rest(&mut self) -> Vec<ClaimGroup> {
         let older = mem::take(&mut self.older);
-        let bundles = self.bundle(older, false);
-        if !bundles.is_empty() {
-            return bundles;
+        let groups = self.group(older, false);
+        if !groups.is_empty() {
+            return groups;
         }
         let sent_once = mem::take(&mut self.sent_once);
-        self.bundle(sent_once, true)
+        self.group(sent_once, true)
     }
 
     /// Exactly these claims in this order, if all are still pending.
-    pub(crate) fn take_exactly(&mut self, keys: Vec<Key>) -> Option<Bundle> {
+    pub(crate) fn take_exactly(&mut self, keys: Vec<ClaimKey>) -> Option<ClaimGroup> {
         let claims = keys
             .iter()
             .map(|key| Some((key.clone(), self.pending.get(key)?.clone())));
         let claims = claims.collect::<Option<_>>()?;
         self.older.retain(|key| !keys.contains(key));
-        Some(Bundle {
+        Some(ClaimGroup {
             claims,
             is_second_time: false,
         })
     }
 
-    /// Takes back a bundle that was never sent.
-    pub(crate) fn put_back(&mut self, bundle: &Bundle) {
-        let keys = bundle.claims.iter().map(|(key, _)| key.clone());
-        match bundle.is_second_time {
+    /// Takes back a group that was never sent.
+    pub(crate) fn put_back(&mut self, group: &ClaimGroup) {
+        let keys = group.claims.iter().map(|(key, _)| key.clone());
+        match group.is_second_time {
             true => self.sent_once.extend(keys),
             false => keys.rev().for_each(|key| self.older.push_front(key)),
         }
     }
 
-    pub(crate) fn judged(&mut self, key: &Key) {
+    pub(crate) fn judged(&mut self, key: &ClaimKey) {
         self.pending.remove(key);
     }
 
-    pub(crate) fn unanswered(&mut self, key: Key) {
+    pub(crate) fn unanswered(&mut self, key: ClaimKey) {
         self.sent_once.push(key);
     }
 
-    fn bundle(&self, keys: impl IntoIterator<Item = Key>, is_second_time: bool) -> Vec<Bundle> {
-        let with_claim = |key: Key| self.pending.get(&key).cloned().map(|claim| (key, claim));
+    fn group(
+        &self,
+        keys: impl IntoIterator<Item = ClaimKey>,
+        is_second_time: bool,
+    ) -> Vec<ClaimGroup> {
+        let with_claim = |key: ClaimKey| self.pending.get(&key).cloned().map(|claim| (key, claim));
         let mut claims: Vec<_> = keys.into_iter().filter_map(with_claim).collect();
         claims.sort_by(|(_, a), (_, b)| a.source_url.cmp(&b.source_url));
-        let bundle = |claims: &[_]| Bundle {
+        let group = |claims: &[_]| ClaimGroup {
             claims: claims.to_vec(),
             is_second_time,
         };
-        claims.chunks(CLAIMS_A_CALL).map(bundle).collect()
+        claims.chunks(CLAIMS_A_CALL).map(group).collect()
     }
 }

@@ -13,24 +13,28 @@ const MOST_NAMES: usize = 40;
 const MOST_REFUTED: usize = 40;
 
 #[derive(Debug, Default)]
-pub(crate) struct Catalog(HashMap<String, Listing>);
+pub(crate) struct DataIndex {
+    files: HashMap<String, FileIndex>,
+    /// Whether every data file has been read once.
+    pub(super) is_read: bool,
+}
 
 #[derive(Debug, Default)]
-struct Listing {
-    roster: Arc<Roster>,
+struct FileIndex {
+    names: Arc<EntryNames>,
     /// The latest ones.
     refuted: VecDeque<Refuted>,
 }
 
 /// The name and task of each entry of a file. There may be a million, so they share one string.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Roster {
+pub(crate) struct EntryNames {
     text: String,
     /// Where each name ends, and then its task's id.
     ends: Vec<[usize; 2]>,
 }
 
-impl Roster {
+impl EntryNames {
     fn push(&mut self, entry: &Value) {
         let Existing { name, task_id, .. } = Existing::of(entry);
         self.ends.push([name, task_id].map(|part| {
@@ -62,24 +66,28 @@ impl Roster {
     }
 }
 
-impl Catalog {
+impl DataIndex {
     /// Forgets what was in `file`.
     pub(crate) fn clear(&mut self, file: &str) {
-        self.0.insert(file.to_owned(), Listing::default());
+        self.files.insert(file.to_owned(), FileIndex::default());
     }
 
     pub(crate) fn add(&mut self, file: &str, entries: &[Value]) {
-        let listing = self.0.entry(file.to_owned()).or_default();
-        let roster = Arc::make_mut(&mut listing.roster);
-        entries.iter().for_each(|entry| roster.push(entry));
+        let known = self.files.entry(file.to_owned()).or_default();
+        let names = Arc::make_mut(&mut known.names);
+        entries.iter().for_each(|entry| names.push(entry));
     }
 
     pub(crate) fn judged(&mut self, file: &str, claim: &Claim, verdict: Verdict) {
-        if let Some(listing) = self.0.get_mut(file).filter(|_| verdict == Verdict::Refuted) {
-            if listing.refuted.len() == MOST_REFUTED {
-                listing.refuted.pop_front();
+        if let Some(known) = self
+            .files
+            .get_mut(file)
+            .filter(|_| verdict == Verdict::Refuted)
+        {
+            if known.refuted.len() == MOST_REFUTED {
+                known.refuted.pop_front();
             }
-            listing.refuted.push_back(Refuted {
+            known.refuted.push_back(Refuted {
                 file: file.to_owned(),
                 entity: claim.entity.clone(),
                 field_name: claim.field_name.clone(),
@@ -89,17 +97,17 @@ impl Catalog {
     }
 
     /// The entries of `file` as they are now. Later additions do not show in it.
-    pub(crate) fn roster(&self, file: &str) -> Arc<Roster> {
-        let listing = self.0.get(file);
-        listing.map(|it| it.roster.clone()).unwrap_or_default()
+    pub(crate) fn names(&self, file: &str) -> Arc<EntryNames> {
+        let known = self.files.get(file);
+        known.map(|it| it.names.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn rosters(&self) -> Vec<Arc<Roster>> {
-        self.0.values().map(|it| it.roster.clone()).collect()
+    pub(crate) fn all_names(&self) -> Vec<Arc<EntryNames>> {
+        self.files.values().map(|it| it.names.clone()).collect()
     }
 
     pub(crate) fn refuted<'a>(&self, files: impl Iterator<Item = &'a String>) -> Vec<Refuted> {
-        let listings = files.filter_map(|file| self.0.get(file));
-        listings.flat_map(|it| &it.refuted).cloned().collect()
+        let files = files.filter_map(|file| self.files.get(file));
+        files.flat_map(|it| &it.refuted).cloned().collect()
     }
 }
