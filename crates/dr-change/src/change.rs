@@ -1,5 +1,6 @@
 //! What differs between two versions of a repository's files.
 
+mod edits;
 mod file;
 mod git_diff;
 mod untracked;
@@ -9,7 +10,9 @@ use std::io::Read;
 use dr_git::{Git, GitError};
 use dr_store::TEXT_LIMIT;
 
+pub(crate) use self::edits::{behaves_alike, is_comment_or_blank};
 pub use self::file::{Content, FileChange, Hunk, Status};
+use crate::paths::is_test_file;
 
 /// How many bytes of text a change holds in all. Files past it are [cut](FileChange::is_cut).
 const TEXT_BUDGET: u64 = 256 << 20;
@@ -119,6 +122,22 @@ impl Change {
                 untracked::content(&real, TEXT_LIMIT).into_text()
             }
         }
+    }
+
+    /// The source files whose code changed, if no test did. Comments, docs and annotations are not
+    /// code, and tests that stand among the source are tests.
+    pub fn untested_source(&self) -> Vec<&FileChange> {
+        let is_tested = self
+            .files
+            .iter()
+            .any(|file| is_test_file(&file.path) && file.changes_tests())
+            || self.files.iter().any(FileChange::changes_tests);
+        let is_edit = |file: &&FileChange| file.status != Status::Deleted && file.changes_source();
+        self.files
+            .iter()
+            .filter(|_| !is_tested)
+            .filter(is_edit)
+            .collect()
     }
 
     pub(crate) fn file(&self, path: &str) -> Option<&FileChange> {

@@ -40,6 +40,61 @@ pub fn is_test_file(path: &str) -> bool {
         || (is_named_so && is_source_file(path))
 }
 
+/// Whether `path` is someone else's code, or a program's output, and so no work of the author's.
+pub(crate) fn is_vendored(path: &str) -> bool {
+    let folders = [
+        "vendor",
+        "vendored",
+        "_vendor",
+        "third_party",
+        "node_modules",
+        "site-packages",
+        "dist",
+        "generated",
+    ];
+    is_under(path, &folders)
+        || [".min.js", ".pb.go", "_pb2.py", "_pb2_grpc.py"]
+            .iter()
+            .any(|end| path.ends_with(end))
+}
+
+/// Whether `path` is what tests read, which may be wrong on purpose.
+pub(crate) fn is_test_data(path: &str) -> bool {
+    let always = [
+        "testdata",
+        "test_data",
+        "fixtures",
+        "__fixtures__",
+        "snapshots",
+        "__snapshots__",
+        "corpus",
+    ];
+    let among_tests = [
+        "ui",
+        "data",
+        "cases",
+        "compile-fail",
+        "invalid",
+        "fail",
+        "samples",
+        "resources",
+        "golden",
+    ];
+    is_under(path, &always)
+        || (is_under(path, TEST_FOLDERS)
+            && is_under(path, &among_tests)
+            && !file_name(path).contains("test"))
+}
+
+pub(crate) fn is_prose(path: &str) -> bool {
+    ["md", "mdx", "markdown", "rst", "adoc"].contains(&extension(path))
+}
+
+/// The name of a file up to its first dot.
+pub(crate) fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or_default()
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

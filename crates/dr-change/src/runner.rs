@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use dr_git::REPOSITORY_VARIABLES;
-use dr_process::{Command, Ending, Interrupt};
+use dr_process::{Command, Ending, Interrupt, Sandbox};
+use dr_text::Redactor;
 
 /// How many bytes of each end of the output an excerpt keeps. Errors lead a build's output, and a
 /// test runner's summary ends it.
@@ -36,6 +37,9 @@ pub struct TestCommand {
     variables: Vec<(OsString, Option<OsString>)>,
     /// A checkout, and the copy of it in which the command runs.
     copy: Option<(PathBuf, PathBuf)>,
+    /// With the tree that the command may write to.
+    sandbox: Option<(Sandbox, PathBuf)>,
+    redactor: Redactor,
 }
 
 impl TestCommand {
@@ -46,6 +50,8 @@ impl TestCommand {
             timeout: Duration::MAX,
             variables: Vec::new(),
             copy: None,
+            sandbox: None,
+            redactor: Redactor::from_env(),
         }
     }
 
@@ -68,6 +74,19 @@ impl TestCommand {
         self
     }
 
+    /// Sets what is hidden in the output. By default that is the environment's secrets, and
+    /// whatever looks like a key.
+    pub fn redactor(mut self, redactor: Redactor) -> Self {
+        self.redactor = redactor;
+        self
+    }
+
+    /// Lets the command write only to `tree`, and to what else `sandbox` allows.
+    pub fn sandbox(mut self, sandbox: &Sandbox, tree: impl AsRef<Path>) -> Self {
+        self.sandbox = Some((sandbox.clone(), tree.as_ref().to_owned()));
+        self
+    }
+
     /// Says that the command runs in a `copy` of a `checkout`, such as a linked worktree. Python
     /// then imports the copy, even where the checkout is installed as editable.
     pub fn in_copy(mut self, checkout: impl AsRef<Path>, copy: impl AsRef<Path>) -> Self {
@@ -75,6 +94,22 @@ impl TestCommand {
         let checkout = (self.copy.take()).map_or(checkout.as_ref().to_owned(), |(first, _)| first);
         self.copy = Some((checkout, copy.as_ref().to_owned()));
         self
+    }
+
+    /// The same command for a scratch `copy` of `checkout`, from which it cannot write back.
+    pub(crate) fn confined_to(&self, checkout: &Path, copy: &Path) -> Self {
+        let sandbox = self.sandbox.as_ref().map(|(sandbox, _)| sandbox.clone());
+        (self.clone().in_copy(checkout, copy))
+            .sandbox(&sandbox.unwrap_or_default(), copy)
+            .env("CARGO_TARGET_DIR", copy.join("target"))
+            // Python would take a file that is rewritten within a second for the one in its cache.
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            // `uv run` would point the user's environment at the copy.
+            .env("UV_NO_SYNC", "1")
+    }
+
+    pub(crate) fn redact(&self, text: &str) -> String {
+        self.redactor.redact(text).into_owned()
     }
 
     /// The script, as it was given.
@@ -111,13 +146,21 @@ impl TestCommand {
                 None => command.env_remove(name),
             };
         }
+        if let Some((sandbox, tree)) = &self.sandbox {
+            command = command.sandbox(sandbox, tree);
+        }
         let command = command.current_dir(folder).timeout(self.timeout);
         let output = command.run(b"", interrupt).await?;
         let said = format!("{}{}", output.stdout.text(), output.stderr.text());
+        let sandbox = self
+            .sandbox
+            .as_ref()
+            .filter(|_| output.ending != Ending::Exited(0));
         Ok(TestRun {
             command: self.script.clone(),
             ending: output.ending,
-            output: dr_text::redact_secrets(&said).into_owned(),
+            output: self.redact(&said),
+            sandbox_hint: sandbox.and_then(|(sandbox, _)| sandbox.explain(&said)),
         })
     }
 }
@@ -147,6 +190,8 @@ pub struct TestRun {
     pub ending: Ending,
     /// Standard output and standard error, as they came but for secrets.
     pub output: String,
+    /// What to tell the user, if it failed and the sandbox may be why.
+    pub sandbox_hint: Option<&'static str>,
 }
 
 impl TestRun {
@@ -182,7 +227,7 @@ impl TestRun {
 /// The two ends of any program's output, without secrets.
 pub fn abridge(text: &str) -> String {
     // Before it is cut, since half a key is no longer known for one.
-    both_ends(&dr_text::redact_secrets(text.trim()))
+    both_ends(&Redactor::from_env().redact(text.trim()))
 }
 
 fn both_ends(text: &str) -> String {

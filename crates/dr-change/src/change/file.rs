@@ -2,10 +2,14 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use dr_store::Text;
 use similar::{DiffTag, TextDiff};
+
+use crate::code::Code;
+use crate::syntax::tree::Tree;
 
 /// Git's own test of a binary file is a NUL within this many bytes.
 pub(super) const SNIFFED: usize = 8000;
@@ -134,7 +138,7 @@ pub(super) fn hunks_between(old: &str, new: &str) -> Vec<Hunk> {
 }
 
 /// One file's part in a [`Change`](crate::Change).
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct FileChange {
     /// Where it is, or was until it was deleted. Invalid UTF-8 is replaced.
@@ -155,6 +159,8 @@ pub struct FileChange {
     pub(super) raw_old_path: Option<Vec<u8>>,
     /// Git's modes, old and new. An absent side has 0.
     pub(super) modes: [u32; 2],
+    /// Old and new, each parsed when it is first asked for.
+    trees: [OnceLock<Option<Tree>>; 2],
 }
 
 impl FileChange {
@@ -171,6 +177,7 @@ impl FileChange {
             raw_path: path,
             raw_old_path: old_path,
             modes: [0; 2],
+            trees: Default::default(),
         }
     }
 
@@ -192,6 +199,46 @@ impl FileChange {
     /// Whether it moved with its content as it was.
     pub fn is_pure_rename(&self) -> bool {
         self.status == Status::Renamed && self.new == Content::Unread
+    }
+
+    /// The permissions that it had.
+    pub(crate) fn old_mode(&self) -> u32 {
+        self.modes[0] & 0o777
+    }
+
+    pub(crate) fn old_code(&self) -> Option<Code<'_>> {
+        let parse = || Code::parse(self.path_before(), self.old.text()?);
+        Code::new(
+            self.path_before(),
+            self.trees[0].get_or_init(parse).as_ref()?,
+        )
+    }
+
+    pub(crate) fn new_code(&self) -> Option<Code<'_>> {
+        let parse = || Code::parse(&self.path, self.new.text()?);
+        Code::new(&self.path, self.trees[1].get_or_init(parse).as_ref()?)
+    }
+
+    /// Whether any of these lines of the new text was added.
+    pub(crate) fn adds(&self, lines: Range<usize>) -> bool {
+        let next = self
+            .hunks
+            .partition_point(|hunk| hunk.new.end <= lines.start);
+        let mut near = self.hunks[next..]
+            .iter()
+            .take_while(|hunk| hunk.new.start < lines.end);
+        near.any(|hunk| !hunk.new.is_empty())
+    }
+
+    /// Whether any of these lines of the old text was removed.
+    pub(crate) fn removes(&self, lines: Range<usize>) -> bool {
+        let next = self
+            .hunks
+            .partition_point(|hunk| hunk.old.end <= lines.start);
+        let mut near = self.hunks[next..]
+            .iter()
+            .take_while(|hunk| hunk.old.start < lines.end);
+        near.any(|hunk| !hunk.old.is_empty())
     }
 
     /// Each added line, with its number in the new text.
@@ -251,10 +298,10 @@ impl FileChange {
         patch
     }
 
-    /// One hunk alone, as in a unified diff.
-    pub(crate) fn hunk_patch(&self, hunk: &Hunk) -> String {
+    /// Some of its hunks alone, as in a unified diff.
+    pub(crate) fn patch_of(&self, hunks: &[Hunk]) -> String {
         let mut patch = String::new();
-        write_hunks(&mut patch, std::slice::from_ref(hunk), None, 0);
+        write_hunks(&mut patch, hunks, None, 0);
         patch
     }
 }

@@ -2,5 +2,6 @@
 #![cfg(test)]
 
 mod change;
+mod proof;
 mod repository;
 mod runner;
