@@ -35,7 +35,7 @@ fn values_stay_as_they_were_typed() {
 
 #[test]
 fn lines_may_be_markdown() {
-    let text = "Todo\n====\n# Now\n> Fix it\n* [ ] test: cover the parser\n- [x] Done already\n\
+    let text = "Todo\n====\n# Now\n> Fix it\n* test: cover the parser\n- ~~Done already~~\n\
                 <!-- - Hidden\n-->\n```yaml\ntasks: [Example]\n```\n2. Strip `<!--` <!-- aside -->\n#12 again";
     let names: Vec<_> = tasks(text, "todo.md").into_iter().map(|t| t.name).collect();
     assert_eq!(
@@ -47,6 +47,152 @@ fn lines_may_be_markdown() {
             "#12 again"
         ]
     );
+}
+
+/// Each task on lines of its own, then the warnings.
+fn shown(text: &str, origin: &str) -> String {
+    let list = TaskList::parse(text, origin).unwrap();
+    let tasks = Plan::new(&list).unwrap().tasks.into_iter().map(|task| {
+        let needs = format!(" (needs {})", task.depends_on.len()).replace(" (needs 0)", "");
+        let details = task.description.lines().filter(|line| !line.is_empty());
+        let details: String = details.map(|line| format!("\n  | {line}")).collect();
+        format!("{}{needs}{details}", task.name)
+    });
+    Vec::from_iter(tasks.chain(list.warnings().iter().cloned())).join("\n")
+}
+
+#[test]
+fn in_a_checklist_only_open_boxes_are_tasks() {
+    let text = "---\ntitle: Spring\n---\n**Owner**: shop team\n\n\
+                - [x] Add a basket\n  - Keep the old cookie\n\
+                - [ ] Show prices that include\n  the tax\n  - Name: gross\n  - [ ] and round them\n\n  \
+                ```sh\n  make prices\n  ```\n\
+                - [ ] Escape <!-- in names\n- [ ] ~~Sell gift cards~~ (dropped)\n- [-] Add coupons\n\
+                - [ ] Draw a --> b\n- [2031-01-05] met the bank\n\nThat is all.\n\n\
+                ## Notes\n- Prices are in cents\n";
+    insta::assert_snapshot!(shown(text, "stdin"), @r"
+    Show prices that include the tax
+      | - Name: gross
+      | - [ ] and round them
+      | ```sh
+      | make prices
+      | ```
+    Escape <!-- in names
+    Draw a --> b
+    stdin:20: ignoring 1 item with no checkbox
+    stdin:18: leaving out this task, marked [-]; write [ ] to run it
+    ");
+}
+
+#[test]
+fn a_bare_checkbox_keeps_the_id_of_its_line() {
+    assert_eq!(
+        tasks("# Todo\n- [ ] Fix it\n", "a.md"),
+        tasks("Fix it", "a.txt")
+    );
+}
+
+#[test]
+fn numbered_steps_are_tasks_and_their_group_is_context() {
+    let text = "# Plan\n- [ ] 1. Store orders\n\n\n- [x] 1.1 Add the table\n- [ ]* 1.2 Test it\n\n  \
+                - _Requirements: 2.1_\n- [x] 2. Mail\n  - [ ]* 2.1 Test the mail\n\
+                ## Phase 2\n- [ ] T007 [P] Add a model\n- [ ] T008 Serve it (depends on T006, T007)\n";
+    insta::assert_snapshot!(shown(text, "tasks.md"), @r"
+    1.2 Test it
+      | - _Requirements: 2.1_
+      | This is one step of: 1. Store orders
+      | Listed under: Plan
+    T007 [P] Add a model
+      | Listed under: Plan > Phase 2
+    T008 Serve it (depends on T006, T007) (needs 1)
+      | Listed under: Plan > Phase 2
+    tasks.md:10: leaving out this step, since the task that holds it is not open
+    ");
+    assert_eq!(tasks("# A\n- [ ] Test\n# B\n- [ ] Test", "a.md").len(), 2);
+}
+
+#[test]
+fn task_masters_lists_are_read_with_their_statuses() {
+    let text = r#"{"next": {"tasks": [{"id": 1, "title": "Elsewhere"}]}, "master": {"tasks": [
+        {"id": 1, "title": "Set up", "status": "done"},
+        {"id": 2, "title": "Fax it", "status": "cancelled"},
+        {"id": 3, "title": "Confirm the fax", "status": "pending", "dependencies": [2]},
+        {"id": 4, "title": "Mail it", "details": "Use SMTP", "description": "Send the bill",
+         "status": "in-progress", "dependencies": [1], "testStrategy": "", "subtasks": [
+            {"id": 1, "title": "Connect", "status": "done", "details": "Old"},
+            {"id": 2, "title": "Send", "status": "pending", "details": "Retry once"}]},
+        {"id": 5, "title": "Log it", "priority": "high", "dependencies": ["4.2"]}
+    ], "metadata": {}}}"#;
+    insta::assert_snapshot!(shown(text, "tasks.json"), @r"
+    Mail it
+      | Send the bill
+      | Details:
+      | Use SMTP
+      | Steps:
+      | - Done already: Connect
+      | - Send
+      |   Retry once
+    Log it (needs 1)
+    tasks.json:1: leaving out the tasks under `next`
+    tasks.json:4: leaving out this task, which depends on the one at line 3, which is not to be run
+    ");
+}
+
+#[test]
+fn ralphs_first_priority_goes_first() {
+    let text = r#"{"project": "Shop", "branchName": "b", "userStories": [
+        {"id": "US-3", "title": "Last", "priority": 3, "passes": false, "notes": ""},
+        {"id": "US-1", "title": "Done", "priority": 1, "passes": true},
+        {"id": "US-2", "title": "Next", "priority": 2, "passes": false,
+         "acceptanceCriteria": ["It builds"], "notes": "See the log"}]}"#;
+    insta::assert_snapshot!(shown(text, "prd.json"), @r"
+    Next
+      | Acceptance criteria:
+      | - It builds
+      | Notes:
+      | See the log
+    Last
+    ");
+}
+
+#[test]
+fn a_hash_does_not_cut_a_task_short() {
+    let text = "tasks:  # all of them\n- Fix #7: round é once\n- #8 is back\n- name: #9 too\n  \
+                description: Make it\n    blue #00f and bold\n  scope: src #only\n  \
+                tests: grep -q 'a # b' f\n- name: Tidy  # some day\n- name: Allow # in names\n";
+    insta::assert_snapshot!(shown(text, "t.yaml"), @r"
+    Fix #7: round é once
+    #8 is back
+    #9 too
+      | Make it blue #00f and bold
+    Tidy
+    Allow
+    t.yaml:10: taking `# in names` for a comment; if it is part of the text, put the text in quotes
+    ");
+    let task = &tasks(text, "t.yaml")[2];
+    assert_eq!(task.tests.as_deref(), Some("grep -q 'a # b' f"));
+    assert_eq!(task.scope, ["src"]);
+}
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    let errors = [
+        "- name: a\n  tests: ! grep TODO src",
+        "- name: a\n  tests: [make, !grep TODO src]",
+        "- {name: a, status: maybe}",
+        "stories:\n- a",
+        "a: {tasks: [x]}\nb: {tasks: [y]}",
+        "final_test: make\ntasks: [a]",
+    ]
+    .map(|text| TaskList::parse(text, "t.yaml").unwrap_err().to_string());
+    insta::assert_snapshot!(errors.join("\n"), @r"
+    t.yaml:2: YAML drops the `!` that this value begins with; put it in quotes
+    t.yaml:2: YAML drops the `!` that this value begins with; put it in quotes
+    t.yaml:1: `status: maybe` does not say whether to run this task; write pending, done or cancelled
+    t.yaml:1: there is no `tasks`; if the tasks are under `stories`, rename that key
+    t.yaml:1: there are tasks under each of `a`, `b`; put one list in a file of its own
+    t.yaml:1: `final_test` is not a key; did you mean `final_tests`?
+    ");
 }
 
 #[test]
@@ -127,7 +273,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_an_error_or_one_line_names(
-        text in "(tasks:|name: |scope: |- |<!--|-->|```|[\\n\\r\\t \\[\\]{}&*#é1.a])*",
+        text in "(tasks:|name: |scope: |- |- \\[ \\] |<!--|-->|```|[\\n\\r\\t \\[\\]{}&*!#é1.a])*",
         origin in "a\\.(yaml|txt)",
     ) {
         for task in TaskList::parse(&text, &origin).iter().flat_map(TaskList::tasks) {

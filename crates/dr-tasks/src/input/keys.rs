@@ -9,6 +9,7 @@ pub(super) enum Field {
     Tests,
     Priority,
     DependsOn,
+    Accept,
 }
 
 pub(super) fn normal(key: &str) -> String {
@@ -24,6 +25,18 @@ pub(super) fn field(key: &str) -> Option<Field> {
         "tests" | "verify" | "validation_cmd" => Field::Tests,
         "priority" => Field::Priority,
         "depends_on" | "dependson" | "dependencies" | "needs" => Field::DependsOn,
+        "accept" => Field::Accept,
+        _ => return None,
+    })
+}
+
+/// The title under which another tool's key is added to a task's description.
+pub(super) fn detail_title(key: &str) -> Option<&'static str> {
+    Some(match key.replace('_', "").as_str() {
+        "details" => "Details",
+        "acceptancecriteria" => "Acceptance criteria",
+        "teststrategy" => "How to test it",
+        "steps" | "subtasks" => "Steps",
         _ => return None,
     })
 }
@@ -55,6 +68,7 @@ pub(super) fn near_guard(key: &str) -> Option<&'static str> {
 
 pub(super) fn priority(text: &str) -> Option<i64> {
     match text.trim().to_lowercase().as_str() {
+        "critical" => Some(200),
         "high" => Some(100),
         "medium" | "" => Some(0),
         "low" => Some(-100),
