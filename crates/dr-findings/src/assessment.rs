@@ -1,9 +1,9 @@
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Category, Discarded, Fingerprint, Location, Severity, Supported, Verdict};
+use crate::duplicates::{self, key};
+use crate::{Discarded, Fingerprint, Severity, Supported, Verdict};
 
 /// Findings that someone has accepted, each with the reason.
 pub type Waivers = BTreeMap<Fingerprint, String>;
@@ -25,7 +25,8 @@ pub struct Assessment {
 impl Assessment {
     /// Sets aside what is discarded or waived, and only then merges duplicates.
     ///
-    /// Findings with the same place, criteria and category are duplicates. The highest severity
+    /// Findings with the same place, criteria and category are duplicates. So are those of
+    /// different reviewers that quote the same lines and say much the same. The highest severity
     /// wins, then the earliest layer, and the others are listed under the winner.
     pub fn new(
         examined: impl IntoIterator<Item = Result<Supported, Discarded>>,
@@ -48,12 +49,12 @@ impl Assessment {
                 None => live.push(finding),
             }
         }
-        waived.sort_by(|a, b| (place(a), a).cmp(&(place(b), b)));
+        waived.sort_by(|a, b| (key(a), a).cmp(&(key(b), b)));
         waived.dedup();
         discarded.sort();
         discarded.dedup();
         Self {
-            findings: merge_duplicates(live),
+            findings: duplicates::merge(live),
             waived,
             discarded,
         }
@@ -89,28 +90,4 @@ impl Assessment {
             discarded.rewrite_text(&rewrite);
         }
     }
-}
-
-fn place(supported: &Supported) -> (&Location, &BTreeSet<String>, Category) {
-    let finding = &supported.finding;
-    (
-        &finding.artifact_ref,
-        &finding.ac_criteria,
-        finding.category,
-    )
-}
-
-fn merge_duplicates(mut live: Vec<Supported>) -> Vec<Supported> {
-    let rank = |live: &Supported| (Reverse(live.finding.severity), live.finding.source_layer);
-    live.sort_by(|a, b| (place(a), rank(a), a).cmp(&(place(b), rank(b), b)));
-    live.dedup();
-    let mut winners: Vec<Supported> = Vec::new();
-    for finding in live {
-        match winners.last_mut() {
-            Some(winner) if place(winner) == place(&finding) => winner.duplicates.push(finding),
-            _ => winners.push(finding),
-        }
-    }
-    winners.sort_by_key(|winner| Reverse(winner.finding.severity));
-    winners
 }

@@ -2,10 +2,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
+use crate::code_quote;
 use crate::{DiscardReason, Discarded, EvidenceKind, Finding, Fingerprint, Layer, Supported};
 
 /// How many places of a repeated quote are weighed to find the nearest.
 const MOST_PLACES: usize = 32;
+const DOCUMENTS: [&str; 6] = ["adoc", "markdown", "md", "mdx", "rst", "txt"];
 
 /// Which version of a file is wanted. The set is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,8 +47,10 @@ impl<F: FnMut(&str, Revision) -> Option<String>> Examiner<F> {
 
     /// Checks the evidence of `finding`, and corrects its line.
     ///
-    /// Matching forgives white space, letter case and typography, but never a changed word. Code
-    /// makes the findings of [`Layer::Floor`], so their excerpts are taken on trust.
+    /// Matching forgives white space. In a document, such as a Markdown file, it also forgives
+    /// letter case and typography, but never a changed word. Words that only the base holds are
+    /// marked as [removed](crate::Evidence::removed). Code makes the findings of
+    /// [`Layer::Floor`], so their excerpts are taken on trust.
     ///
     /// # Errors
     ///
@@ -84,8 +88,12 @@ impl<F: FnMut(&str, Revision) -> Option<String>> Examiner<F> {
     fn trust(&mut self, finding: &Finding) -> Fingerprint {
         let evidence = &finding.evidence;
         let is_quote = evidence.kind == EvidenceKind::FileQuote;
+        let revision = match evidence.removed {
+            true => Revision::Base,
+            false => Revision::Current,
+        };
         let copy = evidence.source.line.filter(|_| is_quote).and_then(|line| {
-            let file = self.file(&evidence.source.path, Revision::Current)?;
+            let file = self.file(&evidence.source.path, revision)?;
             Some(file.lines.get(line.checked_sub(1)?)?.copy)
         });
         Fingerprint::of(finding, &evidence.excerpt, copy.unwrap_or(0))
@@ -95,7 +103,7 @@ impl<F: FnMut(&str, Revision) -> Option<String>> Examiner<F> {
         let excerpt = &finding.evidence.excerpt;
         match &self.test_output {
             None => Err("no tests were run, so there is no output to quote".into()),
-            Some(output) if find(output, excerpt).is_none() => {
+            Some(output) if find(output, excerpt, false).is_none() => {
                 Err("the excerpt is not in the test output".into())
             }
             Some(_) => Ok(Fingerprint::of(finding, excerpt, 0)),
@@ -114,6 +122,7 @@ impl<F: FnMut(&str, Revision) -> Option<String>> Examiner<F> {
                 continue;
             };
             finding.evidence.source.line = Some(number);
+            finding.evidence.removed = revision == Revision::Base;
             let place = &mut finding.artifact_ref;
             // A fault may lie on another line than its evidence, if the file has such a line.
             let is_elsewhere = |at| cited.line.is_some_and(|c| c != at) && at <= file.lines.len();
@@ -129,7 +138,7 @@ impl<F: FnMut(&str, Revision) -> Option<String>> Examiner<F> {
 
     fn file(&mut self, path: &str, revision: Revision) -> Option<&File> {
         let entry = self.files.entry((path.to_owned(), revision));
-        let read = || (self.read)(path, revision).map(File::new);
+        let read = || (self.read)(path, revision).map(|text| File::new(text, path));
         entry.or_insert_with(read).as_ref()
     }
 }
@@ -143,6 +152,7 @@ impl<F> fmt::Debug for Examiner<F> {
 struct File {
     text: String,
     lines: Vec<Line>,
+    is_prose: bool,
 }
 
 struct Line {
@@ -152,7 +162,7 @@ struct Line {
 }
 
 impl File {
-    fn new(text: String) -> Self {
+    fn new(text: String, path: &str) -> Self {
         let mut seen: HashMap<&str, usize> = HashMap::new();
         let (mut lines, mut start) = (Vec::new(), 0);
         for line in text.split_inclusive('\n') {
@@ -164,14 +174,18 @@ impl File {
             *copies += 1;
             start += line.len();
         }
-        Self { text, lines }
+        Self {
+            text,
+            lines,
+            is_prose: is_document(path),
+        }
     }
 
     /// The line on which `quote` begins: of several, the nearest to `cited`.
     fn locate(&self, quote: &str, cited: Option<usize>) -> Option<(usize, &Line)> {
         let from_line = |number: usize| {
             let start = self.lines.get(number.checked_sub(1)?)?.bytes.start;
-            let at = start + find(self.text.get(start..)?, quote)?;
+            let at = start + find(self.text.get(start..)?, quote, self.is_prose)?;
             Some(self.lines.partition_point(|line| line.bytes.start <= at))
         };
         let cited = cited.unwrap_or(1);
@@ -186,24 +200,17 @@ impl File {
     }
 }
 
-fn find(text: &str, quote: &str) -> Option<usize> {
-    let as_prose = dr_text::find_quote(text, quote).map(|found| found.start);
+/// Code means what it says to the character, so only a document is also matched as prose.
+fn find(text: &str, quote: &str, is_prose: bool) -> Option<usize> {
+    let as_prose = is_prose.then(|| dr_text::find_quote(text, quote)).flatten();
+    let as_prose = as_prose.map(|found| found.start);
     as_prose
         .into_iter()
-        .chain(find_whole_lines(text, quote))
+        .chain(code_quote::find(text, quote))
         .min()
 }
 
-/// Code such as `i = j;` is too short to be a quote of prose, and is evidence as a whole line.
-fn find_whole_lines(text: &str, quote: &str) -> Option<usize> {
-    let wanted: Vec<_> = quote.trim().lines().map(str::trim).collect();
-    let (mut starts, mut lines) = (vec![0], Vec::new());
-    for line in text.split_inclusive('\n') {
-        starts.push(starts[lines.len()] + line.len());
-        lines.push(line.trim());
-    }
-    let says_something = quote.contains(char::is_alphanumeric);
-    let index =
-        says_something.then(|| lines.windows(wanted.len()).position(|run| run == wanted))??;
-    starts.get(index).copied()
+fn is_document(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map(|(_, end)| end.to_lowercase());
+    extension.is_some_and(|extension| DOCUMENTS.contains(&extension.as_str()))
 }

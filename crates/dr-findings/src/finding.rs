@@ -79,6 +79,14 @@ impl Finding {
         }
     }
 
+    /// The message, saying first if it is about a line that is no longer there.
+    pub fn description(&self) -> String {
+        match self.evidence.removed {
+            true => format!("On a removed line: {}", self.message),
+            false => self.message.clone(),
+        }
+    }
+
     pub(crate) fn rewrite_text(&mut self, rewrite: &impl Fn(&str) -> String) {
         for text in [
             &mut self.message,
@@ -103,6 +111,9 @@ pub struct Evidence {
     pub source: Location,
     /// The words.
     pub excerpt: String,
+    /// Whether the change removed them. The line of `source` is then that of the old text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub removed: bool,
 }
 
 impl Evidence {
@@ -112,6 +123,7 @@ impl Evidence {
             kind,
             source,
             excerpt: excerpt.into(),
+            removed: false,
         }
     }
 

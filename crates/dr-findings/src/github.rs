@@ -1,4 +1,4 @@
-use crate::{Severity, Supported};
+use crate::{Severity, Supported, printable};
 
 /// The GitHub Actions workflow command that shows `supported` on its line of a pull request.
 ///
@@ -15,9 +15,9 @@ pub fn to_github_annotation(supported: &Supported, folder: &str) -> String {
     let file = property(&format!("{folder}{}", place.path));
     let line = place.line.map(|line| format!(",line={line}"));
     let title = property(&format!("{} ({})", finding.origin(), finding.category));
-    let mut message = finding.message.clone();
+    let mut message = finding.description();
     for duplicate in &supported.duplicates {
-        message += &format!("\nAlso: {}", duplicate.finding.message);
+        message += &format!("\nAlso: {}", duplicate.finding.description());
     }
     format!(
         "::{level} file={file}{},title={title}::{}",
@@ -30,9 +30,8 @@ pub fn to_github_annotation(supported: &Supported, folder: &str) -> String {
 }
 
 fn data(text: &str) -> String {
-    let text = text.replace('%', "%25");
-    let text = text.replace('\r', "%0D").replace('\n', "%0A");
-    text.replace(char::is_control, " ")
+    let text = printable(text).replace('%', "%25");
+    text.replace('\n', "%0A").replace('\t', " ")
 }
 
 fn property(text: &str) -> String {

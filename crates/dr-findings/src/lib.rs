@@ -31,6 +31,8 @@
 //! ```
 
 mod assessment;
+mod code_quote;
+mod duplicates;
 mod examiner;
 mod finding;
 mod fingerprint;
@@ -38,6 +40,7 @@ mod github;
 mod location;
 mod names;
 mod outcome;
+mod printable;
 mod reply;
 mod sarif;
 
@@ -52,6 +55,7 @@ pub use names::{
     Category, DiscardReason, EvidenceKind, Layer, PeerMode, ProviderSource, Severity, Verdict,
 };
 pub use outcome::{Discarded, Supported};
+pub use printable::printable;
 pub use reply::{Review, ReviewError};
 pub use sarif::{SarifRun, to_sarif};
 

@@ -16,7 +16,7 @@ pub struct Supported {
     /// The reason given for waiving it, if it is waived.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<String>,
-    /// Other findings about the same place, criteria and category.
+    /// Other findings of the same fault.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub duplicates: Vec<Supported>,
 }

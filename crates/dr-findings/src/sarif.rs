@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::{Assessment, Location, Severity, Supported};
+use crate::{Assessment, Location, Severity, Supported, printable};
 
 /// What a SARIF log says about the run that made its findings.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub struct SarifRun {
     pub version: String,
     /// The project's path within the repository: empty, or ending in a slash.
     pub folder: String,
-    /// What could not be checked. If there is any, the run is marked as unsuccessful.
+    /// What could not be checked.
     pub gaps: Vec<String>,
 }
 
@@ -30,13 +30,18 @@ impl SarifRun {
     }
 }
 
-/// A SARIF 2.1.0 log of the findings that count, and of the waived ones as suppressed.
+/// A SARIF 2.1.0 log of the findings that count, for GitHub's code scanning.
+///
+/// GitHub ignores suppressions and refuses an unsuccessful run. So waived findings are left out,
+/// and what could not be checked is a warning of a successful run.
 pub fn to_sarif(assessment: &Assessment, run: &SarifRun) -> Value {
-    let all = || assessment.findings.iter().chain(&assessment.waived);
-    let rules: BTreeSet<_> = all().map(|supported| supported.finding.origin()).collect();
-    let rules: Vec<_> = rules.iter().map(|id| json!({"id": id})).collect();
-    let results: Vec<_> = all().map(|one| result(one, &run.folder)).collect();
-    let notice = |gap| json!({"level": "error", "message": {"text": gap}});
+    let mut live = assessment.findings.clone();
+    live.iter_mut().for_each(|one| one.rewrite_text(&printable));
+    let rules: BTreeSet<_> = live.iter().map(|one| one.finding.origin()).collect();
+    let rule = |id| json!({"id": id, "shortDescription": {"text": format!("Finding of {id}")}});
+    let rules: Vec<_> = rules.iter().map(rule).collect();
+    let results: Vec<_> = live.iter().map(|one| result(one, &run.folder)).collect();
+    let notice = |gap: &String| json!({"level": "warning", "message": {"text": printable(gap)}});
     let notices: Vec<_> = run.gaps.iter().map(notice).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -44,7 +49,7 @@ pub fn to_sarif(assessment: &Assessment, run: &SarifRun) -> Value {
         "runs": [{
             "tool": {"driver": {"name": run.tool, "version": run.version, "rules": rules}},
             "invocations": [{
-                "executionSuccessful": run.gaps.is_empty(),
+                "executionSuccessful": true,
                 "toolExecutionNotifications": notices,
             }],
             "results": results,
@@ -59,10 +64,10 @@ fn result(supported: &Supported, folder: &str) -> Value {
         Severity::Medium => "warning",
         Severity::Low => "note",
     };
-    let mut result = json!({
+    json!({
         "ruleId": finding.origin(),
         "level": level,
-        "message": {"text": finding.message},
+        "message": {"text": finding.description()},
         "locations": [location(&finding.artifact_ref, folder)],
         "partialFingerprints": {"drFinding/v1": supported.fingerprint},
         "properties": {
@@ -72,11 +77,7 @@ fn result(supported: &Supported, folder: &str) -> Value {
             "evidence": finding.evidence,
             "duplicates": supported.duplicates,
         },
-    });
-    if let Some(reason) = &supported.waiver {
-        result["suppressions"] = json!([{"kind": "external", "justification": reason}]);
-    }
-    result
+    })
 }
 
 fn location(place: &Location, folder: &str) -> Value {

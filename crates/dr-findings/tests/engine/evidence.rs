@@ -123,3 +123,41 @@ fn a_fingerprint_survives_moves_and_rewording_but_not_a_new_fault() {
     );
     assert_ne!(print(claim("b:1", "rm -rf $dir"), "rm -rf $dir\n"), first);
 }
+
+#[test]
+fn code_is_quoted_to_the_character() {
+    let text = "free(ptr);\narea = w * h;\nsay('$name');\nif (a <= b &&\n    isAdmin) {\nKEY=\"s3cret\" # live\n";
+    let line = |quote| {
+        let found = Examiner::new(|_, _| Some(text.into())).examine(claim("a.c", quote));
+        found.ok().and_then(|one| one.finding.artifact_ref.line)
+    };
+    for (quote, expected) in [
+        ("area=w*h;", Some(2)),
+        ("if (a <= b && isAdmin)", Some(4)),
+        ("free(ptr);\n...\nsay('$name');", Some(1)),
+        ("KEY=\"[redacted]\" # live", Some(6)),
+        ("free(*ptr);", None),
+        ("area = w ** h;", None),
+        ("say(\"$name\");", None),
+        ("= b && isAdmin", None),
+        ("b && isadmin", None),
+        ("say('$name');\n...\nfree(ptr);", None),
+        ("[redacted]", None),
+    ] {
+        assert_eq!(line(quote), expected, "{quote}");
+    }
+    supported(claim("a.md", "it's \"very\" fast"), "It’s “very” fast.\n");
+}
+
+#[test]
+fn words_that_only_the_base_holds_are_marked_as_removed() {
+    let mut examiner = Examiner::new(|_, revision| match revision {
+        Revision::Current => Some("open()\n".into()),
+        Revision::Base => Some("check_auth()\nopen()\n".into()),
+    });
+    let mut is_removed = |quote| {
+        let found = examiner.examine(claim("a:1", quote)).unwrap().finding;
+        found.description().starts_with("On a removed line: ")
+    };
+    assert!(is_removed("check_auth()") && !is_removed("open()"));
+}

@@ -42,7 +42,22 @@ fn an_annotation_stays_one_command() {
 }
 
 #[test]
-fn sarif_shows_waivers_and_gaps() {
+fn no_format_passes_a_control_or_direction_character() {
+    let mut one = awkward();
+    one.finding.message = "a\u{202E}b\u{1B}[2J\u{9B}c\u{200F}\r".into();
+    let sarif = to_sarif(
+        &Assessment::new([Ok(one.clone())], &Waivers::new()),
+        &SarifRun::new("tool", "1"),
+    );
+    assert_eq!(
+        sarif["runs"][0]["results"][0]["message"]["text"],
+        "a b [2J c  "
+    );
+    assert!(to_github_annotation(&one, "").contains("::a b [2J c %0A"));
+}
+
+#[test]
+fn sarif_leaves_out_waivers_and_warns_of_gaps() {
     let waived = supported(claim("b.sh", "eval"), "\neval\n");
     let waivers = Waivers::from([(waived.fingerprint, "accepted".into())]);
     let mut run = SarifRun::new("tool", "1.0.0");

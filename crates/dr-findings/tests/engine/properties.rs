@@ -130,3 +130,44 @@ fn severity_wins_and_then_the_earlier_layer() {
         (1, Verdict::Pass)
     );
 }
+
+#[test]
+fn one_fault_is_one_finding_and_two_stay_two() {
+    use Category::{Completeness, Correctness, Safety};
+    let text = "def pay(order):\n    if order.paid:\n        charge(order)\n    log(order.card)\n";
+    let by = |role: &str, category, quote, message: &str| {
+        let mut finding = claim("a.py", quote);
+        (finding.agent_role, finding.category) = (Some(role.into()), category);
+        finding.message = message.into();
+        Ok(supported(finding, text))
+    };
+    let examined = [
+        by(
+            "peer",
+            Correctness,
+            "if order.paid:\ncharge(order)",
+            "Paid orders are charged again.",
+        ),
+        by(
+            "tester",
+            Completeness,
+            "charge(order)",
+            "It charges an order that is paid.",
+        ),
+        by(
+            "security",
+            Safety,
+            "charge(order)\nlog(order.card)",
+            "The card number is logged.",
+        ),
+        by(
+            "peer",
+            Safety,
+            "if order.paid:",
+            "Anyone can mark an order as paid.",
+        ),
+    ];
+    let findings = Assessment::new(examined, &Waivers::new()).findings;
+    let merged = findings.iter().map(|one| one.duplicates.len());
+    assert_eq!(Vec::from_iter(merged), [1, 0, 0]);
+}
