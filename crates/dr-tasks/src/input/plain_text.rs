@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde_saphyr::granit_parser::{ScalarStyle, Scanner, StrInput, TokenType};
+use serde_saphyr::granit_parser::{Options, ScalarStyle, Scanner, StrInput, TokenType};
 
 use super::keys::{self, Field};
 use crate::error::TaskListError;
@@ -58,7 +58,9 @@ pub(super) fn protect<'a>(
     // For each open list or mapping, what its current value is. A bare list holds tasks.
     let mut open = vec![Holds::Prose];
     let mut is_key = false;
-    let mut tokens = (Scanner::new(StrInput::new(text)).map_while(Result::ok))
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    let mut tokens = (Scanner::with_options(StrInput::new(text), options).map_while(Result::ok))
         .map(|token| token.into_parts())
         .peekable();
     while let Some((span, token)) = tokens.next() {
