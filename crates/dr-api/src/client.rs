@@ -2,18 +2,21 @@
 
 use std::collections::HashSet;
 use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use dr_agent::CallError;
 use dr_process::OUTPUT_LIMIT;
+use dr_text::Redactor;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 
+use crate::message::Request;
 use crate::refusal::{Refusal, retry_after};
-use crate::turn::Turn;
-use crate::wire::{Request, Wire};
+use crate::turn::{Outcome, Turn};
+use crate::wire::Wire;
 use crate::{ApiFormat, Endpoint};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -27,8 +30,17 @@ struct Response {
 }
 
 impl Response {
+    /// OpenAI names the other route. Azure and some gateways only turn this one down.
     fn asks_for_responses(&self) -> bool {
-        matches!(self.status.as_u16(), 400 | 404) && self.body.contains("v1/responses")
+        let body = self.body.to_lowercase();
+        let signs = [
+            "/responses",
+            "responses api",
+            "operationnotsupported",
+            "operation is unsupported",
+            "unsupported_api_for_model",
+        ];
+        matches!(self.status.as_u16(), 400 | 404) && signs.iter().any(|sign| body.contains(sign))
     }
 
     fn claims_to_be_json(&self) -> bool {
@@ -43,6 +55,7 @@ pub(crate) struct Client {
     http: reqwest::Client,
     /// The models for which the server has asked us to use the Responses API.
     moved: Mutex<HashSet<String>>,
+    has_parsed_a_call: AtomicBool,
 }
 
 impl Client {
@@ -74,6 +87,7 @@ impl Client {
             endpoint: endpoint.clone(),
             http,
             moved: Mutex::default(),
+            has_parsed_a_call: AtomicBool::new(false),
         })
     }
 
@@ -81,7 +95,10 @@ impl Client {
     pub(crate) async fn complete(&self, request: &Request<'_>) -> Result<Turn, CallError> {
         let mut wire = match self.endpoint.format() {
             ApiFormat::Anthropic => Wire::Messages,
-            _ if self.endpoint.is_default() || self.moved().contains(request.model) => {
+            _ if self.endpoint.is_default()
+                || self.endpoint.names_responses()
+                || self.moved().contains(request.model) =>
+            {
                 Wire::Responses
             }
             ApiFormat::OpenAi => Wire::Chat,
@@ -93,11 +110,14 @@ impl Client {
             response = self.post(wire, request).await?;
         }
         if !response.status.is_success() {
-            return self.refused(response.status.as_u16(), &response);
+            return self.refused(response.status.as_u16(), &response, wire == Wire::Chat);
         }
         let body: Value = serde_json::from_str(&response.body).map_err(|_| {
             if response.claims_to_be_json() {
-                CallError::rate_limited(format!("the response from {} broke off", self.endpoint))
+                CallError::overloaded(
+                    format!("the response from {} broke off", self.endpoint),
+                    None,
+                )
             } else {
                 self.not_an_api()
             }
@@ -108,9 +128,18 @@ impl Client {
             let status = error["code"].as_u64().and_then(|code| code.try_into().ok());
             // What the model said before the error must not decide what it means.
             response.body = json!({"error": error}).to_string();
-            return self.refused(status.unwrap_or(500), &response);
+            return self.refused(status.unwrap_or(500), &response, false);
         }
-        Turn::read(wire, &body).ok_or_else(|| self.not_an_api())
+        let turn = Turn::read(wire, &body).ok_or_else(|| self.not_an_api())?;
+        if matches!(&turn.outcome, Outcome::Whole(message) if !message.calls.is_empty()) {
+            self.has_parsed_a_call.store(true, Ordering::Relaxed);
+        }
+        Ok(turn)
+    }
+
+    /// Whether the server has shown that it can pass on a tool call.
+    pub(crate) fn has_parsed_a_call(&self) -> bool {
+        self.has_parsed_a_call.load(Ordering::Relaxed)
     }
 
     pub(crate) async fn models(&self) -> Result<Vec<String>, CallError> {
@@ -123,7 +152,7 @@ impl Client {
             )));
         }
         if !response.status.is_success() {
-            self.refused(response.status.as_u16(), &response)?;
+            self.refused(response.status.as_u16(), &response, false)?;
         }
         let body: Value = serde_json::from_str(&response.body).unwrap_or_default();
         // Ollama lists no models as null.
@@ -180,11 +209,15 @@ impl Client {
         })
     }
 
-    fn refused(&self, status: u16, response: &Response) -> Result<Turn, CallError> {
+    fn refused(&self, status: u16, response: &Response, is_chat: bool) -> Result<Turn, CallError> {
         let refusal = Refusal {
             server: &self.endpoint.to_string(),
             status,
-            body: &self.endpoint.redact(response.body.clone()),
+            body: &self
+                .endpoint
+                .hiding_key(Redactor::new())
+                .redact(&response.body),
+            is_chat,
             retry_after: retry_after(&response.headers, jiff::Timestamp::now()),
         };
         let (outcome, tokens) = (refusal.meaning()?, None);
@@ -197,7 +230,7 @@ impl Client {
         if cause.contains("certificate") {
             CallError::Unusable(message)
         } else {
-            CallError::rate_limited(message)
+            CallError::overloaded(message, None)
         }
     }
 

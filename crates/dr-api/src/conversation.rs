@@ -2,7 +2,8 @@
 
 use dr_text::{fence, one_line, truncate};
 
-use crate::wire::{Message, Said};
+use crate::lost_prompt::words;
+use crate::message::{Message, ModelMessage};
 
 /// The most bytes of one tool result that the model is shown, until its context has been full.
 const RESULT_BYTES: usize = 100_000;
@@ -10,6 +11,8 @@ const FEWEST_RESULT_BYTES: usize = 1000;
 /// In less room than this, a record of the work says nothing.
 const LEAST_ROOM: usize = 300;
 const ACTION_CHARS: usize = 200;
+/// More than any model's context holds. It bounds our memory where a server never says so.
+const MOST_HISTORY_BYTES: usize = 8 << 20;
 
 /// Something that the model said or did, and what came of it.
 struct Step {
@@ -41,13 +44,26 @@ impl<'a> Conversation<'a> {
         &self.messages
     }
 
+    /// How many words the server must count tokens for. Reasoning is left out, as some drop it.
+    pub(crate) fn words(&self) -> u64 {
+        let in_message = |message: &Message| match message {
+            Message::User(text) => words(text),
+            Message::ToolUse(said, results) => {
+                let calls = said.calls.iter().map(|call| call.arguments.to_string());
+                let calls: u64 = calls.map(|arguments| words(&arguments)).sum();
+                calls + results.iter().map(|result| words(result)).sum::<u64>()
+            }
+        };
+        self.messages.iter().map(in_message).sum()
+    }
+
     /// How long a tool's result may be.
     pub(crate) fn result_bytes(&self) -> usize {
         self.result_bytes
     }
 
     /// Adds the model's turn, and one result for each of its tool calls.
-    pub(crate) fn add_tool_use(&mut self, said: Said, results: Vec<String>) {
+    pub(crate) fn add_tool_use(&mut self, said: ModelMessage, results: Vec<String>) {
         if !said.text.trim().is_empty() {
             self.steps.push(Step {
                 action: "You said:".into(),
@@ -63,14 +79,21 @@ impl<'a> Conversation<'a> {
         }
         self.history_bytes += said.bytes() + results.iter().map(String::len).sum::<usize>();
         self.messages.push(Message::ToolUse(said, results));
+        if self.history_bytes > MOST_HISTORY_BYTES {
+            self.shrink();
+        }
     }
 
     /// Answers a turn that was thrown away. Nothing stands in for that turn, as small models copy
-    /// whatever does. Some chat templates refuse two user messages in a row.
+    /// whatever does. It joins the last message, since some chat templates refuse a user message
+    /// after another, and Mistral refuses one after a tool's result.
     pub(crate) fn add_correction(&mut self, correction: &str) {
-        match self.messages.last_mut() {
-            Some(Message::User(last)) => last.extend(["\n\n", correction]),
-            _ => self.messages.push(Message::User(correction.into())),
+        let last = self.messages.last_mut().and_then(|last| match last {
+            Message::User(text) => Some(text),
+            Message::ToolUse(_, results) => results.last_mut(),
+        });
+        if let Some(last) = last {
+            last.extend(["\n\n", correction]);
         }
     }
 
@@ -84,6 +107,7 @@ impl<'a> Conversation<'a> {
             return false;
         }
         let steps = record(&self.steps, room);
+        forget_all_but(&mut self.steps, MOST_HISTORY_BYTES);
         self.history_bytes = steps.len();
         self.result_bytes = (room / 2).clamp(FEWEST_RESULT_BYTES, self.result_bytes);
         let resumed = format!(
@@ -94,6 +118,15 @@ impl<'a> Conversation<'a> {
         self.messages = vec![Message::User(resumed)];
         true
     }
+}
+
+/// Drops the oldest steps, which no record has room for.
+fn forget_all_but(steps: &mut Vec<Step>, mut bytes: usize) {
+    let too_old = steps.iter().rposition(|step| {
+        bytes = bytes.saturating_sub(step.action.len() + step.result.len());
+        bytes == 0
+    });
+    steps.drain(..too_old.unwrap_or(0));
 }
 
 /// The latest steps in at most `room` bytes: up to half for what was done, the rest for results.

@@ -2,10 +2,11 @@ use std::fmt;
 use std::net::IpAddr;
 use std::str::FromStr;
 
+use dr_text::Redactor;
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
 
-/// Shorter keys are placeholders such as `none`, and hiding them would shred the text.
+/// Shorter keys are placeholders such as `none`, which any text may hold.
 const SHORTEST_KEY: usize = 8;
 
 /// The wire format that a server speaks.
@@ -72,12 +73,14 @@ pub struct Endpoint {
     /// Ends in a slash.
     url: Url,
     key: Option<String>,
+    names_responses: bool,
 }
 
 impl Endpoint {
     /// The server at `base_url`, with no key.
     ///
     /// `/v1` is added to an Anthropic address that lacks it, and to any address without a path.
+    /// An OpenAI address that ends in `/responses` chooses that API.
     ///
     /// # Errors
     ///
@@ -96,8 +99,11 @@ impl Endpoint {
             return Err(BaseUrlError("has a query"));
         }
         let path = url.path().trim_end_matches('/');
+        let names_responses = !is_anthropic && path.ends_with("/responses");
         let route = if is_anthropic {
             "/messages"
+        } else if names_responses {
+            "/responses"
         } else {
             "/chat/completions"
         };
@@ -110,6 +116,7 @@ impl Endpoint {
             format,
             url,
             key: None,
+            names_responses,
         })
     }
 
@@ -149,12 +156,15 @@ impl Endpoint {
         self.key().len() >= SHORTEST_KEY && text.contains(self.key())
     }
 
-    pub(crate) fn redact(&self, text: String) -> String {
-        if self.is_key_in(&text) {
-            text.replace(self.key(), "[redacted]")
-        } else {
-            text
-        }
+    /// `redactor`, which also hides the key.
+    pub(crate) fn hiding_key(&self, mut redactor: Redactor) -> Redactor {
+        redactor.add_value(self.key());
+        redactor
+    }
+
+    /// Whether the address was given as that of the Responses API.
+    pub(crate) fn names_responses(&self) -> bool {
+        self.names_responses
     }
 }
 
@@ -240,6 +250,7 @@ mod tests {
             !shown.contains("in-query") && !shown.contains("dummy"),
             "{shown}"
         );
-        assert_eq!(endpoint.redact("bad dummy-key-1".into()), "bad [redacted]");
+        let redactor = endpoint.hiding_key(Redactor::new());
+        assert_eq!(redactor.redact("bad dummy-key-1"), "bad [redacted]");
     }
 }

@@ -9,7 +9,8 @@
 //! | `Output` | Those, and `write` and `edit` for the one file |
 //! | `Folder` | Those, and `write`, `edit` and `shell` |
 //!
-//! The file tools stay inside the call's folder and out of `.git`. `shell` is not sandboxed.
+//! The file tools stay inside the call's folder and out of `.git`. `shell` runs in the
+//! [context's sandbox](dr_agent::CallContext::sandbox), which a dispatcher provides by default.
 //!
 //! ```
 //! use dr_agent::{AgentRuntime, Call, CallContext, Role};
@@ -35,14 +36,17 @@
 //! # }
 //! ```
 
-mod allowance;
+mod call_as_text;
 mod client;
 mod conversation;
 mod endpoint;
+mod lost_prompt;
+mod message;
 mod price;
 mod refusal;
 mod runtime;
-mod session;
+mod time_left;
+mod tool_loop;
 mod tools;
 mod turn;
 mod wire;

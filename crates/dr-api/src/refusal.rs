@@ -28,8 +28,21 @@ const BAD_SETUP: &[&str] = &[
     "model_not_found",
     "invalid model",
     "not a valid model",
-    "api key not valid",
-    "incorrect api key",
+    "api key",
+    "api_key",
+    "api-key",
+    "authentication",
+    "unauthenticated",
+    "failed_precondition",
+    "deploymentnotfound",
+    "unsupported_parameter",
+    "does not support chat",
+    "does not support function",
+    "function calling is not enabled",
+    "tools are not supported",
+    "tool use is not supported",
+    "tool calling is not supported",
+    "--tool-call-parser",
     "does not support tools",
     "--enable-auto-tool-choice",
     "--jinja",
@@ -53,6 +66,7 @@ const BAD_TOOL_CALL: &[&str] = &[
     "does not match the expected",
     "error parsing tool call",
     "tool_use_failed",
+    "xml syntax error",
 ];
 
 /// An error response.
@@ -61,6 +75,8 @@ pub(crate) struct Refusal<'a> {
     pub(crate) status: u16,
     pub(crate) body: &'a str,
     pub(crate) retry_after: Option<Duration>,
+    /// Whether it answers a Chat Completions request, as local servers get.
+    pub(crate) is_chat: bool,
 }
 
 impl Refusal<'_> {
@@ -79,10 +95,17 @@ impl Refusal<'_> {
                 Err(CallError::Unusable(message))
             }
             400 | 500 if says(BAD_TOOL_CALL) => Ok(Outcome::Spoiled(Flaw::Malformed)),
-            400 | 422 | 500 if says(CONTEXT_FULL) => Ok(Outcome::ContextFull(message)),
+            400 | 422 | 500 if says(CONTEXT_FULL) || counts_too_many_tokens(&body) => {
+                Ok(Outcome::ContextFull(message))
+            }
+            429 if is_over_limit_alone(&body) => Ok(Outcome::ContextFull(message)),
             400 | 422 | 500 if says(BAD_SETUP) => Err(CallError::Unusable(message)),
             413 => Ok(Outcome::ContextFull(message)),
-            408 | 409 | 425 | 429 | 500.. => Err(CallError::rate_limited_for(message, retry_after)),
+            500 if self.is_chat && retry_after.unwrap_or_default().is_zero() => {
+                Ok(Outcome::InternalError(message))
+            }
+            429 if !says(&["overloaded"]) => Err(CallError::rate_limited_for(message, retry_after)),
+            408 | 409 | 425 | 429 | 500.. => Err(CallError::overloaded(message, retry_after)),
             _ => Err(CallError::Crashed(message)),
         }
     }
@@ -103,6 +126,29 @@ impl Refusal<'_> {
             words if words.is_empty() => "no reason given".into(),
             words => words,
         }
+    }
+}
+
+/// Whether the words set a number of input tokens against a limit, however they put it.
+fn counts_too_many_tokens(body: &str) -> bool {
+    let says = |words: &[&str]| words.iter().any(|word| body.contains(word));
+    says(&["token"])
+        && says(&["input", "prompt", "message length", "messages"])
+        && says(&["exceed", "too long", "too large", "too many", "longer than"])
+}
+
+/// Whether one request asks for more than a limit allows in all, so that no wait can cure it.
+fn is_over_limit_alone(body: &str) -> bool {
+    let number_after = |label: &str| {
+        body.match_indices(label).find_map(|(at, _)| {
+            let rest = body[at + label.len()..].trim_start_matches([':', ' ', '~']);
+            let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+            digits.parse::<u64>().ok()
+        })
+    };
+    match (number_after("limit"), number_after("requested")) {
+        (Some(limit @ 1..), Some(requested)) => body.contains("token") && requested > limit,
+        _ => body.contains("request too large"),
     }
 }
 
@@ -136,6 +182,7 @@ mod tests {
             status,
             body,
             retry_after: None,
+            is_chat: false,
         })
         .meaning()
         {
@@ -176,6 +223,22 @@ mod tests {
             ),
             (400, "request exceeds the available context size", "full"),
             (413, "", "full"),
+            (
+                400,
+                "The input token count (9) exceeds the maximum (8).",
+                "full",
+            ),
+            (429, "tokens per min: Limit 300, Requested 360.", "full"),
+            (
+                429,
+                "tokens per min: Limit 300, Used 200, Requested 160.",
+                "wait",
+            ),
+            (
+                400,
+                "API key expired. Please renew the API key.",
+                "unusable",
+            ),
             (
                 500,
                 "Failed to parse tool call arguments as JSON",

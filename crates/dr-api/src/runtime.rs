@@ -3,9 +3,9 @@ use std::collections::BTreeMap;
 use dr_agent::{AgentRuntime, Call, CallContext, CallError, Capabilities, Reply, async_trait};
 use tokio::sync::OnceCell;
 
-use crate::allowance::Allowance;
 use crate::client::Client;
-use crate::session::{Limits, Session};
+use crate::time_left::TimeLeft;
+use crate::tool_loop::{Limits, ToolLoop};
 use crate::{ApiFormat, Endpoint, Price};
 
 /// As Claude Code 2.1.358 reads them, so that a name means the same on both runtimes.
@@ -60,7 +60,8 @@ impl ApiRuntime {
         self
     }
 
-    /// Limits each response. The default is 20,000 for Anthropic, and otherwise the server's own.
+    /// Limits each response. The default is 32,000 for Anthropic and otherwise the server's own,
+    /// and it is raised after a reply that was cut off.
     #[must_use]
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.limits.output_tokens = Some(tokens);
@@ -152,12 +153,14 @@ impl AgentRuntime for ApiRuntime {
         capabilities.reports_tokens = true;
         capabilities.reports_cost = !self.prices.is_empty();
         capabilities.approves_tools = true;
+        capabilities.runs_model_commands = true;
+        capabilities.keeps_edit_scope = true;
         capabilities.has_claude_models = self.endpoint.format() == ApiFormat::Anthropic;
         capabilities
     }
 
     async fn call(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError> {
-        let mut time = Allowance::new(call.timeout, &context.interrupt);
+        let mut time = TimeLeft::new(call.timeout, &context.interrupt);
         let model = match &call.model {
             Some(model) => model,
             None => time.limit(self.default_model()).await??,
@@ -169,7 +172,7 @@ impl AgentRuntime for ApiRuntime {
                 "no price is set for {model}, so a cap on cost could not be kept"
             )));
         }
-        let session = Session {
+        let tool_loop = ToolLoop {
             call,
             context,
             client: self.client().await?,
@@ -179,6 +182,6 @@ impl AgentRuntime for ApiRuntime {
             price,
             time,
         };
-        session.run().await
+        tool_loop.run().await
     }
 }

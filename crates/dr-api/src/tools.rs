@@ -7,36 +7,38 @@ mod shell;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use dr_agent::{Access, ApprovalRequest, Call, CallContext, CallError, Tool};
 use dr_store::Root;
+use dr_text::Redactor;
 use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use self::builtin::Builtin;
 use crate::Endpoint;
-use crate::allowance::Allowance;
 use crate::conversation::clip;
-use crate::wire::{ToolCall, ToolDefinition};
+use crate::message::{ToolCall, ToolDefinition, ToolResult};
+use crate::time_left::TimeLeft;
 
 /// The most that a built-in tool returns at once.
 const PAGE_BYTES: usize = 30_000;
 const MOST_AT_ONCE: usize = 8;
-
-/// What the model is told. A failed tool does not end the call.
-type Told = Result<String, String>;
+/// A model that repeats itself can ask for thousands of calls. Past either limit, none is run.
+const MOST_IN_A_TURN: usize = 200;
+const MOST_BYTES_IN_A_TURN: usize = 1 << 20;
 
 /// A tool call whose arguments and paths have been checked.
 enum Action<'a> {
-    Look(Look<'a>),
+    ReadOnly(ReadOnlyAction<'a>),
     Write(PathBuf, files::Write),
     Edit(PathBuf, files::Edit),
     Shell(shell::Shell),
 }
 
 /// An action that changes no file, and so may run beside others.
-enum Look<'a> {
+enum ReadOnlyAction<'a> {
     Read(PathBuf, files::Read),
     Grep(PathBuf, search::Grep),
     List(PathBuf, search::List),
@@ -49,6 +51,7 @@ pub(crate) struct Toolbox<'a> {
     context: &'a CallContext,
     endpoint: &'a Endpoint,
     root: Root,
+    redactor: Arc<Redactor>,
     denied: BTreeSet<String>,
     wrote: bool,
 }
@@ -66,6 +69,7 @@ impl<'a> Toolbox<'a> {
             context,
             endpoint,
             root,
+            redactor: Arc::new(endpoint.hiding_key(context.redactor().clone())),
             denied: BTreeSet::new(),
             wrote: false,
         })
@@ -106,47 +110,48 @@ impl<'a> Toolbox<'a> {
         &mut self,
         calls: &[ToolCall],
         bytes: usize,
-        time: &mut Allowance<'_>,
+        time: &mut TimeLeft<'_>,
     ) -> Result<Vec<String>, CallError> {
         // Leaves room for the note that ends a page.
         let page = PAGE_BYTES.min(bytes.saturating_sub(200));
         let mut results = Vec::new();
         let mut looks = Vec::new();
-        for call in calls {
+        for call in calls.iter().take(MOST_IN_A_TURN) {
+            let size =
+                |result: &ToolResult| result.as_ref().map_or(0, |text| text.len().min(bytes));
+            if results.iter().map(size).sum::<usize>() > MOST_BYTES_IN_A_TURN {
+                break;
+            }
             let action = self.admit(call).await;
-            if looks.len() == MOST_AT_ONCE || !matches!(action, Action::Look(_)) {
+            if looks.len() == MOST_AT_ONCE || !matches!(action, Action::ReadOnly(_)) {
                 results.extend(self.look(std::mem::take(&mut looks), page, time).await?);
             }
-            let told = match action {
-                Action::Look(look) => {
+            let result = match action {
+                Action::ReadOnly(look) => {
                     looks.push(look);
                     continue;
                 }
-                Action::Write(path, write) => write.run(&path),
-                Action::Edit(path, edit) => edit.run(&path),
+                Action::Write(path, write) => write.run(&path, &self.redactor),
+                Action::Edit(path, edit) => edit.run(&path, &self.redactor),
                 Action::Shell(shell) => {
-                    let interrupt = &self.context.interrupt;
-                    let run = shell.run(
-                        self.root.path(),
-                        self.endpoint,
-                        time.left(),
-                        page,
-                        interrupt,
-                    );
-                    time.charge(run).await
+                    let (folder, left) = (self.root.path(), time.left());
+                    let run = shell.run(folder, self.endpoint, left, self.context);
+                    let said = time.charge(run).await;
+                    said.map(|said| clip(&self.redactor.redact(&said), page))
                 }
             };
-            self.wrote |= told.is_ok();
-            results.push(told);
+            self.wrote |= result.is_ok();
+            results.push(result);
         }
         results.extend(self.look(looks, page, time).await?);
-        let show = |told: Told| {
-            let text = match told {
+        results.resize(calls.len(), Err("not run: too many calls at once".into()));
+        let show = |result: ToolResult| {
+            let text = match result {
                 Ok(text) if text.trim().is_empty() => "(nothing)".into(),
                 Ok(text) => text,
                 Err(problem) => format!("Error: {problem}"),
             };
-            clip(&self.endpoint.redact(text), bytes)
+            clip(&self.redactor.redact(&text), bytes)
         };
         Ok(results.into_iter().map(show).collect())
     }
@@ -154,18 +159,20 @@ impl<'a> Toolbox<'a> {
     /// Fails if the call has to end, even with nothing to look at.
     async fn look(
         &self,
-        looks: Vec<Look<'_>>,
+        looks: Vec<ReadOnlyAction<'_>>,
         page: usize,
-        time: &mut Allowance<'_>,
-    ) -> Result<Vec<Told>, CallError> {
+        time: &mut TimeLeft<'_>,
+    ) -> Result<Vec<ToolResult>, CallError> {
         let folder = self.root.path();
         let running = looks.into_iter().map(|look| async move {
             match look {
-                Look::Read(path, read) => read.run(&path, page),
-                Look::Grep(path, grep) => grep.run(folder, path, page).await,
-                Look::List(path, list) => list.run(folder, path, page).await,
-                Look::Extra(tool, arguments) => tool.call(arguments).await,
-                Look::Refused(why) => Err(why),
+                ReadOnlyAction::Read(path, read) => read.run(&path, page, &self.redactor),
+                ReadOnlyAction::Grep(path, grep) => {
+                    grep.run(folder, path, page, self.redactor.clone()).await
+                }
+                ReadOnlyAction::List(path, list) => list.run(folder, path, page).await,
+                ReadOnlyAction::Extra(tool, arguments) => tool.call(arguments).await,
+                ReadOnlyAction::Refused(why) => Err(why),
             }
         });
         let results = time.limit(join_all(running)).await?;
@@ -173,7 +180,7 @@ impl<'a> Toolbox<'a> {
     }
 
     async fn admit(&mut self, call: &ToolCall) -> Action<'a> {
-        let refused = |why| Action::Look(Look::Refused(why));
+        let refused = |why| Action::ReadOnly(ReadOnlyAction::Refused(why));
         let action = self
             .prepare(&call.name, &call.arguments)
             .unwrap_or_else(refused);
@@ -190,8 +197,8 @@ impl<'a> Toolbox<'a> {
             Action::Write(path, write) => write.describe(&shown(path)),
             Action::Edit(path, edit) => edit.describe(&shown(path)),
             Action::Shell(shell) => shell.command.clone(),
-            Action::Look(Look::Extra(_, arguments)) => arguments.to_string(),
-            Action::Look(_) => return action,
+            Action::ReadOnly(ReadOnlyAction::Extra(_, arguments)) => arguments.to_string(),
+            Action::ReadOnly(_) => return action,
         };
         if self
             .context
@@ -206,7 +213,10 @@ impl<'a> Toolbox<'a> {
 
     fn prepare(&mut self, name: &str, arguments: &Value) -> Result<Action<'a>, String> {
         if let Some(tool) = self.extra(name) {
-            return Ok(Action::Look(Look::Extra(tool, arguments.clone())));
+            return Ok(Action::ReadOnly(ReadOnlyAction::Extra(
+                tool,
+                arguments.clone(),
+            )));
         }
         let tool = Builtin::ALL.into_iter().find(|tool| tool.name() == name);
         let tool = tool.ok_or_else(|| format!("there is no tool called {name:?}"))?;
@@ -216,9 +226,18 @@ impl<'a> Toolbox<'a> {
         }
         let path = arguments["path"].as_str().unwrap_or(".");
         Ok(match tool {
-            Builtin::Read => Action::Look(Look::Read(self.readable(path)?, parse(arguments)?)),
-            Builtin::Grep => Action::Look(Look::Grep(self.readable(path)?, parse(arguments)?)),
-            Builtin::List => Action::Look(Look::List(self.readable(path)?, parse(arguments)?)),
+            Builtin::Read => Action::ReadOnly(ReadOnlyAction::Read(
+                self.readable(path)?,
+                parse(arguments)?,
+            )),
+            Builtin::Grep => Action::ReadOnly(ReadOnlyAction::Grep(
+                self.readable(path)?,
+                parse(arguments)?,
+            )),
+            Builtin::List => Action::ReadOnly(ReadOnlyAction::List(
+                self.readable(path)?,
+                parse(arguments)?,
+            )),
             Builtin::Write => Action::Write(self.writable(name, arguments)?, parse(arguments)?),
             Builtin::Edit => Action::Edit(self.writable(name, arguments)?, parse(arguments)?),
             Builtin::Shell => Action::Shell(parse(arguments)?),
@@ -261,7 +280,11 @@ impl<'a> Toolbox<'a> {
                         output.display()
                     ))
                 }
-                _ => Ok(path),
+                _ => {
+                    let scope = self.call.scope.as_ref();
+                    let refusal = scope.and_then(|scope| scope.refusal(self.root.path(), &path));
+                    refusal.map_or(Ok(path), Err)
+                }
             });
         if allowed.is_err() {
             self.denied.insert(tool.to_owned());

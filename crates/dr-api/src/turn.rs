@@ -3,7 +3,8 @@
 use dr_agent::Usage;
 use serde_json::Value;
 
-use crate::wire::{Said, Wire};
+use crate::message::ModelMessage;
+use crate::wire::Wire;
 
 /// One response, and what it was billed as, if the server said.
 #[derive(Debug)]
@@ -15,11 +16,13 @@ pub(crate) struct Turn {
 #[derive(Debug)]
 pub(crate) enum Outcome {
     /// Text, tool calls or both, and whole.
-    Said(Said),
+    Whole(ModelMessage),
     /// Nothing that may be used. Asking again may help.
     Spoiled(Flaw),
     /// The conversation does not fit. The server put it this way.
     ContextFull(String),
+    /// A bare 500, which is also how local servers report a tool call that they cannot parse.
+    InternalError(String),
     /// The model or the server ended the response for this reason.
     Stopped(String),
 }
@@ -29,6 +32,7 @@ pub(crate) enum Flaw {
     CutOff,
     Malformed,
     Empty,
+    CallAsText,
 }
 
 impl Flaw {
@@ -37,6 +41,7 @@ impl Flaw {
             Self::CutOff => include_str!("../prompts/cut_off.md"),
             Self::Malformed => include_str!("../prompts/malformed.md"),
             Self::Empty => include_str!("../prompts/empty.md"),
+            Self::CallAsText => include_str!("../prompts/call_as_text.md"),
         }
     }
 
@@ -45,6 +50,7 @@ impl Flaw {
             Self::CutOff => "was cut off at the length limit",
             Self::Malformed => "held a tool call that could not be read",
             Self::Empty => "was empty",
+            Self::CallAsText => "was a tool call written as text",
         }
     }
 }
@@ -57,10 +63,14 @@ impl Turn {
             "" | "end_turn" | "stop" | "stop_sequence" | "eos" | "eos_token" | "completed"
             | "tool_use" | "tool_calls" | "function_call" => match wire.said(body) {
                 None => Outcome::Spoiled(Flaw::Malformed),
-                Some(said) if said.calls.is_empty() && said.text.trim().is_empty() => {
-                    Outcome::Spoiled(Flaw::Empty)
+                Some(mut said) if said.calls.is_empty() => {
+                    said.text = dr_text::answer_only(&said.text);
+                    match said.text.trim() {
+                        "" => Outcome::Spoiled(Flaw::Empty),
+                        _ => Outcome::Whole(said),
+                    }
                 }
-                Some(said) => Outcome::Said(said),
+                Some(said) => Outcome::Whole(said),
             },
             "max_tokens" | "max_output_tokens" | "length" => Outcome::Spoiled(Flaw::CutOff),
             full @ ("model_context_window_exceeded" | "model_length") => {

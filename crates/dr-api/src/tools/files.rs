@@ -4,14 +4,17 @@ use std::fmt::Write as _;
 use std::path::Path;
 
 use dr_store::{Disk, OsDisk, TEXT_LIMIT, Text};
+use dr_text::{REDACTED, Redactor};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Told;
 use crate::conversation::clip;
+use crate::message::ToolResult;
 
 /// How much of a change the user is shown when asked about it.
 const PREVIEW_BYTES: usize = 2000;
+const HOLDS_A_SECRET: &str =
+    "[redacted] stands for a secret in this file, which must stay; use edit on the text beside it";
 
 #[derive(Deserialize)]
 pub(super) struct Read {
@@ -20,8 +23,10 @@ pub(super) struct Read {
 }
 
 impl Read {
-    pub(super) fn run(&self, path: &Path, page: usize) -> Told {
+    pub(super) fn run(&self, path: &Path, page: usize, redactor: &Redactor) -> ToolResult {
         let text = read(path)?;
+        // Before it is cut into pages, one of which may start inside a key.
+        let text = redactor.redact(&text);
         let total = text.lines().count();
         let first = self.offset.unwrap_or(1).max(1);
         if first > total.max(1) {
@@ -74,12 +79,13 @@ impl Write {
         format!("{path}\n{}", clip(&self.content.0, PREVIEW_BYTES))
     }
 
-    pub(super) fn run(&self, path: &Path) -> Told {
+    pub(super) fn run(&self, path: &Path, redactor: &Redactor) -> ToolResult {
         let content = &self.content.0;
         if path.exists() && !path.is_file() {
             return Err(format!("{} is not a regular file", path.display()));
         }
         match read(path) {
+            Ok(old) if would_lose_secret(&old, content, redactor) => Err(HOLDS_A_SECRET.into()),
             Ok(old) => save(path, &old.encode(&with_line_ends(&old, content))),
             Err(_) => save(path, content.as_bytes()),
         }?;
@@ -108,7 +114,7 @@ impl Edit {
         shown
     }
 
-    pub(super) fn run(&self, path: &Path) -> Told {
+    pub(super) fn run(&self, path: &Path, redactor: &Redactor) -> ToolResult {
         if self.old.is_empty() {
             return Err("`old` is empty; use write to create a file".into());
         }
@@ -117,6 +123,9 @@ impl Edit {
         let old = Some(with_line_ends(&text, &self.old)).filter(|old| text.contains(old.as_str()));
         let old = old.as_deref().unwrap_or(&self.old);
         match text.matches(old).count() {
+            0 if old.contains(REDACTED) && !redactor.find(&text).is_empty() => {
+                Err(HOLDS_A_SECRET.into())
+            }
             0 => Err("`old` is not in the file; read it again and copy the text exactly".into()),
             count @ 2.. if self.all != Some(true) => Err(format!(
                 "`old` occurs {count} times; add the text around it, or set `all`"
@@ -131,6 +140,11 @@ impl Edit {
             }
         }
     }
+}
+
+/// Whether `new` has the stand-in that the model was shown where `old` has a value.
+fn would_lose_secret(old: &str, new: &str, redactor: &Redactor) -> bool {
+    new.matches(REDACTED).count() > old.matches(REDACTED).count() && !redactor.find(old).is_empty()
 }
 
 pub(super) fn read(path: &Path) -> Result<Text, String> {

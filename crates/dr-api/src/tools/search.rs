@@ -2,14 +2,17 @@
 
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use dr_text::Redactor;
 use ignore::overrides::OverrideBuilder;
 use ignore::{DirEntry, WalkBuilder};
 use regex::Regex;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::{Told, files};
+use super::files;
+use crate::message::ToolResult;
 
 /// How much of a matching line is shown on each side of where the match starts.
 const CONTEXT_BYTES: usize = 200;
@@ -21,7 +24,13 @@ pub(super) struct Grep {
 }
 
 impl Grep {
-    pub(super) async fn run(self, folder: &Path, path: PathBuf, page: usize) -> Told {
+    pub(super) async fn run(
+        self,
+        folder: &Path,
+        path: PathBuf,
+        page: usize,
+        redactor: Arc<Redactor>,
+    ) -> ToolResult {
         let pattern = Regex::new(&self.pattern).map_err(|error| error.to_string())?;
         let walk = Walk {
             folder: folder.to_owned(),
@@ -35,6 +44,10 @@ impl Grep {
             let Some(text) = is_file.then(|| files::read(entry.path()).ok()).flatten() else {
                 return;
             };
+            if !text.lines().any(|line| pattern.is_match(line)) {
+                return;
+            }
+            let text = redactor.redact(&text);
             for (number, line) in (1_u64..).zip(text.lines()) {
                 if found.len() > page {
                     break;
@@ -58,7 +71,7 @@ pub(super) struct List {
 }
 
 impl List {
-    pub(super) async fn run(self, folder: &Path, path: PathBuf, page: usize) -> Told {
+    pub(super) async fn run(self, folder: &Path, path: PathBuf, page: usize) -> ToolResult {
         let glob = self.glob.filter(|glob| !glob.is_empty());
         let depth = glob.is_none().then_some(1);
         let walk = Walk {
@@ -85,7 +98,10 @@ struct Walk {
 
 impl Walk {
     /// Lets `visit` add lines for each entry, off this thread, until a page is full.
-    async fn collect(self, visit: impl Fn(&DirEntry, &str, &mut String) + Send + 'static) -> Told {
+    async fn collect(
+        self,
+        visit: impl Fn(&DirEntry, &str, &mut String) + Send + 'static,
+    ) -> ToolResult {
         if !self.path.exists() {
             return Err(format!("there is no {}", self.path.display()));
         }

@@ -1,12 +1,13 @@
+use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use dr_process::{Command, Interrupt};
+use dr_agent::{AgentEvent, CallContext};
+use dr_process::{Command, Sandbox};
 use serde::Deserialize;
 
-use super::Told;
 use crate::Endpoint;
-use crate::conversation::clip;
+use crate::message::ToolResult;
 
 const DEFAULT_SECONDS: u64 = 300;
 
@@ -22,23 +23,26 @@ impl Shell {
         folder: &Path,
         endpoint: &Endpoint,
         time_left: Duration,
-        page: usize,
-        interrupt: &Interrupt,
-    ) -> Told {
+        context: &CallContext,
+    ) -> ToolResult {
         let seconds = self.timeout_seconds.filter(|seconds| *seconds > 0);
         let timeout = Duration::from_secs(seconds.unwrap_or(DEFAULT_SECONDS)).min(time_left);
         // One stream keeps errors in their place among the output.
-        let mut command = Command::shell(format!("exec 2>&1\n{}", self.command))
+        let command = Command::shell(format!("exec 2>&1\n{}", self.command))
             .current_dir(folder)
             .timeout(timeout);
-        for (name, value) in std::env::vars_os() {
-            if names_a_secret(&name.to_string_lossy())
-                || endpoint.is_key_in(&value.to_string_lossy())
-            {
-                command = command.env_remove(name);
+        let holds_key = |(_, value): &(_, OsString)| endpoint.is_key_in(&value.to_string_lossy());
+        let with_key = std::env::vars_os().filter(holds_key).map(|(name, _)| name);
+        let command = match context.sandbox() {
+            Some(sandbox) => {
+                let sandbox = with_key.fold(sandbox.clone(), Sandbox::withholding);
+                command.sandbox(&sandbox, folder)
             }
-        }
-        let output = command.run(b"", interrupt).await;
+            None => {
+                (with_key.chain(dr_agent::secret_variables())).fold(command, Command::env_remove)
+            }
+        };
+        let output = command.run(b"", &context.interrupt).await;
         let output = output.map_err(|error| format!("could not run the command: {error}"))?;
         let said = output.stdout.text() + output.stderr.text();
         let lost = if output.stdout.is_truncated() {
@@ -46,20 +50,13 @@ impl Shell {
         } else {
             ""
         };
-        let said = clip(said.trim_end(), page);
-        Ok(format!("{said}\n[The command {}.{lost}]", output.ending))
+        let hint = context.sandbox().and_then(|sandbox| sandbox.explain(&said));
+        if let Some(hint) = hint {
+            let warning = format!("a command may have been refused a write. {hint}");
+            context.events.emit(&AgentEvent::Warning(warning));
+        }
+        let (said, hint) = (said.trim_end(), hint.map(|hint| format!(" {hint}")));
+        let (ending, hint) = (output.ending, hint.unwrap_or_default());
+        Ok(format!("{said}\n[The command {ending}.{lost}{hint}]"))
     }
-}
-
-/// By the last word, which spares settings such as `GIT_CONFIG_KEY_0` and `TOKEN_LIMIT`.
-fn names_a_secret(variable: &str) -> bool {
-    let last = variable
-        .rsplit('_')
-        .next()
-        .unwrap_or_default()
-        .to_ascii_uppercase();
-    matches!(
-        last.as_str(),
-        "KEY" | "APIKEY" | "TOKEN" | "SECRET" | "PASSWORD"
-    )
 }

@@ -2,17 +2,34 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Message, Request, Said, ToolCall, list, text, text_of};
+use super::json::{list, text, text_of};
+use crate::message::{Message, ModelMessage, Request, ToolCall};
 
 /// OpenAI's reasoning models refuse `max_tokens`, and some other servers know nothing else.
 const REASONING_MODELS: [&str; 5] = ["gpt-5", "gpt-6", "o1", "o3", "o4"];
 
 pub(super) fn body(request: &Request<'_>) -> Value {
     let mut messages = vec![json!({"role": "system", "content": request.system})];
+    let mut ends = Vec::new();
     for message in request.messages {
         match message {
             Message::User(text) => messages.push(json!({"role": "user", "content": text})),
             Message::ToolUse(said, results) => add_tool_use(&mut messages, said, results),
+        }
+        ends.push(messages.len() - 1);
+    }
+    // OpenRouter's name for Claude, which caches only up to a mark. As for the Messages API, the
+    // marks are where this request ends and where the last one did.
+    if request
+        .model
+        .trim_start_matches('~')
+        .starts_with("anthropic/")
+    {
+        for &end in ends.iter().rev().take(2) {
+            let text = messages[end]["content"].take();
+            let mark = json!({"type": "ephemeral"});
+            messages[end]["content"] =
+                json!([{"type": "text", "text": text, "cache_control": mark}]);
         }
     }
     let tools = request.tools.iter();
@@ -34,7 +51,7 @@ pub(super) fn body(request: &Request<'_>) -> Value {
     body
 }
 
-fn add_tool_use(messages: &mut Vec<Value>, said: &Said, results: &[String]) {
+fn add_tool_use(messages: &mut Vec<Value>, said: &ModelMessage, results: &[String]) {
     let (mut calls, mut answers) = (Vec::new(), Vec::new());
     for (call, result) in said.calls.iter().zip(results) {
         let id = match call.id.as_str() {
@@ -66,7 +83,7 @@ pub(super) fn ending(body: &Value) -> Option<&str> {
     })
 }
 
-pub(super) fn said(body: &Value) -> Option<Said> {
+pub(super) fn said(body: &Value) -> Option<ModelMessage> {
     let message = &body["choices"][0]["message"];
     let words = match &message["content"] {
         Value::String(words) => words,
@@ -93,7 +110,7 @@ pub(super) fn said(body: &Value) -> Option<Said> {
     if let details @ [_, ..] = list(&message["reasoning_details"]) {
         echo.insert("reasoning_details".into(), details.into());
     }
-    Some(Said {
+    Some(ModelMessage {
         text: words.trim().to_owned(),
         calls: calls.collect::<Option<_>>()?,
         echo: echo.into(),

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Message, Request, Said, ToolCall, list, of_type, text, text_of};
+use super::json::{list, of_type, text, text_of};
+use crate::message::{Message, ModelMessage, Request, ToolCall};
 
-/// Anthropic requires a limit, and advises streaming for replies much longer than this.
-const OUTPUT_TOKENS: u32 = 20_000;
+/// Anthropic requires a limit, which thinking counts toward. Every model since Claude 4 allows this.
+pub(crate) const OUTPUT_TOKENS: u32 = 32_000;
 
 /// Marks for caching where this request ends and where the last one did. The server looks only a
 /// few blocks back from a mark, so one mark would miss the cache after a turn with many tool calls.
@@ -45,7 +46,7 @@ pub(super) fn ending(body: &Value) -> Option<&str> {
     body.get("content").map(|_| text(&body["stop_reason"]))
 }
 
-pub(super) fn said(body: &Value) -> Option<Said> {
+pub(super) fn said(body: &Value) -> Option<ModelMessage> {
     let blocks = &body["content"];
     let calls = of_type(blocks, "tool_use");
     let calls = calls.map(|call| ToolCall::read(&call["id"], &call["name"], &call["input"]));
@@ -53,7 +54,7 @@ pub(super) fn said(body: &Value) -> Option<Said> {
     let is_blank =
         |block: &Value| block["type"] == "text" && text(&block["text"]).trim().is_empty();
     let echo = list(blocks).iter().filter(|block| !is_blank(block));
-    Some(Said {
+    Some(ModelMessage {
         text: text_of(blocks, "text"),
         calls: calls.collect::<Option<_>>()?,
         echo: echo.cloned().collect(),

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Message, Request, Said, ToolCall, list, of_type, text, text_of};
+use super::json::{list, of_type, text, text_of};
+use crate::message::{Message, ModelMessage, Request, ToolCall};
 
 pub(super) fn body(request: &Request<'_>) -> Value {
     let mut input = Vec::new();
@@ -31,7 +32,7 @@ pub(super) fn body(request: &Request<'_>) -> Value {
     body
 }
 
-fn add_tool_use(input: &mut Vec<Value>, said: &Said, results: &[String]) {
+fn add_tool_use(input: &mut Vec<Value>, said: &ModelMessage, results: &[String]) {
     input.extend_from_slice(list(&said.echo));
     input.extend(said.calls.iter().zip(results).map(|(call, result)| {
         json!({"type": "function_call_output", "call_id": call.id, "output": result})
@@ -48,7 +49,7 @@ pub(super) fn ending(body: &Value) -> Option<&str> {
     Some(why.unwrap_or(text(&body["status"])))
 }
 
-pub(super) fn said(body: &Value) -> Option<Said> {
+pub(super) fn said(body: &Value) -> Option<ModelMessage> {
     let items = &body["output"];
     let (mut calls, mut echo) = (Vec::new(), Vec::new());
     // Items go back in their order. An item's id would name something that the server has not stored.
@@ -74,7 +75,7 @@ pub(super) fn said(body: &Value) -> Option<Said> {
     let is_final = |item: &Value| item["phase"] == "final_answer";
     let has_final = of_type(items, "message").any(is_final);
     let answer = of_type(items, "message").filter(|item| !has_final || is_final(item));
-    Some(Said {
+    Some(ModelMessage {
         text: answer.map(words).collect(),
         calls,
         echo: echo.into(),

@@ -1,7 +1,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use serde_json::json;
+
+use super::json::{list, text};
 use super::*;
+use crate::message::Message;
 
 /// The request that follows `response`, once each of its tool calls has given "ok".
 fn next_request(wire: Wire, model: &str, response: &Value) -> Option<Value> {

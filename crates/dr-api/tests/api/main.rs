@@ -1,8 +1,10 @@
 //! The runtime against a scripted server on loopback, in both wire formats.
 #![cfg(test)]
 
+mod confinement;
 mod conversation;
 mod failures;
+mod servers;
 mod tools;
 
 use std::path::PathBuf;

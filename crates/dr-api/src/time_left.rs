@@ -3,12 +3,12 @@ use std::time::{Duration, Instant};
 use dr_agent::{CallError, Interrupt};
 
 /// A call's time. Only work is charged to it, not waiting for the user or a rate limit.
-pub(crate) struct Allowance<'a> {
+pub(crate) struct TimeLeft<'a> {
     left: Duration,
     interrupt: &'a Interrupt,
 }
 
-impl<'a> Allowance<'a> {
+impl<'a> TimeLeft<'a> {
     pub(crate) fn new(left: Duration, interrupt: &'a Interrupt) -> Self {
         Self { left, interrupt }
     }
