@@ -11,10 +11,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use self::download::Download;
+use dr_t5::{CONFIG, TOKENIZER, WEIGHTS};
+use reqwest::header::HeaderValue;
+
+use self::download::{Download, Step};
 pub use self::error::FetchError;
 use self::error::at;
-use crate::t5::{CONFIG, TOKENIZER, WEIGHTS};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -67,6 +69,12 @@ const FLAN_T5_BASE: Snapshot<'static> = Snapshot {
 pub enum Progress {
     /// Another process is downloading the model, and we wait for it.
     Waiting,
+    /// The hub has had too many requests from us, and we try again after a while.
+    #[non_exhaustive]
+    RateLimited {
+        /// How long.
+        wait: Duration,
+    },
     /// Bytes on disk, over all the model's files.
     #[non_exhaustive]
     Downloading {
@@ -84,6 +92,8 @@ pub struct Hub {
     cache: PathBuf,
     offline: bool,
     stall_timeout: Duration,
+    /// Marked as sensitive, so `Debug` does not show it.
+    authorization: Option<HeaderValue>,
 }
 
 impl Hub {
@@ -97,15 +107,16 @@ impl Hub {
             cache: cache.into(),
             offline: false,
             stall_timeout: DEFAULT_STALL_TIMEOUT,
+            authorization: None,
         }
     }
 
-    /// The hub as `HF_ENDPOINT`, `HF_HUB_CACHE`, `HF_HOME`, `XDG_CACHE_HOME`, `HF_HUB_OFFLINE` and
-    /// `HF_HUB_DOWNLOAD_TIMEOUT` describe it.
+    /// The hub as `HF_ENDPOINT`, `HF_HUB_CACHE`, `HF_HOME`, `XDG_CACHE_HOME`, `HF_HUB_OFFLINE`,
+    /// `HF_HUB_DOWNLOAD_TIMEOUT` and `HF_TOKEN` describe it.
     ///
     /// # Errors
     ///
-    /// If no variable names a cache and there is no home folder.
+    /// If no variable names a cache and there is no home folder, or `HF_TOKEN` cannot be a token.
     pub fn from_env() -> Result<Self, FetchError> {
         Self::from_vars(|name| std::env::var_os(name), std::env::home_dir())
     }
@@ -135,10 +146,12 @@ impl Hub {
             .and_then(|seconds| seconds.parse::<u32>().ok())
             .filter(|&seconds| seconds > 0)
             .map_or(DEFAULT_STALL_TIMEOUT, |s| Duration::from_secs(s.into()));
+        let token = text("HF_TOKEN").filter(|token| !token.trim().is_empty());
         let hub = Self::new(endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT), cache);
         Ok(Self {
             offline,
             stall_timeout,
+            authorization: token.as_deref().map(bearer).transpose()?,
             ..hub
         })
     }
@@ -202,10 +215,14 @@ impl Hub {
                         size: file.size,
                         sha256: file.sha256,
                         stall_timeout: self.stall_timeout,
+                        authorization: self.authorization.as_ref(),
                     };
-                    let mut report = |bytes| {
-                        let done = before + bytes;
-                        report(Progress::Downloading { done, total });
+                    let mut report = |step| match step {
+                        Step::Saved(bytes) => {
+                            let done = before + bytes;
+                            report(Progress::Downloading { done, total });
+                        }
+                        Step::Waiting(wait) => report(Progress::RateLimited { wait }),
                     };
                     download.save(&blob, &mut report).await?;
                 }
@@ -217,6 +234,13 @@ impl Hub {
         }
         Ok(dir)
     }
+}
+
+fn bearer(token: &str) -> Result<HeaderValue, FetchError> {
+    let value = HeaderValue::try_from(format!("Bearer {}", token.trim()));
+    let mut value = value.map_err(|_| FetchError::BadToken)?;
+    value.set_sensitive(true);
+    Ok(value)
 }
 
 fn has_size(path: &Path, size: u64) -> bool {

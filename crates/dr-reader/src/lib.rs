@@ -45,6 +45,8 @@ mod read;
 #[cfg(feature = "research")]
 mod reader;
 mod review;
+#[cfg(feature = "research")]
+mod shared;
 mod t5;
 mod terms;
 

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Client, Response, StatusCode, header};
 use sha2::{Digest, Sha256};
 use tokio::fs::{self, File};
@@ -16,13 +17,26 @@ use super::error::{FetchError, at};
 /// A broken connection is resumed this often, and only if it had brought something.
 const MAX_CONNECTIONS: usize = 8;
 
-type Report<'a> = &'a mut (dyn FnMut(u64) + Send);
+/// A rate limit is waited out this often.
+const MAX_WAITS: u32 = 8;
+/// The hub counts requests over five minutes, so a longer wait is not worth making.
+const MAX_WAIT: Duration = Duration::from_secs(600);
+
+pub(super) enum Step {
+    /// So many bytes of the file are on disk.
+    Saved(u64),
+    Waiting(Duration),
+}
+
+type Report<'a> = &'a mut (dyn FnMut(Step) + Send);
 
 pub(super) struct Download<'a> {
     pub(super) url: String,
     pub(super) size: u64,
     pub(super) sha256: &'a str,
     pub(super) stall_timeout: Duration,
+    /// reqwest drops it at a redirect to another host.
+    pub(super) authorization: Option<&'a HeaderValue>,
 }
 
 impl Download<'_> {
@@ -78,15 +92,14 @@ impl Download<'_> {
         mut start: u64,
         report: Report<'_>,
     ) -> Result<(), FetchError> {
-        report(start);
-        let mut request = client.get(&self.url);
-        if start > 0 {
-            request = request.header(header::RANGE, format!("bytes={start}-"));
-        }
-        let response = self.unless_stalled(request.send()).await?;
+        report(Step::Saved(start));
+        let response = self.request(client, start, report).await?;
         match response.status() {
             StatusCode::PARTIAL_CONTENT => {}
             StatusCode::OK => start = 0,
+            StatusCode::UNAUTHORIZED if self.authorization.is_some() => {
+                return Err(FetchError::BadToken);
+            }
             status => {
                 return Err(FetchError::Status {
                     url: self.url.clone(),
@@ -107,6 +120,37 @@ impl Download<'_> {
         result
     }
 
+    /// Asks for the file from byte `start` on, until the answer is not a rate limit.
+    async fn request(
+        &self,
+        client: &Client,
+        start: u64,
+        report: Report<'_>,
+    ) -> Result<Response, FetchError> {
+        for waits in 0.. {
+            let mut request = client.get(&self.url);
+            if let Some(authorization) = self.authorization {
+                request = request.header(header::AUTHORIZATION, authorization);
+            }
+            if start > 0 {
+                request = request.header(header::RANGE, format!("bytes={start}-"));
+            }
+            let response = self.unless_stalled(request.send()).await?;
+            if response.status() != StatusCode::TOO_MANY_REQUESTS {
+                return Ok(response);
+            }
+            let wait =
+                Duration::from_secs(seconds_to_wait(response.headers()).unwrap_or(2 << waits));
+            if waits == MAX_WAITS || wait > MAX_WAIT {
+                break;
+            }
+            report(Step::Waiting(wait));
+            tokio::time::sleep(wait).await;
+        }
+        let url = self.url.clone();
+        Err(FetchError::RateLimited { url })
+    }
+
     async fn copy(
         &self,
         mut response: Response,
@@ -121,7 +165,7 @@ impl Download<'_> {
                 return Err(self.corrupt());
             }
             file.write_all(&chunk).await.map_err(at(partial))?;
-            report(done);
+            report(Step::Saved(done));
         }
         Ok(())
     }
@@ -155,6 +199,14 @@ impl Download<'_> {
         let url = self.url.clone();
         FetchError::Corrupt { url }
     }
+}
+
+/// From `Retry-After: 30`, or the hub's own `RateLimit: "resolvers";r=0;t=30`.
+fn seconds_to_wait(headers: &HeaderMap) -> Option<u64> {
+    let text = |name| headers.get(name)?.to_str().ok();
+    let reset = || (text("ratelimit")?.split(';')).find_map(|part| part.trim().strip_prefix("t="));
+    let seconds = [text("retry-after"), reset()].into_iter().flatten();
+    seconds.filter_map(|text| text.trim().parse().ok()).max()
 }
 
 async fn length(path: &Path) -> u64 {

@@ -27,6 +27,18 @@ pub enum FetchError {
         /// The status code.
         status: u16,
     },
+    /// `HF_TOKEN` is malformed, or the server does not accept it.
+    #[error("HF_TOKEN is not a valid token; correct it, or unset it, since the model is public")]
+    BadToken,
+    /// The server kept saying that it has had too many requests.
+    #[error(
+        "{url} keeps answering with HTTP 429; try again later, or set HF_TOKEN for a higher limit"
+    )]
+    #[non_exhaustive]
+    RateLimited {
+        /// What was asked for.
+        url: String,
+    },
     /// The connection failed, broke off or stalled.
     #[error("could not download {url}: {reason}; running again resumes")]
     #[non_exhaustive]

@@ -27,6 +27,10 @@ enum Reply {
     StallAfter(usize),
     Redirect,
     NotFound,
+    /// This status and these headers, with no body.
+    Empty(&'static str),
+    /// The file to the bearer of `hf_right`, and 401 to others.
+    Private,
 }
 
 /// A hub on loopback that gives its replies in order.
@@ -48,7 +52,11 @@ impl Server {
             let mut stalled = Vec::new();
             for reply in replies {
                 let (mut stream, _) = listener.accept().await.unwrap();
-                let (path, from) = read_request(&mut stream).await;
+                let (path, from, authorized) = read_request(&mut stream).await;
+                let reply = match reply {
+                    Reply::Private if !authorized => Reply::Empty("401 Unauthorized"),
+                    reply => reply,
+                };
                 log.lock().unwrap().push((path, from));
                 stream.write_all(&response(reply, from)).await.unwrap();
                 if let Reply::StallAfter(_) = reply {
@@ -84,23 +92,29 @@ impl Server {
     }
 }
 
-async fn read_request(stream: &mut TcpStream) -> (String, usize) {
+async fn read_request(stream: &mut TcpStream) -> (String, usize, bool) {
     let mut lines = BufReader::new(stream).lines();
     let first = lines.next_line().await.unwrap().unwrap();
-    let mut from = 0;
+    let (mut from, mut authorized) = (0, false);
     while let Some(line) = lines.next_line().await.unwrap().filter(|l| !l.is_empty()) {
+        authorized |= line == "authorization: Bearer hf_right";
         if let Some(range) = line.strip_prefix("range: bytes=") {
             from = range.trim_end_matches('-').parse().unwrap();
         }
     }
-    (first.split(' ').nth(1).unwrap().to_owned(), from)
+    (
+        first.split(' ').nth(1).unwrap().to_owned(),
+        from,
+        authorized,
+    )
 }
 
 fn response(reply: Reply, from: usize) -> Vec<u8> {
     let ranged = if from > 0 { "206 Partial" } else { "200 OK" };
     let rest = &BODY[from..];
     let (status, body, sent) = match reply {
-        Reply::Honest => (ranged, rest, rest.len()),
+        Reply::Empty(status) => (status, &[][..], 0),
+        Reply::Honest | Reply::Private => (ranged, rest, rest.len()),
         Reply::HangUpAfter(sent) | Reply::StallAfter(sent) => (ranged, rest, sent),
         Reply::Whole(body) => ("200 OK", body, body.len()),
         Reply::Redirect => ("302 Found\r\nlocation: /cdn", &[][..], 0),
@@ -181,6 +195,55 @@ async fn names_a_refusal() {
     let server = Server::start(&[Reply::NotFound]).await;
     let error = server.fetch().await.unwrap_err();
     assert!(matches!(error, FetchError::Status { status: 404, .. }));
+}
+
+#[tokio::test]
+async fn waits_out_a_rate_limit_for_as_long_as_it_is_told() {
+    let soon = Reply::Empty("429 Slow\r\nretry-after: 0");
+    let reset = Reply::Empty("429 Slow\r\nratelimit: \"resolvers\";r=0;t=0");
+    let server = Server::start(&[soon, reset, Reply::Honest]).await;
+    let mut waits = Vec::new();
+    let mut report = |progress| {
+        if let Progress::RateLimited { wait } = progress {
+            waits.push(wait);
+        }
+    };
+    let fetched = server.hub.fetch_snapshot(&SNAPSHOT, &mut report).await;
+    assert!(fetched.is_ok());
+    assert_eq!(waits, [Duration::ZERO; 2]);
+
+    let tomorrow = Reply::Empty("429 Slow\r\nretry-after: 86400");
+    for replies in [&[soon; 9][..], &[tomorrow]] {
+        let error = Server::start(replies).await.fetch().await.unwrap_err();
+        assert!(matches!(error, FetchError::RateLimited { .. }), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn sends_the_token_to_the_hub_alone_and_never_shows_it() {
+    let with_token = async |token: &'static str, reply| {
+        let mut server = Server::start(&[reply]).await;
+        let var = |name: &str| (name == "HF_TOKEN").then(|| token.into());
+        server.hub.authorization = Hub::from_vars(var, Some("/me".into()))?.authorization;
+        assert!(!format!("{:?}", server.hub).contains("hf_"));
+        server.fetch().await
+    };
+    assert_eq!(
+        with_token("hf_right\n", Reply::Private).await.unwrap(),
+        BODY
+    );
+
+    let other = Server::start(&[Reply::Private]).await;
+    let away = format!("302 Found\r\nlocation: {}/cdn", other.hub.endpoint).leak();
+    for (token, reply) in [
+        ("hf_wrong", Reply::Private),
+        ("hf_\nright", Reply::Private),
+        ("hf_right", Reply::Empty(away)),
+    ] {
+        let error = with_token(token, reply).await.unwrap_err();
+        assert!(matches!(error, FetchError::BadToken), "{error}");
+    }
+    assert_eq!(other.offsets(), [0]);
 }
 
 #[tokio::test]

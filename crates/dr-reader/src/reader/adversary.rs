@@ -8,7 +8,10 @@ use dr_research::{Adversary, Challenge};
 use dr_scoring::{Claim, DEFAULT_DELTA};
 use serde_json::{Value, json};
 
-use super::{Reader, Trouble, call, off_thread, question_in, reply};
+use super::call::{Trouble, call, reply};
+use super::claim_text::question_in;
+use super::state::Reader;
+use crate::shared::off_thread;
 use crate::{Assertion, Document, Opinion};
 
 /// How many other documents are looked through for each source.
@@ -57,7 +60,7 @@ impl Reader {
             let documents = Arc::new((cited, others));
             for claim in group {
                 let (assertion, documents) = (assertion(claim), documents.clone());
-                let opinion = self.with_model(move |model, stop| {
+                let opinion = self.model.run(move |model, stop| {
                     assertion.review(&documents.0, &documents.1, model, stop)
                 });
                 verdicts.push(verdict(claim, opinion.await?));

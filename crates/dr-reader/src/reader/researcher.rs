@@ -9,8 +9,11 @@ use dr_roadmap::TaskKind;
 use dr_text::Bm25;
 use serde_json::{Map, Value, json};
 
+use super::call::{Trouble, call};
 use super::choose::{Named, named};
-use super::{Reader, Trouble, call, claim_text, off_thread};
+use super::claim_text::claim_text;
+use super::state::Reader;
+use crate::shared::off_thread;
 use crate::terms::terms;
 use crate::{Document, Field, Finding};
 
@@ -96,15 +99,15 @@ impl Reader {
             return Err(Trouble::Unable(problem));
         }
         let task = brief.task.replace(&brief.shared_output, "");
-        off_thread(move |stop| {
+        let best = off_thread(move |stop| {
             let indexed = (urls.iter().zip(&texts).take_while(|_| !stop()))
                 .map(|(url, text)| terms(url.trim_start_matches("file:sources/")) + &terms(text));
             match Bm25::rank_once(indexed, &terms(&task)).first() {
                 Some(&(best, _)) => Ok(urls.swap_remove(best)),
                 None => Err(urls),
             }
-        })
-        .await
+        });
+        Ok(best.await?)
     }
 
     async fn read_all(
@@ -117,7 +120,9 @@ impl Reader {
         let mut findings = Vec::new();
         for field in fields {
             let (field, document) = (field.clone(), document.clone());
-            let finding = self.with_model(move |model, stop| field.read(&document, model, stop));
+            let finding = self
+                .model
+                .run(move |model, stop| field.read(&document, model, stop));
             findings.push(finding.await?);
         }
         Ok((document.name(), findings))

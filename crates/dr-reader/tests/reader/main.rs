@@ -3,6 +3,7 @@
 
 mod documents;
 mod fields;
+mod real_model;
 mod review;
 #[cfg(feature = "research")]
 mod roles;
