@@ -1,27 +1,14 @@
 //! Taking the JSON out of a model's reply.
 
+mod error;
 mod parse;
 mod scan;
 
 use serde_json::Value;
 
+pub use error::JsonError;
 pub use parse::{JSON_DEPTH_LIMIT, parse_json};
-use scan::{Candidate, Place, Scanner};
-
-/// Why a reply gave no JSON. The message is written to be sent back to the model.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum JsonError {
-    /// There is only prose.
-    #[error("the reply holds no JSON; answer with one JSON value")]
-    NotFound,
-    /// A value starts and does not end.
-    #[error("the JSON is cut off before its end; send the whole value again, shorter if need be")]
-    CutOff,
-    /// A value is malformed, or not in the shape that was asked for.
-    #[error("the JSON is not valid: {0}; send the whole value again, corrected")]
-    Invalid(String),
-}
+use scan::{Candidate, Prominence, Scanner};
 
 /// The JSON value that `text` answers with: all of it, or an object or array inside prose or a fence.
 ///
@@ -81,7 +68,7 @@ pub fn extract_json_where(text: &str, accept: impl Fn(&Value) -> bool) -> Result
 
 fn beats(later: &Candidate, earlier: &Candidate) -> bool {
     match (later.place, earlier.place) {
-        (Place::Block, _) => true,
+        (Prominence::Block, _) => true,
         (a, b) if a == b => later.length >= earlier.length,
         (a, b) => a > b,
     }

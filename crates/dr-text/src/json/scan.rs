@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
-use super::{JsonError, parse_json};
+use super::error::JsonError;
+use super::parse::parse_json;
 
 /// Where a value stands, from the least to the most likely to be the answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Place {
+pub(super) enum Prominence {
     /// In a fence of another language, or a list of numbers that may be a citation.
     Aside,
     Inline,
@@ -17,7 +18,7 @@ pub(super) enum Place {
 #[derive(Debug)]
 pub(super) struct Candidate {
     pub(super) value: Result<Value, JsonError>,
-    pub(super) place: Place,
+    pub(super) place: Prominence,
     pub(super) length: usize,
 }
 
@@ -101,12 +102,12 @@ impl<'a> Scanner<'a> {
         }
         let has_own_lines = starts_line(before) && (!closed || ends_line(after));
         let mut place = match self.fence {
-            Fence::Other => Place::Aside,
+            Fence::Other => Prominence::Aside,
             Fence::Json if starts_line(before) || before.trim_end().ends_with("json") => {
-                Place::Block
+                Prominence::Block
             }
-            _ if has_own_lines => Place::Block,
-            _ => Place::Inline,
+            _ if has_own_lines => Prominence::Block,
+            _ => Prominence::Inline,
         };
         match &value {
             Ok(Value::Array(items))
@@ -118,7 +119,7 @@ impl<'a> Scanner<'a> {
                 if items.len() == 1 || is_code || is_checkbox {
                     return None;
                 } else if !items.is_empty() {
-                    place = Place::Aside;
+                    place = Prominence::Aside;
                 }
             }
             Ok(Value::Array(_)) if after.starts_with('(') => return None,
@@ -128,7 +129,7 @@ impl<'a> Scanner<'a> {
                 ));
             }
             Err(_) if self.fence == Fence::Other => return None,
-            Err(JsonError::CutOff) => place = Place::Block,
+            Err(JsonError::CutOff) => place = Prominence::Block,
             _ => {}
         }
         self.after_broken |= value.is_err();
