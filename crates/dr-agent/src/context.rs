@@ -122,9 +122,12 @@ impl CallContext {
         *self.run_spent.total() += usage;
     }
 
-    /// Raises what the call has used to `total`, for a runtime that reports running totals.
-    pub fn spend_up_to(&self, total: Usage) {
-        self.spend(total.beyond(&self.spent()));
+    /// Replaces what the call has used, for a runtime that reports running totals or estimates.
+    pub fn set_spent(&self, total: Usage) {
+        let before = std::mem::replace(&mut *self.spent.total(), total);
+        let mut run = self.run_spent.total();
+        *run = run.beyond(&before);
+        *run += total;
     }
 
     /// What the call has used so far.

@@ -14,10 +14,11 @@ use serde_json::json;
 
 use self::events::Transcript;
 use crate::ProbeError;
-use crate::mcp;
+use crate::confinement::warn_of_refusal;
 use crate::program::{Product, Program};
 use crate::session::{Session, unprepared};
 use crate::supervisor::Supervisor;
+use crate::{mcp, served_tools};
 
 static CLAUDE: Product = Product {
     name: "claude",
@@ -33,7 +34,7 @@ static CLAUDE: Product = Product {
 /// |---|---|
 /// | `ReadOnly` | Read and search files in the call's folder |
 /// | `Output` | Also write that one file |
-/// | `Folder` | Also edit files in the folder, and run commands, which are not confined |
+/// | `Folder` | Also edit files in the [scope](Call::scope), and run commands in the [sandbox](CallContext::sandbox) |
 ///
 /// No role loads the folder's hooks, settings or MCP servers. Of the user's own settings, those
 /// that say how to reach a model are kept, and so are their deny rules.
@@ -94,18 +95,20 @@ impl AgentRuntime for ClaudeRuntime {
         capabilities.reports_cost = true;
         capabilities.approves_tools = true;
         capabilities.has_claude_models = true;
+        capabilities.runs_model_commands = true;
+        capabilities.keeps_edit_scope = true;
         capabilities
     }
 
     async fn call(&self, call: &Call, context: &CallContext) -> Result<Reply, CallError> {
         let prompt = prompt(call)?;
         let supervisor = Supervisor::start(call, context);
-        let server = mcp::Server::start(call.tools.clone()).await;
+        let tools = served_tools::already_approved(call, &supervisor);
+        let server = mcp::Server::start(tools, mcp::Responses::Whole).await;
         let server = server.map_err(unprepared)?;
-        let (command, _files) =
-            launch::command(&self.program, call, context.asks(), server.as_ref())?;
-        let mut session = Session::start(&self.program, command, call, &supervisor)?;
-        if context.asks() {
+        let (command, _files) = launch::command(&self.program, call, context, server.as_ref())?;
+        let mut session = Session::start(&self.program, command, &call.folder, &supervisor)?;
+        if launch::puts_edits_to_us(call, context) {
             let message = json!({"type": "user", "message": {"role": "user", "content": prompt}});
             session.send(format!("{message}\n"));
         } else {
@@ -114,6 +117,7 @@ impl AgentRuntime for ClaudeRuntime {
         }
 
         let mut transcript = Transcript::new(&supervisor);
+        let mut has_warned = false;
         let outcome = loop {
             let event = match session.next().await {
                 Ok(event) => event,
@@ -127,18 +131,28 @@ impl AgentRuntime for ClaudeRuntime {
                     break Err(session.fail(ending).await);
                 }
             };
+            if event["type"] == "user" && !has_warned {
+                let errors = event["tool_use_result"].to_string();
+                let is_command = event["tool_use_result"].get("stdout").is_some()
+                    || errors.contains("Exit code");
+                has_warned = is_command && warn_of_refusal(call, context, &errors);
+            }
             if event["type"] == "control_request" {
                 let response = permission::respond(&event, call, &supervisor).await;
                 session.send(format!("{response}\n"));
             } else if let Some(outcome) = transcript.hear(&event) {
                 if event["type"] == "result" {
                     session.linger().await;
+                } else if matches!(outcome, Err(CallError::OverBudget(_)))
+                    && let Some(result) = session.interrupt_for("result").await
+                {
+                    transcript.count(&result);
                 }
                 session.stop().await;
                 break outcome;
             }
         };
-        context.spend(transcript.usage());
+        context.set_spent(transcript.usage());
         outcome
     }
 }

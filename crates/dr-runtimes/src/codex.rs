@@ -3,7 +3,6 @@
 mod events;
 mod failure;
 mod launch;
-mod tools;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -17,10 +16,10 @@ use jiff::{Timestamp, ZonedDateTime};
 use self::events::Transcript;
 use self::launch::Grant;
 use crate::ProbeError;
-use crate::mcp;
 use crate::program::{Product, Program};
 use crate::session::{Session, unprepared};
 use crate::supervisor::Supervisor;
+use crate::{mcp, served_tools};
 
 static CODEX: Product = Product {
     name: "codex",
@@ -106,6 +105,8 @@ impl AgentRuntime for CodexRuntime {
         let mut capabilities = Capabilities::default();
         capabilities.reports_tokens = true;
         capabilities.approves_tools = true;
+        capabilities.runs_model_commands = true;
+        capabilities.prefers_single_review = true;
         capabilities
     }
 
@@ -117,10 +118,13 @@ impl AgentRuntime for CodexRuntime {
         let command = self.program.command()?;
         let supervisor = Supervisor::start(call, context);
         let grant = Grant::obtain(call, &supervisor).await;
-        let server = mcp::Server::start(tools::for_call(call, &supervisor)).await;
+        let mut tools = served_tools::asking_first(call, &supervisor);
+        tools.extend(served_tools::write_output(call, &supervisor));
+        let server = mcp::Server::start(tools, mcp::Responses::Whole).await;
         let server = server.map_err(unprepared)?;
         let command = launch::configure(command, &self.program, call, grant, server.as_ref())?;
-        let mut session = Session::start(&self.program, command, call, &supervisor)?;
+        let command = launch::add_writable(command, grant, context);
+        let mut session = Session::start(&self.program, command, &call.folder, &supervisor)?;
         session.send(prompt);
         session.close_input();
 

@@ -6,16 +6,15 @@ use dr_agent::{
 };
 use dr_process::{Command, Ending, Output, ScratchFolder};
 
+use crate::confinement::{warn_of_refusal, with_keys};
 use crate::session::unprepared;
-use crate::words::over_limit;
+use crate::words::{over_limit, with_advice};
 
 /// `EX_UNAVAILABLE` and `EX_TEMPFAIL` of sysexits.h.
 const UNUSABLE: i32 = 69;
 const RATE_LIMITED: i32 = 75;
 /// What the shell exits with when the program is not executable, or not there.
 const CANNOT_START: [i32; 2] = [126, 127];
-/// `ENOEXEC`, on Linux and macOS alike.
-const NOT_A_PROGRAM: i32 = 8;
 
 /// Runs a shell command for each call: the prompt on its input, the reply on its output.
 ///
@@ -32,6 +31,9 @@ const NOT_A_PROGRAM: i32 = 8;
 /// Exit code 0 is a reply and 75 a rate limit. 69 means that the runtime is unusable, as do the
 /// shell's 126 and 127, so that a mistyped command fails no task. Any other is a crash, and so is
 /// more than [`OUTPUT_LIMIT`](dr_process::OUTPUT_LIMIT) on standard output.
+///
+/// The command is trusted. It is confined only if the context has a
+/// [sandbox](CallContext::sandbox), which a dispatcher does not give it by default.
 #[derive(Debug, Clone)]
 pub struct CommandRuntime {
     command: String,
@@ -46,37 +48,13 @@ impl CommandRuntime {
     }
 
     async fn run(&self, input: &Path, call: &Call, context: &CallContext) -> io::Result<Output> {
-        if let Some(direct) = self.without_shell(&call.folder) {
-            match Self::run_as(direct, input, call, context).await {
-                // Only the shell runs a builtin or a script with no `#!`, and it words the errors.
-                Err(error) if could_not_start(&error) => {}
-                result => return result,
+        let command = match context.sandbox() {
+            // The command is what calls the model, so it keeps the keys.
+            Some(sandbox) => {
+                Command::shell(&self.command).sandbox(&with_keys(sandbox), &call.folder)
             }
-        }
-        Self::run_as(Command::shell(&self.command), input, call, context).await
-    }
-
-    /// The command, if it is only plain words. A shell would start just that, and cost a process.
-    fn without_shell(&self, folder: &Path) -> Option<Command> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || " _-./,:+@".contains(c);
-        let mut words = self.command.split_whitespace();
-        let program = words
-            .next()
-            .filter(|_| self.command.chars().all(is_plain))?;
-        let folder = std::path::absolute(folder).ok()?;
-        let command = match program.contains('/') {
-            true => Command::new(folder.join(program)),
-            false => Command::new(program),
+            None => Command::shell(&self.command),
         };
-        Some(command.args(words).env("PWD", folder))
-    }
-
-    async fn run_as(
-        command: Command,
-        input: &Path,
-        call: &Call,
-        context: &CallContext,
-    ) -> io::Result<Output> {
         let read_only = if call.access == Access::ReadOnly {
             "1"
         } else {
@@ -124,11 +102,12 @@ impl AgentRuntime for CommandRuntime {
         let input = scratch.path().join("input.json");
         fs::write(&input, call.input.to_string()).map_err(unprepared)?;
         let output = self.run(&input, call, context).await.map_err(|error| {
-            let folder = call.folder.display();
+            let (folder, error) = (call.folder.display(), with_advice(&error));
             CallError::Unusable(format!(
                 "could not run the agent command in {folder}: {error}"
             ))
         })?;
+        warn_of_refusal(call, context, &output.stderr.text());
         match output.ending {
             Ending::Interrupted => Err(CallError::Cancelled),
             _ if output.stdout.is_truncated() => Err(CallError::Crashed(
@@ -145,13 +124,6 @@ impl AgentRuntime for CommandRuntime {
             Ending::TimedOut => Err(CallError::TimedOut),
         }
     }
-}
-
-fn could_not_start(error: &io::Error) -> bool {
-    matches!(
-        error.kind(),
-        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
-    ) || error.raw_os_error() == Some(NOT_A_PROGRAM)
 }
 
 /// What the command wrote as errors, or failing that as output.

@@ -2,8 +2,9 @@
 //!
 //! [`ClaudeRuntime`] and [`CodexRuntime`] run the Claude Code and Codex programs headless, each
 //! held to what its call's [`Access`](dr_agent::Access) allows, and hand them the call's tools over
-//! MCP. [`CommandRuntime`] makes an agent of any program. All need a Tokio runtime with I/O and
-//! time enabled.
+//! MCP. [`AcpRuntime`] does the same for Gemini CLI, OpenCode and other agents that speak the Agent
+//! Client Protocol. [`CommandRuntime`] makes an agent of any program. All need a Tokio runtime with
+//! I/O and time enabled.
 //!
 //! ```
 //! use dr_agent::{AgentRuntime, Call, CallContext, Role};
@@ -20,17 +21,22 @@
 //! # }
 //! ```
 
+mod acp;
 mod claude;
 mod codex;
 mod command;
+mod confinement;
+mod edits;
 mod instructions;
 mod mcp;
 mod program;
+mod served_tools;
 mod session;
 mod supervisor;
 mod time_limit;
 mod words;
 
+pub use acp::AcpRuntime;
 pub use claude::ClaudeRuntime;
 pub use codex::CodexRuntime;
 pub use command::CommandRuntime;

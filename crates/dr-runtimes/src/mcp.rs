@@ -1,8 +1,9 @@
 //! Hands a call's tools to an agent program, over the Model Context Protocol.
 //!
 //! Each call has its own server and token, and both end with the call. The transport is
-//! streamable HTTP in its simplest form: no sessions, and one JSON response to each POST.
+//! streamable HTTP in its simplest form: no sessions, and one response to each POST.
 
+mod body;
 mod rpc;
 
 use std::convert::Infallible;
@@ -13,9 +14,9 @@ use std::time::Duration;
 
 use dr_agent::Tool;
 use dr_process::OUTPUT_LIMIT;
-use http_body_util::{BodyExt, Limited};
+use http_body_util::{BodyExt, Either, Limited};
 use hyper::body::Incoming;
-use hyper::header::{ALLOW, AUTHORIZATION, CONTENT_TYPE, HeaderValue, ORIGIN};
+use hyper::header::{ACCEPT, ALLOW, AUTHORIZATION, CONTENT_TYPE, HeaderValue, ORIGIN};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode};
@@ -23,13 +24,26 @@ use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
-/// The server's name in a program's configuration.
-pub(crate) const NAME: &str = "dr";
-/// What both programs put before the names of its tools.
+use self::body::LateBody;
+pub(crate) use self::rpc::NAME;
+
+/// What Claude Code and Codex put before the names of its tools.
 pub(crate) const PREFIX: &str = "mcp__dr__";
 /// How long a program is told to wait for a tool, in place of its own minute or so. A tool may be
 /// waiting all night for the user's approval, and the call's own limit is what bounds it.
 pub(crate) const TOOL_SECONDS: i64 = 7 * 24 * 60 * 60;
+
+/// How responses are sent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Responses {
+    /// As JSON, once they are ready.
+    Whole,
+    /// As an event stream, to a client that accepts one. Gemini CLI gives up on a tool whose
+    /// response has not begun within a minute.
+    Streamed,
+}
+
+type Body = Either<String, LateBody>;
 
 /// Serves tools on loopback until dropped, which also drops the tool calls under way.
 pub(crate) struct Server {
@@ -41,22 +55,25 @@ pub(crate) struct Server {
 struct Endpoint {
     authorization: String,
     tools: Vec<Arc<dyn Tool>>,
+    responses: Responses,
 }
 
 impl Server {
     /// A server for `tools`, unless there are none.
-    pub(crate) async fn start(tools: Vec<Arc<dyn Tool>>) -> io::Result<Option<Self>> {
+    pub(crate) async fn start(
+        tools: Vec<Arc<dyn Tool>>,
+        responses: Responses,
+    ) -> io::Result<Option<Self>> {
         if tools.is_empty() {
             return Ok(None);
         }
-        let mut secret = [0; 16];
-        getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
-        let token = format!("{:032x}", u128::from_ne_bytes(secret));
+        let token = random_token()?;
         let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = format!("http://{}/mcp", socket.local_addr()?);
         let endpoint = Endpoint {
             authorization: format!("Bearer {token}"),
             tools,
+            responses,
         };
         let mut listener = JoinSet::new();
         listener.spawn(listen(socket, Arc::new(endpoint)));
@@ -66,6 +83,13 @@ impl Server {
             _listener: listener,
         }))
     }
+}
+
+/// A password for one call.
+pub(crate) fn random_token() -> io::Result<String> {
+    let mut secret = [0; 16];
+    getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(format!("{:032x}", u128::from_ne_bytes(secret)))
 }
 
 async fn listen(socket: TcpListener, endpoint: Arc<Endpoint>) {
@@ -87,7 +111,7 @@ async fn listen(socket: TcpListener, endpoint: Arc<Endpoint>) {
 }
 
 impl Endpoint {
-    async fn respond(&self, request: Request<Incoming>) -> Response<String> {
+    async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Response<Body> {
         let given = request.headers().get(AUTHORIZATION);
         let has_token = given.is_some_and(|v| same(v.as_bytes(), self.authorization.as_bytes()));
         // Only a browser sends an origin, and no web page has any business here.
@@ -100,22 +124,45 @@ impl Endpoint {
             response.headers_mut().insert(ALLOW, allowed);
             return response;
         }
+        let version = request.headers().get("mcp-protocol-version");
+        if let Some(refusal) = version.and_then(|version| rpc::refuse_version(version.as_bytes())) {
+            let mut response = of_type("application/json", Either::Left(refusal.to_string()));
+            *response.status_mut() = StatusCode::BAD_REQUEST;
+            return response;
+        }
+        let accepted = request
+            .headers()
+            .get(ACCEPT)
+            .and_then(|types| types.to_str().ok());
+        let may_stream = self.responses == Responses::Streamed
+            && accepted.is_some_and(|types| types.contains("text/event-stream"));
         let body = Limited::new(request.into_body(), OUTPUT_LIMIT).collect();
         let Ok(body) = body.await.map(|body| body.to_bytes()) else {
             return empty(StatusCode::PAYLOAD_TOO_LARGE);
         };
-        let Some(reply) = rpc::answer(&body, &self.tools).await else {
-            return empty(StatusCode::ACCEPTED);
-        };
-        let mut response = Response::new(reply.to_string());
-        let json = HeaderValue::from_static("application/json");
-        response.headers_mut().insert(CONTENT_TYPE, json);
-        response
+        if may_stream && rpc::calls_a_tool(&body) {
+            let event = async move {
+                let reply = rpc::answer(&body, &self.tools).await.unwrap_or_default();
+                format!("event: message\ndata: {reply}\n\n")
+            };
+            return of_type("text/event-stream", Either::Right(LateBody::new(event)));
+        }
+        match rpc::answer(&body, &self.tools).await {
+            Some(reply) => of_type("application/json", Either::Left(reply.to_string())),
+            None => empty(StatusCode::ACCEPTED),
+        }
     }
 }
 
-fn empty(status: StatusCode) -> Response<String> {
-    let mut response = Response::new(String::new());
+fn of_type(content_type: &'static str, body: Body) -> Response<Body> {
+    let mut response = Response::new(body);
+    let content_type = HeaderValue::from_static(content_type);
+    response.headers_mut().insert(CONTENT_TYPE, content_type);
+    response
+}
+
+fn empty(status: StatusCode) -> Response<Body> {
+    let mut response = Response::new(Either::Left(String::new()));
     *response.status_mut() = status;
     response
 }
@@ -127,37 +174,4 @@ fn same(given: &[u8], secret: &[u8]) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    use tokio::net::TcpStream;
-
-    use super::rpc::tests::Echo;
-    use super::*;
-
-    async fn status(server: &Server, method: &str, headers: &str) -> String {
-        let address = server.url.split('/').nth(2).unwrap();
-        let body = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
-        let request = format!(
-            "{method} /mcp HTTP/1.1\r\nconnection: close\r\n{headers}content-length: {}\r\n\r\n{body}",
-            body.len()
-        );
-        let mut stream = TcpStream::connect(address).await.unwrap();
-        stream.write_all(request.as_bytes()).await.unwrap();
-        let mut start = [0; 12];
-        stream.read_exact(&mut start).await.unwrap();
-        String::from_utf8_lossy(&start[9..]).into_owned()
-    }
-
-    #[tokio::test]
-    async fn only_the_holder_of_this_servers_token_is_served() {
-        let start = async || Server::start(vec![Arc::new(Echo)]).await.unwrap().unwrap();
-        let (server, other) = (start().await, start().await);
-        let bearer = |server: &Server| format!("authorization: Bearer {}\r\n", server.token);
-        let from_a_page = bearer(&server) + "origin: http://127.0.0.1\r\n";
-        assert_eq!(status(&server, "POST", &bearer(&server)).await, "200");
-        assert_eq!(status(&server, "GET", &bearer(&server)).await, "405");
-        for headers in [String::new(), bearer(&other), from_a_page] {
-            assert_eq!(status(&server, "POST", &headers).await, "403");
-        }
-    }
-}
+mod tests;

@@ -98,6 +98,14 @@ impl Program {
         value.filter(|value| !value.is_empty())
     }
 
+    /// The names of the variables that the program will see.
+    pub(crate) fn variable_names(&self) -> Vec<OsString> {
+        match &self.environment {
+            Some(vars) => vars.iter().map(|(name, _)| name.clone()).collect(),
+            None => env::vars_os().map(|(name, _)| name).collect(),
+        }
+    }
+
     /// The folder that `variable` names, else `in_home` under the user's home folder.
     pub(crate) fn user_folder(&self, variable: &str, in_home: &str) -> Option<PathBuf> {
         let by_default = || Some(PathBuf::from(self.var("HOME")?).join(in_home));
@@ -173,7 +181,8 @@ impl Program {
             .await
             .map_err(|error| ProbeError::Broken(format!("could not run {what}: {error}")))?;
         if output.ending == Ending::Exited(0) {
-            return Ok(output.stdout.text().into_owned());
+            // Some print their help as an error.
+            return Ok((output.stdout.text() + output.stderr.text()).into_owned());
         }
         let words = last_words(&what, output.ending, &output.stderr.text());
         Err(ProbeError::Broken(words))

@@ -1,4 +1,4 @@
-//! The tools that Codex gets from us. It cannot ask before it uses one, so each tool asks.
+//! The tools that an agent program gets from us, over MCP.
 
 use std::fs;
 use std::io::{self, Write};
@@ -12,27 +12,44 @@ use crate::supervisor::{Supervisor, describe};
 
 const REFUSED: &str = "The user refused this.";
 
-pub(super) fn for_call(call: &Call, supervisor: &Arc<Supervisor>) -> Vec<Arc<dyn Tool>> {
-    let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
-    for tool in &call.tools {
-        let (tool, supervisor) = (tool.clone(), supervisor.clone());
-        tools.push(Arc::new(Approved { tool, supervisor }));
-    }
-    if let Some(path) = call.output() {
-        let (path, supervisor) = (path.to_owned(), supervisor.clone());
-        tools.push(Arc::new(WriteOutput { path, supervisor }));
-    }
-    tools
+/// The call's tools, for a program that cannot ask before it uses one. Each tool asks.
+pub(crate) fn asking_first(call: &Call, supervisor: &Arc<Supervisor>) -> Vec<Arc<dyn Tool>> {
+    served(call, supervisor, true)
 }
 
+/// The call's tools, for a program that does its own asking.
+pub(crate) fn already_approved(call: &Call, supervisor: &Arc<Supervisor>) -> Vec<Arc<dyn Tool>> {
+    served(call, supervisor, false)
+}
+
+/// A tool that writes the call's output file, if it has one.
+pub(crate) fn write_output(call: &Call, supervisor: &Arc<Supervisor>) -> Option<Arc<dyn Tool>> {
+    let (path, supervisor) = (call.output()?.to_owned(), supervisor.clone());
+    Some(Arc::new(WriteOutput { path, supervisor }))
+}
+
+fn served(call: &Call, supervisor: &Arc<Supervisor>, asks: bool) -> Vec<Arc<dyn Tool>> {
+    let serve = |tool: &Arc<dyn Tool>| -> Arc<dyn Tool> {
+        let (tool, supervisor) = (tool.clone(), supervisor.clone());
+        Arc::new(Served {
+            tool,
+            supervisor,
+            asks,
+        })
+    };
+    call.tools.iter().map(serve).collect()
+}
+
+/// A tool whose results hold no secret.
 #[derive(Debug)]
-struct Approved {
+struct Served {
     tool: Arc<dyn Tool>,
     supervisor: Arc<Supervisor>,
+    asks: bool,
 }
 
 #[async_trait]
-impl Tool for Approved {
+impl Tool for Served {
     fn name(&self) -> &str {
         self.tool.name()
     }
@@ -47,10 +64,17 @@ impl Tool for Approved {
 
     async fn call(&self, arguments: Value) -> Result<String, String> {
         let detail = describe(&arguments);
-        if !self.supervisor.allows(self.name(), &detail).await {
+        if self.asks && !self.supervisor.allows(self.name(), &detail).await {
             return Err(REFUSED.into());
         }
-        self.tool.call(arguments).await
+        let redact = |text: String| {
+            self.supervisor
+                .context
+                .redactor()
+                .redact(&text)
+                .into_owned()
+        };
+        self.tool.call(arguments).await.map(redact).map_err(redact)
     }
 }
 

@@ -1,10 +1,11 @@
 //! One run of a program that prints a JSON event on each line.
 
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dr_agent::{Call, CallError};
+use dr_agent::CallError;
 use dr_process::{Child, Command, Ending, OUTPUT_LIMIT};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -15,7 +16,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::program::{ProbeError, Program};
 use crate::supervisor::Supervisor;
-use crate::words::{last_words, over_limit};
+use crate::words::{last_words, over_limit, with_advice};
 
 /// How long a program has to exit once we have all that we want from it.
 const LINGER: Duration = Duration::from_secs(2);
@@ -25,6 +26,7 @@ const KEPT_STDERR: usize = 64 << 10;
 /// The type of the event that stands in for one that was too large to read.
 pub(crate) const OVERSIZED: &str = "dr.oversized";
 
+/// A running agent program, whose three streams are served in the background.
 pub(crate) struct Session<'a> {
     program: &'a Program,
     supervisor: Arc<Supervisor>,
@@ -43,14 +45,15 @@ impl<'a> Session<'a> {
     pub(crate) fn start(
         program: &'a Program,
         command: Command,
-        call: &Call,
+        folder: &Path,
         supervisor: &Arc<Supervisor>,
     ) -> Result<Self, CallError> {
         if supervisor.context.interrupt.is_raised() {
             return Err(CallError::Cancelled);
         }
-        let mut child = command.current_dir(&call.folder).spawn().map_err(|error| {
-            let (name, folder) = (program.product.name, call.folder.display());
+        let mut child = command.current_dir(folder).spawn().map_err(|error| {
+            let (name, folder) = (program.product.name, folder.display());
+            let error = with_advice(&error);
             CallError::Unusable(format!("could not start {name} in {folder}: {error}"))
         })?;
         let (input, to_write) = mpsc::unbounded_channel();
@@ -156,7 +159,7 @@ impl<'a> Session<'a> {
     }
 
     /// Ends a program that gave no result, and says what that means for the call.
-    pub(crate) async fn fail(mut self, ending: Ending) -> CallError {
+    pub(crate) async fn fail(&mut self, ending: Ending) -> CallError {
         let words = last_words(self.program.product.name, ending, &self.stop().await);
         match ending {
             Ending::TimedOut => CallError::TimedOut,
@@ -177,6 +180,7 @@ impl<'a> Session<'a> {
 
 /// A failure of this machine, such as a full disk, before the program starts.
 pub(crate) fn unprepared(error: io::Error) -> CallError {
+    let error = with_advice(&error);
     CallError::Unusable(format!("could not prepare the call: {error}"))
 }
 

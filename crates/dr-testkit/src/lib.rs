@@ -25,6 +25,7 @@
 mod answer;
 mod http;
 mod model;
+mod page;
 mod request;
 mod sandbox;
 mod site;
@@ -32,9 +33,10 @@ mod wire;
 
 pub use answer::Answer;
 pub use model::ModelServer;
+pub use page::Page;
 pub use request::{Request, ToolResult, Wire};
 pub use sandbox::Sandbox;
-pub use site::{Page, Site};
+pub use site::Site;
 
 fn lock<T: ?Sized>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex

@@ -13,6 +13,8 @@ pub enum Wire {
     Responses,
     /// OpenAI Chat Completions, at any path that ends in `/chat/completions`.
     Chat,
+    /// Google's, at any path that ends in `:generateContent` or `:streamGenerateContent`.
+    Gemini,
 }
 
 /// What a client sent, the same in every format.
@@ -45,7 +47,7 @@ pub struct Request {
 pub struct ToolResult {
     /// Its text.
     pub text: String,
-    /// Whether it is marked as an error, which only [`Wire::Messages`] can do.
+    /// Whether it is marked as an error, which only [`Wire::Messages`] and [`Wire::Gemini`] can do.
     pub is_error: bool,
 }
 
@@ -66,6 +68,10 @@ impl Request {
         let path = path.as_ref().to_string_lossy();
         if self.is_from("claude") {
             Answer::tool("Write", json!({"file_path": path, "content": content}))
+        } else if self.is_from("Gemini") {
+            Answer::tool("write_file", json!({"file_path": path, "content": content}))
+        } else if self.is_from("opencode") {
+            Answer::tool("write", json!({"filePath": path, "content": content}))
         } else if self.is_from("codex") && self.system.contains("write_output") {
             Answer::tool("write_output", json!({"path": path, "content": content}))
         } else if self.is_from("codex") {
@@ -81,6 +87,13 @@ impl Request {
     pub fn run_command(&self, command: &str) -> Answer {
         if self.is_from("claude") {
             Answer::tool("Bash", json!({"command": command}))
+        } else if self.is_from("Gemini") {
+            Answer::tool("run_shell_command", json!({"command": command}))
+        } else if self.is_from("opencode") {
+            Answer::tool(
+                "bash",
+                json!({"command": command, "description": "A command"}),
+            )
         } else if self.is_from("codex") {
             Answer::tool(
                 "exec_command",
@@ -92,9 +105,9 @@ impl Request {
     }
 
     pub(crate) fn offered_as(&self, tool: &str) -> Option<&str> {
-        let suffix = format!("__{tool}");
+        let suffixes = [format!("__{tool}"), format!("dr_{tool}")];
         let mut offered = self.tools.iter().map(String::as_str);
-        offered.find(|name| *name == tool || name.ends_with(&suffix))
+        offered.find(|name| *name == tool || suffixes.iter().any(|end| name.ends_with(end)))
     }
 
     fn is_from(&self, program: &str) -> bool {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::ModelServer;
@@ -17,9 +18,9 @@ const NOT_INSTALLED: &str = "#!/bin/sh\necho 'run .ci/agents/install first' >&2\
 
 /// A whole environment in which agents know one [`ModelServer`], and nothing of this machine's user.
 ///
-/// `HOME` and `TMPDIR` are scratch folders, removed on drop. The Anthropic, OpenAI and Codex keys
+/// `HOME` and `TMPDIR` are scratch folders, removed on drop. The providers' keys
 /// are [`Sandbox::KEY`], and their base URLs name the server. So does `HTTPS_PROXY`, which makes a
-/// stray request fail. On its `PATH`, `claude` and `codex` are the pinned programs and no others.
+/// stray request fail. On its `PATH`, the agent programs are the pinned ones and no others.
 #[derive(Debug)]
 pub struct Sandbox {
     _scratch: TempDir,
@@ -40,13 +41,21 @@ impl Sandbox {
         let scratch = tempfile::Builder::new().prefix("dr-sandbox-").tempdir()?;
         let root = scratch.path().canonicalize()?;
         let [home, tmp, bin] = ["home", "tmp", "bin"].map(|name| root.join(name));
-        for folder in [&home.join(".codex"), &tmp, &bin] {
+        let settings = [".codex", ".gemini", ".config/opencode"].map(|name| home.join(name));
+        for folder in settings.iter().chain([&tmp, &bin]) {
             fs::create_dir_all(folder)?;
         }
         let url = server.url();
         fs::write(home.join(".codex/config.toml"), codex_config(&url))?;
-        pin("claude", &bin)?;
-        pin("codex", &bin)?;
+        fs::write(
+            home.join(".gemini/settings.json"),
+            gemini_settings().to_string(),
+        )?;
+        let opencode = home.join(".config/opencode/opencode.json");
+        fs::write(opencode, opencode_settings(&url).to_string())?;
+        for program in ["claude", "codex", "gemini", "opencode"] {
+            pin(program, &bin)?;
+        }
 
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = [bin].into_iter().chain(env::split_paths(&inherited));
@@ -61,6 +70,11 @@ impl Sandbox {
             ("ANTHROPIC_API_KEY", Self::KEY),
             ("OPENAI_API_KEY", Self::KEY),
             ("CODEX_API_KEY", Self::KEY),
+            ("GEMINI_API_KEY", Self::KEY),
+            ("GOOGLE_GEMINI_BASE_URL", &url),
+            ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+            ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
+            ("npm_config_offline", "true"),
             ("HTTPS_PROXY", &url),
             ("NO_PROXY", "127.0.0.1,localhost"),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
@@ -106,6 +120,24 @@ fn codex_config(url: &str) -> String {
          features.plugins = false\n\
          features.apps = false\n"
     )
+}
+
+fn gemini_settings() -> Value {
+    json!({
+        "model": {"name": "scripted"},
+        "privacy": {"usageStatisticsEnabled": false},
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 1},
+        "tools": {"useRipgrep": false},
+    })
+}
+
+fn opencode_settings(url: &str) -> Value {
+    let provider = json!({
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": format!("{url}/v1"), "apiKey": Sandbox::KEY},
+        "models": {"scripted": {"cost": {"input": 1, "output": 2}}, "other": {}},
+    });
+    json!({"enabled_providers": ["test"], "model": "test/scripted", "provider": {"test": provider}})
 }
 
 /// Puts the pinned `program` in `bin`, or else a stand-in that hides any other on the `PATH`.

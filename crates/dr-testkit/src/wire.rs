@@ -1,11 +1,14 @@
-//! Between the three formats and the neutral [`Request`] and [`Answer`].
+//! Between the formats and the neutral [`Request`] and [`Answer`].
 
 mod chat;
+mod gemini;
+mod json;
 mod messages;
 mod responses;
 
 use serde_json::{Value, json};
 
+use self::json::{append, list, text};
 use crate::answer::Kind;
 use crate::http::Incoming;
 use crate::{Answer, Page, Request, ToolResult, Wire};
@@ -17,6 +20,7 @@ pub(crate) fn read(incoming: Incoming) -> Option<Request> {
         path if path.ends_with("/messages") => Wire::Messages,
         path if path.ends_with("/responses") => Wire::Responses,
         path if path.ends_with("/chat/completions") => Wire::Chat,
+        path if path.ends_with("enerateContent") => Wire::Gemini,
         _ => return None,
     };
     let body: Value = serde_json::from_slice(&incoming.body).ok()?;
@@ -33,6 +37,9 @@ pub(crate) fn read(incoming: Incoming) -> Option<Request> {
     };
     for item in list(&body["messages"]).iter().chain(list(&body["input"])) {
         read_item(item, &mut request);
+    }
+    if wire == Wire::Gemini {
+        gemini::read(&body, &mut request);
     }
     request.body = body;
     Some(request)
@@ -80,8 +87,9 @@ pub(crate) fn write(request: &Request, answer: Answer, number: usize) -> Option<
                 Wire::Messages => (messages::whole(request, &turn, number), messages::stream),
                 Wire::Responses => (responses::whole(request, &turn, number), responses::stream),
                 Wire::Chat => (chat::whole(request, &turn, number), chat::stream),
+                Wire::Gemini => (gemini::whole(&turn), gemini::stream),
             };
-            if request.body["stream"] == true {
+            if request.body["stream"] == true || request.path.contains(":stream") {
                 Page::new("text/event-stream", stream(&whole))
             } else {
                 json_page(&whole)
@@ -102,6 +110,9 @@ fn error(wire: Wire, status: u16, message: &str) -> Value {
         500.. => ("api_error", None),
         _ => ("invalid_request_error", None),
     };
+    if wire == Wire::Gemini {
+        return json!({"error": {"code": status, "message": message}});
+    }
     if wire == Wire::Messages {
         return json!({"type": "error", "error": {"type": anthropic, "message": message}});
     }
@@ -115,12 +126,6 @@ fn error(wire: Wire, status: u16, message: &str) -> Value {
 
 fn json_page(body: &Value) -> Page {
     Page::new("application/json", body.to_string())
-}
-
-/// Server-sent events, each named after its `type`.
-fn named_events(events: &[Value]) -> String {
-    let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", text(&event["type"]));
-    events.iter().map(frame).collect()
 }
 
 fn tool_names(tools: &Value) -> Vec<String> {
@@ -137,33 +142,4 @@ fn tool_names(tools: &Value) -> Vec<String> {
         )
     };
     list(tools).iter().flat_map(names).collect()
-}
-
-/// A string, or the texts of a list of blocks.
-fn text(content: &Value) -> String {
-    let mut all = content.as_str().unwrap_or_default().to_owned();
-    for block in list(content) {
-        append(&mut all, block["text"].as_str().unwrap_or_default());
-    }
-    all
-}
-
-fn append(all: &mut String, more: &str) {
-    if !all.is_empty() && !more.is_empty() {
-        all.push('\n');
-    }
-    all.push_str(more);
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// `object` with some fields replaced.
-fn with(object: &Value, fields: Value) -> Value {
-    let mut object = object.clone();
-    if let (Some(object), Value::Object(fields)) = (object.as_object_mut(), fields) {
-        object.extend(fields);
-    }
-    object
 }

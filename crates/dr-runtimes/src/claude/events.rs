@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::mcp;
 use crate::supervisor::Supervisor;
-use crate::words::reported;
+use crate::words::{mentions, reported};
 
 /// A retry that waits longer than this is obeying the service, not the program's own back-off.
 const STATED_WAIT: Duration = Duration::from_secs(5);
@@ -47,7 +47,10 @@ impl<'a> Transcript<'a> {
             ("result", _) => return Some(self.result(event)),
             ("system", "init") => return self.init(event).map(Err),
             ("system", "api_retry") => return self.retry(event).map(Err),
-            ("assistant", _) => self.assistant(event),
+            ("assistant", _) => {
+                self.assistant(event);
+                return self.check_budget(event).err().map(Err);
+            }
             ("rate_limit_event", _) => {
                 let info = &event["rate_limit_info"];
                 let second = info["resetsAt"].as_i64();
@@ -110,6 +113,17 @@ impl<'a> Transcript<'a> {
         }
     }
 
+    /// An answer that is paid for is kept, so only a turn that calls a tool can end the call.
+    fn check_budget(&self, event: &Value) -> Result<(), CallError> {
+        let context = &self.supervisor.context;
+        context.set_spent(self.usage());
+        let mut blocks = list(&event["message"]["content"]).iter();
+        match blocks.any(|block| block["type"] == "tool_use") {
+            true => context.check_budget(),
+            false => Ok(()),
+        }
+    }
+
     /// With nothing to lose, a long wait is handed to the caller, who can share it among calls.
     /// Otherwise the program sits it out, and keeps the work that is paid for.
     fn retry(&mut self, event: &Value) -> Option<CallError> {
@@ -138,6 +152,10 @@ impl<'a> Transcript<'a> {
         if event["is_error"] != true && !subtype.starts_with("error") {
             return Ok(self.supervisor.reply(said.to_owned()));
         }
+        if subtype == "error_max_budget_usd" {
+            self.supervisor.context.set_spent(self.usage());
+            self.supervisor.context.check_budget()?;
+        }
         let errors: Vec<_> = list(&event["errors"]).iter().map(text).collect();
         let errors = errors.join("; ");
         let mut accounts = [said, &errors, subtype].into_iter();
@@ -154,7 +172,14 @@ impl<'a> Transcript<'a> {
                 let until = |reset: Timestamp| Timestamp::now().duration_until(reset);
                 let reset = self.resets_at.map(until).and_then(|d| d.try_into().ok());
                 let reset = reset.map(|wait: Duration| wait + RESET_MARGIN);
-                CallError::rate_limited_for(message, reset.or(self.stated_wait))
+                if kind == "rate_limit" || status == Some(429) {
+                    CallError::rate_limited_for(message, reset.or(self.stated_wait))
+                } else {
+                    CallError::overloaded(message, self.stated_wait)
+                }
+            }
+            (_, Some(400)) if mentions(said, &["api key", "api_key", "api-key"]) => {
+                CallError::Unusable(message)
             }
             _ => CallError::Crashed(message),
         }

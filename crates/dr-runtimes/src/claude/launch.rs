@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dr_agent::{Access, Call, CallError};
+use dr_agent::{Access, Call, CallContext, CallError};
 use dr_process::{Command, ScratchFolder};
 use serde_json::{Value, json};
 
 use super::user_config::UserConfig;
+use crate::confinement::{Confinement, quoted};
 use crate::instructions::instructions;
 use crate::mcp;
 use crate::program::Program;
@@ -16,15 +17,40 @@ use crate::session::unprepared;
 /// Rides out a blip in about four seconds. The program's own ten spend three minutes on a bad key.
 const RETRIES: (&str, &str) = ("CLAUDE_CODE_MAX_RETRIES", "3");
 
+/// Names a script that the program reads before each of the model's commands.
+const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+/// Files of secrets, which only a role that may change the project needs to see.
+const ENV_FILES: [&str; 4] = [
+    "Read(**/.env)",
+    "Read(**/.env.local)",
+    "Read(**/.env.*.local)",
+    "Read(**/.env.production)",
+];
+
 /// The command, and the folder of the files that it names, which must outlive it.
 pub(super) fn command(
     program: &Program,
     call: &Call,
-    asks: bool,
+    context: &CallContext,
     server: Option<&mcp::Server>,
 ) -> Result<(Command, ScratchFolder), CallError> {
     let mut command = program.command()?;
     let mut user = UserConfig::read(program, call)?;
+    let asks = context.asks();
+    let in_settings = user
+        .settings
+        .get("env")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten();
+    let variables = in_settings
+        .map(|(name, _)| name.into())
+        .chain(program.variable_names());
+    let confinement = Confinement::of(call, context, variables);
+    if confinement.is_some() {
+        // Its own sandbox cannot start inside ours.
+        user.settings.remove("sandbox");
+    }
     let mut servers = std::mem::take(&mut user.mcp_servers);
     if let Some(mcp::Server { url, token, .. }) = server {
         let headers = json!({"Authorization": format!("Bearer {token}")});
@@ -50,8 +76,16 @@ pub(super) fn command(
         .args(["--restricted", "--strict-mcp-config"])
         .args(["--no-session-persistence", "--disable-slash-commands"])
         .args(["--tools", &built_in_tools(call)])
-        .args(["--append-system-prompt", &instructions(call)])
-        .args(permission_args(call, asks))
+        .args([
+            "--append-system-prompt",
+            &instructions(call, Some(mcp::PREFIX)),
+        ])
+        .args(permission_args(call, puts_edits_to_us(call, context)))
+        .args(
+            context
+                .cost_left()
+                .map(|left| format!("--max-budget-usd={}", left.max(1e-6))),
+        )
         .args(call.model.iter().map(|model| format!("--model={model}")));
     let working_folder = call.folder.canonicalize().unwrap_or_default();
     for output in output_paths(call) {
@@ -64,7 +98,34 @@ pub(super) fn command(
     if program.var(RETRIES.0).is_none() {
         command = command.env(RETRIES.0, RETRIES.1);
     }
+    if let Some(confinement) = confinement {
+        let script = files.path().join("before-commands.sh");
+        let mut lines = String::new();
+        if let Some(users) = program.var(ENV_FILE) {
+            lines = format!(". {}\n", quoted(users.as_ref()));
+        }
+        fs::write(&script, lines + &confinement.unset_line()).map_err(unprepared)?;
+        let temporary = files.path().join("tmp");
+        command = command
+            .env(ENV_FILE, script)
+            .env("CLAUDE_CODE_TMPDIR", &temporary);
+        command = confinement.apply(
+            command,
+            [temporary].into_iter().chain(login_folder(program)),
+        );
+    }
     Ok((command, files))
+}
+
+/// Whether the program asks us before it edits: for the user's approval, or to keep a scope.
+pub(super) fn puts_edits_to_us(call: &Call, context: &CallContext) -> bool {
+    context.asks() || call.access == Access::Folder && call.scope.is_some()
+}
+
+/// The folder of a saved login. A token that is renewed and not saved would log the user out.
+fn login_folder(program: &Program) -> Option<PathBuf> {
+    let folder = program.user_folder("CLAUDE_CONFIG_DIR", ".claude")?;
+    folder.join(".credentials.json").exists().then_some(folder)
 }
 
 /// WebFetch is never among them: it gives a model's account of a page, which cannot be quoted.
@@ -92,7 +153,10 @@ fn permission_args(call: &Call, asks: bool) -> Vec<&'static str> {
     args
 }
 
-fn settings(call: &Call, asks: bool, user: UserConfig) -> Value {
+fn settings(call: &Call, asks: bool, mut user: UserConfig) -> Value {
+    if call.access != Access::Folder {
+        user.deny.extend(ENV_FILES.map(str::to_owned));
+    }
     let permissions = if asks {
         // Unless it is listed, commands that look harmless run without a question.
         json!({"ask": ["Bash"], "deny": user.deny})
@@ -112,7 +176,7 @@ fn settings(call: &Call, asks: bool, user: UserConfig) -> Value {
 }
 
 /// The output file as it was named and, if that differs, with its folder's links resolved.
-pub(super) fn output_paths(call: &Call) -> Vec<PathBuf> {
+fn output_paths(call: &Call) -> Vec<PathBuf> {
     let resolved = call.output().and_then(|path| {
         path.ancestors().skip(1).find_map(|folder| {
             let rest = path.strip_prefix(folder).ok()?;

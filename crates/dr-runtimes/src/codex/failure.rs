@@ -6,9 +6,10 @@ use dr_agent::CallError;
 use jiff::ZonedDateTime;
 use jiff::civil::{DateTime, Time};
 
-use crate::words::reported;
+use crate::words::{mentions, reported};
 
-const UNUSABLE: [&str; 7] = [
+const UNUSABLE: [&str; 8] = [
+    "api key",
     "quota exceeded",
     "insufficient_quota",
     "out of credits",
@@ -25,9 +26,8 @@ const NO_SUCH_MODEL: [&str; 5] = [
     "not supported",
     "no access",
 ];
-const PASSING: [&str; 9] = [
-    "usage limit",
-    "rate limit",
+const LIMITS: [&str; 2] = ["usage limit", "rate limit"];
+const PASSING: [&str; 7] = [
     "at capacity",
     "high demand",
     "overloaded",
@@ -42,8 +42,10 @@ pub(super) fn classify(said: &str, now: &ZonedDateTime) -> CallError {
     // A usage limit's message also offers things to buy, so its stated reset comes first.
     if retry_after.is_none() && needs_a_person(said) {
         CallError::Unusable(message)
-    } else if retry_after.is_some() || will_pass(said) {
+    } else if retry_after.is_some() || is_a_limit(said) {
         CallError::rate_limited_for(message, retry_after)
+    } else if will_pass(said) {
+        CallError::overloaded(message, None)
     } else {
         CallError::Crashed(message)
     }
@@ -60,16 +62,15 @@ fn needs_a_person(said: &str) -> bool {
     }
 }
 
+fn is_a_limit(said: &str) -> bool {
+    status(said).map_or_else(|| mentions(said, &LIMITS), |status| status == 429)
+}
+
 pub(super) fn will_pass(said: &str) -> bool {
     match status(said) {
         Some(status) => matches!(status, 408 | 429 | 500..),
-        None => mentions(said, &PASSING),
+        None => mentions(said, &LIMITS) || mentions(said, &PASSING),
     }
-}
-
-fn mentions(said: &str, phrases: &[&str]) -> bool {
-    let said = said.to_lowercase();
-    phrases.iter().any(|phrase| said.contains(phrase))
 }
 
 /// The cause in `Reconnecting... 3/5 (cause)`.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use dr_agent::{Access, Call, CallError};
+use dr_agent::{Access, Call, CallContext, CallError};
 use dr_process::Command;
 use toml::{Table, Value};
 
@@ -75,7 +75,7 @@ pub(super) fn configure(
         servers.insert(mcp::NAME.into(), our_server(&server.url));
         command = program.bypassing_proxy(command.env(TOKEN_VARIABLE, &server.token));
     }
-    let mut told = instructions(call);
+    let mut told = instructions(call, Some(mcp::PREFIX));
     if let Some(path) = call.output() {
         told += &format!(
             include_str!("../../prompts/write-output.md"),
@@ -103,6 +103,14 @@ pub(super) fn configure(
         .args(settings.flat_map(|setting| ["-c", setting]))
         .args(call.model.iter().map(|model| format!("--model={model}")))
         .args(["-"]))
+}
+
+/// Codex's sandbox cannot start inside ours, so it is told of the places that the user added.
+pub(super) fn add_writable(command: Command, grant: Grant, context: &CallContext) -> Command {
+    let sandbox = context.sandbox().filter(|_| grant.writes);
+    let added = sandbox.into_iter().flat_map(|sandbox| sandbox.writable());
+    let folders = added.filter(|path| path.is_dir());
+    command.args(folders.flat_map(|folder| [Path::new("--add-dir"), folder]))
 }
 
 fn our_server(url: &str) -> Value {

@@ -5,13 +5,33 @@ use std::sync::Arc;
 use dr_agent::Tool;
 use serde_json::{Value, json};
 
+/// The server's name in a program's configuration.
+pub(crate) const NAME: &str = "dr";
 /// Newest first. A client of a later version falls back when `server/discover` is unknown.
-const VERSIONS: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
+/// Earlier versions require batches of messages, which we do not take.
+const VERSIONS: [&str; 2] = ["2025-11-25", "2025-06-18"];
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
+
+/// The error for a client that names a version that we do not speak.
+pub(super) fn refuse_version(version: &[u8]) -> Option<Value> {
+    let is_spoken = VERSIONS.iter().any(|ours| ours.as_bytes() == version);
+    let message = format!(
+        "unsupported protocol version; use {}",
+        VERSIONS.join(" or ")
+    );
+    let error = json!({"code": INVALID_REQUEST, "message": message});
+    (!is_spoken).then(|| json!({"jsonrpc": "2.0", "id": null, "error": error}))
+}
+
+/// Whether `message` is a request that may take long.
+pub(super) fn calls_a_tool(message: &[u8]) -> bool {
+    let message: Value = serde_json::from_slice(message).unwrap_or_default();
+    message["method"] == "tools/call" && message.get("id").is_some()
+}
 
 /// The response to a message, unless it is a notification.
 pub(super) async fn answer(message: &[u8], tools: &[Arc<dyn Tool>]) -> Option<Value> {
@@ -44,7 +64,7 @@ async fn run(
             Ok(json!({
                 "protocolVersion": agreed.unwrap_or(&VERSIONS[0]),
                 "capabilities": {"tools": {}},
-                "serverInfo": {"name": super::NAME, "version": env!("CARGO_PKG_VERSION")},
+                "serverInfo": {"name": NAME, "version": env!("CARGO_PKG_VERSION")},
             }))
         }
         "ping" => Ok(json!({})),
@@ -72,30 +92,9 @@ async fn run(
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+mod tests {
     use super::*;
-
-    #[derive(Debug)]
-    pub(crate) struct Echo;
-
-    #[dr_agent::async_trait]
-    impl Tool for Echo {
-        fn name(&self) -> &str {
-            "echo"
-        }
-
-        fn description(&self) -> &str {
-            "Repeats a text."
-        }
-
-        fn parameters(&self) -> Value {
-            json!({"type": "object"})
-        }
-
-        async fn call(&self, arguments: Value) -> Result<String, String> {
-            Ok(arguments["text"].as_str().ok_or("no text")?.into())
-        }
-    }
+    use crate::mcp::tests::Echo;
 
     async fn ask(method: &str, params: Value) -> Value {
         let message = json!({"id": 7, "method": method, "params": params}).to_string();

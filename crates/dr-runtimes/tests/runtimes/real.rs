@@ -16,6 +16,8 @@ macro_rules! on {
     };
 }
 
+mod acp;
+mod confinement;
 mod failures;
 mod isolation;
 mod roles;
@@ -29,7 +31,7 @@ use dr_agent::{
     AgentRuntime, Approval, ApprovalRequest, Approver, Call, CallContext, CallError, Reply, Role,
     Tool, async_trait,
 };
-use dr_runtimes::{ClaudeRuntime, CodexRuntime};
+use dr_runtimes::{AcpRuntime, ClaudeRuntime, CodexRuntime};
 use dr_testkit::{Answer, ModelServer, Request, Sandbox};
 use serde_json::{Value, json};
 
@@ -57,6 +59,8 @@ impl Bench {
         place.lock().unwrap().clone_from(&project);
         let runtime: Arc<dyn AgentRuntime> = match program {
             "claude" => Arc::new(ClaudeRuntime::new().with_environment(sandbox.vars())),
+            "gemini" => Arc::new(AcpRuntime::gemini().with_environment(sandbox.vars())),
+            "opencode" => Arc::new(AcpRuntime::opencode().with_environment(sandbox.vars())),
             _ => Arc::new(CodexRuntime::new().with_environment(sandbox.vars())),
         };
         Self {

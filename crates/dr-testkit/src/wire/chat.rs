@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::with;
+use super::json::with;
 use crate::Request;
 use crate::answer::Turn;
 

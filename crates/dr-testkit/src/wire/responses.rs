@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{list, named_events, with};
+use super::json::{list, named_events, with};
 use crate::Request;
 use crate::answer::Turn;
 
