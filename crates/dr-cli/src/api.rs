@@ -3,39 +3,10 @@
 use dr_api::{ApiFormat, ApiRuntime, Endpoint};
 
 use crate::settings::Settings;
+use crate::values::FormatName;
 use crate::{Failure, RuntimeName};
 
 const CLAUDE_ALIASES: [&str; 3] = ["haiku", "opus", "sonnet"];
-
-/// A value of `--api-format`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum FormatName {
-    Anthropic,
-    Openai,
-}
-
-impl FormatName {
-    fn format(self) -> ApiFormat {
-        match self {
-            Self::Anthropic => ApiFormat::Anthropic,
-            Self::Openai => ApiFormat::OpenAi,
-        }
-    }
-
-    fn key_variable(self) -> &'static str {
-        match self {
-            Self::Anthropic => "ANTHROPIC_API_KEY",
-            Self::Openai => "OPENAI_API_KEY",
-        }
-    }
-
-    fn url_variable(self) -> &'static str {
-        match self {
-            Self::Anthropic => "ANTHROPIC_BASE_URL",
-            Self::Openai => "OPENAI_BASE_URL",
-        }
-    }
-}
 
 impl Settings<'_> {
     pub(crate) fn has_api_key(&self) -> bool {

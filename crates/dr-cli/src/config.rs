@@ -6,15 +6,13 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::ValueEnum;
 use dr_agent::Role;
 use dr_api::Price;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::agent_args::{parse_cost, parse_model_name};
-use crate::api::FormatName;
 use crate::environment::Environment;
+use crate::values::{FormatName, parse_cost, parse_model_name, parse_name};
 use crate::{Failure, RuntimeName, parse_duration};
 
 /// A misspelt key is an error, since it may be a cap.
@@ -25,6 +23,7 @@ pub(crate) struct Config {
     _version: Option<Setting<Version>>,
     pub(crate) runtime: Option<Setting<RuntimeName>>,
     pub(crate) agent_command: Option<String>,
+    pub(crate) acp_command: Option<String>,
     pub(crate) base_url: Option<String>,
     pub(crate) api_format: Option<Setting<FormatName>>,
     pub(crate) model: Option<Setting<String>>,
@@ -36,6 +35,9 @@ pub(crate) struct Config {
     pub(crate) max_turns: Option<NonZeroU32>,
     pub(crate) max_output_tokens: Option<NonZeroU32>,
     pub(crate) prices: Option<BTreeMap<String, Price>>,
+    pub(crate) sandbox: Option<bool>,
+    pub(crate) writable: Option<Vec<PathBuf>>,
+    pub(crate) pass_env: Option<Vec<String>>,
 }
 
 impl Config {
@@ -55,12 +57,21 @@ impl Config {
         let config = dr_store::read_yaml::<Option<Self>>(path)
             .map_err(|error| Failure::bad_input(dr_text::redact_secrets(&error.to_string())))?;
         let config = config.flatten().unwrap_or_default();
-        let (key, flag) = match (&config.agent_command, &config.base_url) {
-            (Some(_), _) => ("agent_command", "--agent-command"),
-            (_, Some(_)) => ("base_url", "--base-url"),
-            (None, None) => return Ok(config),
-        };
-        if is_inside(path, project) {
+        let powerful = [
+            (
+                config.agent_command.is_some(),
+                "agent_command",
+                "--agent-command",
+            ),
+            (config.acp_command.is_some(), "acp_command", "--acp-command"),
+            (config.base_url.is_some(), "base_url", "--base-url"),
+            (config.sandbox == Some(false), "sandbox", "--no-sandbox"),
+            (config.writable.is_some(), "writable", "--writable"),
+            (config.pass_env.is_some(), "pass_env", "--pass-env"),
+        ];
+        if let Some((_, key, flag)) = powerful.into_iter().find(|(is_set, ..)| *is_set)
+            && is_inside(path, project)
+        {
             return Err(Failure::bad_input(format!(
                 "{} is inside the project, so it may not set {key}; \
                  remove that line and pass {flag}, or work in another folder",
@@ -134,14 +145,6 @@ impl FromFlag for Duration {
     fn from_flag(text: &str) -> Result<Self, String> {
         parse_duration(text).map_err(|error| error.to_string())
     }
-}
-
-pub(crate) fn parse_name<T: ValueEnum>(text: &str) -> Result<T, String> {
-    <T as ValueEnum>::from_str(text.trim(), true).map_err(|_| {
-        let values = T::value_variants().iter().filter_map(T::to_possible_value);
-        let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
-        format!("{text:?} is not one of {}", names.join(", "))
-    })
 }
 
 impl<'de, T: FromFlag> Deserialize<'de> for Setting<T> {

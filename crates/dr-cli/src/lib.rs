@@ -29,9 +29,12 @@ mod environment;
 mod exit;
 mod program;
 mod runtime;
+mod sandbox;
 mod screen;
 mod settings;
+mod setup;
 mod signals;
+mod values;
 
 pub use agent_args::{AgentArgs, PermissionMode};
 /// A shell for [`print_completions`]. Its crate shares its major version with `clap`.
@@ -44,4 +47,5 @@ pub use diagnosis::Diagnosis;
 pub use duration::{ParseDurationError, parse_duration, show_duration};
 pub use exit::{Exit, Failure};
 pub use program::main;
-pub use runtime::{ParseRuntimeNameError, RuntimeName};
+pub use sandbox::announce_sandbox;
+pub use values::{ParseRuntimeNameError, RuntimeName};

@@ -1,68 +1,18 @@
 //! Choosing a runtime, and saying which could be chosen.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use dr_agent::{AgentRuntime, CallError};
-use dr_runtimes::{ClaudeRuntime, CodexRuntime, CommandRuntime, ProbeError};
+use dr_runtimes::{AcpRuntime, ClaudeRuntime, CodexRuntime, CommandRuntime, ProbeError};
 
 use crate::settings::Settings;
-use crate::{Console, Diagnosis, Failure};
+use crate::{Console, Diagnosis, Failure, RuntimeName};
 
 const NO_RUNTIME: &str = "no agent was found. Any one of these will do:
   install Claude Code (npm install -g @anthropic-ai/claude-code) or Codex (npm install -g @openai/codex)
   set ANTHROPIC_API_KEY or OPENAI_API_KEY
   pass --base-url URL for a local model server, or --agent-command CMD for a program of your own
   use `dr-run --runtime reader`, which reads local documents and needs no agent";
-
-/// A value of `--runtime`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum RuntimeName {
-    /// The Claude Code program
-    Claude,
-    /// The Codex program
-    Codex,
-    /// The built-in agent, over the Anthropic API or an OpenAI-compatible one
-    Api,
-    /// Any program, given by --agent-command
-    Command,
-    /// The embedded model, which reads the documents in sources/ (dr-run only)
-    Reader,
-}
-
-impl RuntimeName {
-    /// The name as `--runtime` takes it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Api => "api",
-            Self::Command => "command",
-            Self::Reader => "reader",
-        }
-    }
-}
-
-impl fmt::Display for RuntimeName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl FromStr for RuntimeName {
-    type Err = ParseRuntimeNameError;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        crate::config::parse_name(name).map_err(ParseRuntimeNameError)
-    }
-}
-
-/// A name that is not a [`RuntimeName`].
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ParseRuntimeNameError(String);
 
 type Chosen = (RuntimeName, Arc<dyn AgentRuntime>);
 
@@ -75,7 +25,8 @@ impl Settings<'_> {
                 name
             }
             None => {
-                let (name, detail) = self.detect().await?;
+                let found = self.detect().await?;
+                let (name, detail) = found.ok_or_else(|| Failure::stopped(NO_RUNTIME))?;
                 console.progress(format_args!("Using the {name} runtime ({detail})."));
                 name
             }
@@ -83,6 +34,12 @@ impl Settings<'_> {
         let runtime: Arc<dyn AgentRuntime> = match name {
             RuntimeName::Claude => Arc::new(ClaudeRuntime::new()),
             RuntimeName::Codex => Arc::new(CodexRuntime::new()),
+            RuntimeName::Gemini => Arc::new(AcpRuntime::gemini()),
+            RuntimeName::Opencode => Arc::new(AcpRuntime::opencode()),
+            RuntimeName::Acp => {
+                let missing = || Failure::bad_input("the acp runtime needs --acp-command CMD");
+                Arc::new(AcpRuntime::command(self.acp_command().ok_or_else(missing)?))
+            }
             RuntimeName::Api => Arc::new(self.api_runtime()?),
             RuntimeName::Command => {
                 let missing =
@@ -101,10 +58,14 @@ impl Settings<'_> {
     }
 
     /// A program that is installed and unusable ends the search, which must not drift to a billed key.
-    async fn detect(&self) -> Result<(RuntimeName, String), Failure> {
-        for name in [RuntimeName::Claude, RuntimeName::Codex] {
+    ///
+    /// OpenCode is never taken unasked: with no login it sends the work to hosted models of its own.
+    pub(crate) async fn detect(&self) -> Result<Option<(RuntimeName, String)>, Failure> {
+        use RuntimeName::{Api, Claude, Codex, Gemini};
+        for name in [Claude, Codex, Api, Gemini] {
             match probe(name).await {
-                Some(Ok(version)) => return Ok((name, format!("version {version}"))),
+                None if self.has_api_key() => return Ok(Some((Api, self.endpoint()?.to_string()))),
+                Some(Ok(version)) => return Ok(Some((name, format!("version {version}")))),
                 Some(Err(ProbeError::NotInstalled { .. })) | None => {}
                 Some(Err(error)) => {
                     return Err(Failure::stopped(format!(
@@ -113,35 +74,33 @@ impl Settings<'_> {
                 }
             }
         }
-        if self.has_api_key() {
-            Ok((RuntimeName::Api, self.endpoint()?.to_string()))
-        } else {
-            Err(Failure::stopped(NO_RUNTIME))
-        }
+        Ok(None)
     }
 
     pub(crate) async fn diagnose(&self) -> Vec<Diagnosis> {
-        let program = async |name| {
-            let version = probe(name).await?.map_err(|error| error.to_string());
-            let found = version.map(|version| {
-                format!("version {version}; the login is checked at the first call")
-            });
-            Some(Diagnosis::new(name.to_string(), found))
-        };
         let (claude, codex, api) = tokio::join!(
-            program(RuntimeName::Claude),
-            program(RuntimeName::Codex),
+            diagnose_program(RuntimeName::Claude),
+            diagnose_program(RuntimeName::Codex),
             self.check_api()
         );
-        let command = match self.agent_command() {
-            Some(_) => Ok("a command is set; it was not run".into()),
-            None => Err("no command is set; pass --agent-command CMD".into()),
-        };
         let rest = [
             Diagnosis::new("api", api),
-            Diagnosis::new("command", command),
+            diagnose_command("command", self.agent_command(), "--agent-command"),
         ];
         claude.into_iter().chain(codex).chain(rest).collect()
+    }
+
+    pub(crate) async fn diagnose_acp(&self) -> Vec<Diagnosis> {
+        let (gemini, opencode) = tokio::join!(
+            diagnose_program(RuntimeName::Gemini),
+            diagnose_program(RuntimeName::Opencode),
+        );
+        let command = diagnose_command("acp", self.acp_command(), "--acp-command");
+        gemini
+            .into_iter()
+            .chain(opencode)
+            .chain([command])
+            .collect()
     }
 
     /// Only a server that the user named is contacted, and only for its list of models.
@@ -172,11 +131,28 @@ impl Settings<'_> {
     }
 }
 
+async fn diagnose_program(name: RuntimeName) -> Option<Diagnosis> {
+    let version = probe(name).await?.map_err(|error| error.to_string());
+    let found =
+        version.map(|version| format!("version {version}; the login is checked at the first call"));
+    Some(Diagnosis::new(name.as_str(), found))
+}
+
+fn diagnose_command(name: &str, command: Option<String>, flag: &str) -> Diagnosis {
+    let found = command.map(|_| "a command is set; it was not run".to_owned());
+    Diagnosis::new(
+        name,
+        found.ok_or_else(|| format!("no command is set; pass {flag} CMD")),
+    )
+}
+
 /// The program's version, if `name` is a program.
 async fn probe(name: RuntimeName) -> Option<Result<String, ProbeError>> {
     match name {
         RuntimeName::Claude => Some(ClaudeRuntime::new().probe().await),
         RuntimeName::Codex => Some(CodexRuntime::new().probe().await),
-        RuntimeName::Api | RuntimeName::Command | RuntimeName::Reader => None,
+        RuntimeName::Gemini => Some(AcpRuntime::gemini().probe().await),
+        RuntimeName::Opencode => Some(AcpRuntime::opencode().probe().await),
+        RuntimeName::Acp | RuntimeName::Api | RuntimeName::Command | RuntimeName::Reader => None,
     }
 }

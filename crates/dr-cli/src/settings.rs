@@ -34,6 +34,11 @@ impl<'a> Settings<'a> {
                 "--agent-command",
                 RuntimeName::Command,
             ),
+            (
+                flags.acp_command.is_some(),
+                "--acp-command",
+                RuntimeName::Acp,
+            ),
             (flags.base_url.is_some(), "--base-url", RuntimeName::Api),
             (flags.api_format.is_some(), "--api-format", RuntimeName::Api),
         ];
@@ -56,7 +61,11 @@ impl<'a> Settings<'a> {
             .environment
             .text("DR_AGENT_COMMAND")
             .map(|_| RuntimeName::Command);
-        Ok(by_variable.or(self.runtime_in_file()))
+        let acp = self
+            .environment
+            .text("DR_ACP_COMMAND")
+            .map(|_| RuntimeName::Acp);
+        Ok(by_variable.or(acp).or(self.runtime_in_file()))
     }
 
     fn runtime_in_file(&self) -> Option<RuntimeName> {
@@ -64,6 +73,7 @@ impl<'a> Settings<'a> {
         let uses_api = config.base_url.is_some() || config.api_format.is_some();
         (config.runtime.map(|name| name.0))
             .or(config.agent_command.as_ref().map(|_| RuntimeName::Command))
+            .or(config.acp_command.as_ref().map(|_| RuntimeName::Acp))
             .or(uses_api.then_some(RuntimeName::Api))
     }
 
@@ -71,6 +81,13 @@ impl<'a> Settings<'a> {
         (self.flags.agent_command.clone())
             .or_else(|| self.environment.text("DR_AGENT_COMMAND"))
             .or_else(|| self.config.agent_command.clone())
+            .filter(|command| !command.trim().is_empty())
+    }
+
+    pub(crate) fn acp_command(&self) -> Option<String> {
+        (self.flags.acp_command.clone())
+            .or_else(|| self.environment.text("DR_ACP_COMMAND"))
+            .or_else(|| self.config.acp_command.clone())
             .filter(|command| !command.trim().is_empty())
     }
 

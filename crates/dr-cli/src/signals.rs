@@ -1,7 +1,7 @@
 //! Turns signals into the console's interrupt.
 
+use std::io;
 use std::process::{Command, Stdio};
-use std::{fs, io};
 
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -34,30 +34,10 @@ pub(crate) fn forward(console: Console) -> io::Result<()> {
     Ok(())
 }
 
-fn is_hangup_ignored() -> bool {
-    by_status_file().unwrap_or_else(by_trial)
-}
-
-/// Linux lists the ignored signals as a mask in hexadecimal, whose lowest bit is SIGHUP.
-fn by_status_file() -> Option<bool> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let mask = status.lines().find_map(|l| l.strip_prefix("SigIgn:"))?;
-    Some(mask.trim().chars().last()?.to_digit(16)? & 1 == 1)
-}
-
 /// A child inherits what we ignore, so it survives the signal only if we would.
-fn by_trial() -> bool {
+fn is_hangup_ignored() -> bool {
     let mut child = Command::new("/bin/sh");
     child.args(["-c", "kill -s HUP $$"]).env_clear();
     let status = child.stdin(Stdio::null()).status();
     status.map_or(true, |status| status.success())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    #[cfg(target_os = "linux")]
-    fn both_ways_of_asking_agree() {
-        assert_eq!(super::by_status_file(), Some(super::by_trial()));
-    }
 }

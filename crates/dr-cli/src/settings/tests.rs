@@ -49,6 +49,8 @@ fn flags_beat_variables_which_beat_the_file() {
         ),
         ("", "", "runtime: Codex", "codex"),
         ("", "", "agent_command: ./agent", "command"),
+        ("--acp-command x", "DR_AGENT_COMMAND=x", "", "acp"),
+        ("", "", "acp_command: x --acp", "acp"),
         ("", "", "base_url: http://localhost:1", "api"),
         (
             "",
@@ -89,7 +91,7 @@ fn flags_beat_variables_which_beat_the_file() {
             "",
             "DR_RUNTIME=gpt",
             "",
-            r#"DR_RUNTIME: "gpt" is not one of claude, codex, api, command, reader"#,
+            r#"DR_RUNTIME: "gpt" is not one of claude, codex, api, command, reader, gemini, opencode, acp"#,
         ),
     ] {
         let named = match with(line, variables, file, |settings| settings.named_runtime()) {
@@ -379,4 +381,27 @@ proptest! {
             prop_assert!(config.max_cost.is_some_and(|cost| cost.0.is_finite() && cost.0 >= 0.0));
         }
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_sandbox_follows_the_flags_then_the_file_then_the_runtime() {
+    for (line, file, by_default, expected) in [
+        ("", "", true, true),
+        ("", "", false, false),
+        ("--sandbox", "sandbox: false", false, true),
+        ("--no-sandbox", "", true, false),
+        ("", "sandbox: false", true, false),
+    ] {
+        let sandbox = with(line, "", file, |settings| settings.sandbox(by_default));
+        assert_eq!(sandbox.unwrap().is_some(), expected, "{line} {file}");
+    }
+    let sandbox = |line| with(line, "HOME=/", "writable: [~/dev]", |it| it.sandbox(true));
+    let added = sandbox("--writable /proc").unwrap().unwrap();
+    assert_eq!(added.writable(), ["/dev", "/proc"].map(Path::new));
+    assert_eq!(
+        sandbox("--writable /no/such").unwrap_err().exit,
+        Exit::BadInput
+    );
+    assert!(flags("--pass-env A=b").is_err() && flags("--sandbox --no-sandbox").is_err());
 }
