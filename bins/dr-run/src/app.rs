@@ -68,9 +68,14 @@ impl App {
 
     /// The documents and pages that the project holds already. Nothing is fetched or written.
     pub(crate) fn saved_sources(&self, project: &Project) -> Result<ProjectSources, Failure> {
+        self.saved_sources_in(project.root())
+    }
+
+    /// As [`saved_sources`](Self::saved_sources), in a folder that need not be a project.
+    pub(crate) fn saved_sources_in(&self, root: &Root) -> Result<ProjectSources, Failure> {
         let mut config = self.sources_config();
         (config.offline, config.read_only) = (true, true);
-        ProjectSources::open(project.root(), config).map_err(Failure::bad_input)
+        ProjectSources::open(root, config).map_err(Failure::bad_input)
     }
 
     /// With `ask`, the user approves what agents do.

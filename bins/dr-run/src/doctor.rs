@@ -1,7 +1,7 @@
 //! `dr-run doctor`.
 
 use dr_cli::{Exit, Failure, Tone};
-use dr_research::{Project, ProjectError, RunOptions};
+use dr_report::Health;
 use dr_text::one_line;
 use serde::Serialize;
 
@@ -21,12 +21,6 @@ struct Check {
     name: String,
     usable: bool,
     detail: String,
-}
-
-#[derive(Default, Serialize)]
-struct Health {
-    problems: Vec<String>,
-    warnings: Vec<String>,
 }
 
 impl Check {
@@ -62,7 +56,7 @@ pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
     let report = Report {
         runtimes,
         search: vec![Check::new("web", web)],
-        project: examine_project(),
+        project: Health::of("."),
     };
 
     if app.flags.json {
@@ -80,37 +74,6 @@ pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
     } else {
         Exit::FellShort
     })
-}
-
-fn examine_project() -> Option<Health> {
-    let mut health = Health::default();
-    let project = match Project::load(".") {
-        Ok(project) => project,
-        Err(ProjectError::Missing { .. }) if !std::path::Path::new(".research").exists() => {
-            return None;
-        }
-        Err(error) => {
-            return Some(Health {
-                problems: vec![error.to_string()],
-                ..health
-            });
-        }
-    };
-    let mut options = RunOptions::default();
-    options.all_phases = true;
-    health.problems.extend(
-        project
-            .check_run(&options)
-            .err()
-            .map(|error| error.to_string()),
-    );
-    health.warnings = project.warnings();
-    for file in project.data_files() {
-        let data = project.data(&file);
-        let error = data.map_or_else(Some, |mut data| data.take_sidecar_error());
-        health.problems.extend(error.map(|error| error.to_string()));
-    }
-    Some(health)
 }
 
 fn show(app: &App, report: &Report) {

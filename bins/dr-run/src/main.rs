@@ -2,6 +2,7 @@
 //!
 //! A subcommand is one file, with its own arguments and a `run` function.
 
+mod add;
 mod app;
 mod demo;
 mod display;
@@ -60,6 +61,8 @@ enum Command {
     Demo(demo::DemoArgs),
     /// Start a project, from a goal or from documents and questions
     New(new::NewArgs),
+    /// Ask a further question of a project, or add a column to it
+    Add(add::AddArgs),
     /// Work out what can run in parallel, and write .research/parallel-plan.md
     Plan(plan::PlanArgs),
     /// Show how far the research has come, how far to trust it, and what to do next
@@ -99,6 +102,7 @@ fn main() -> ExitCode {
             )),
             Some(Command::Demo(args)) => demo::run(&app, &args).await,
             Some(Command::New(args)) => new::run(&app, args).await,
+            Some(Command::Add(args)) => add::run(&app, &args).await,
             Some(Command::Plan(args)) => plan::run(&app, &args).await,
             Some(Command::Status) => status::run(&app),
             Some(Command::Review) => review::run(&app),

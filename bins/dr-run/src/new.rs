@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use dr_cli::{Exit, Failure};
 use dr_research::{Draft, DraftError, Field, Project};
@@ -11,6 +12,7 @@ use serde_json::json;
 
 use crate::app::{App, halted};
 use crate::side_calls::SideCalls;
+use crate::team;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -43,14 +45,14 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
         .map(documents_in)
         .transpose()?
         .unwrap_or_default();
-    let goal = args.goal.filter(|goal| !goal.trim().is_empty());
+    let goal = args.goal.clone().filter(|goal| !goal.trim().is_empty());
     let calls = SideCalls::new(app);
     let mut draft = if args.fields.is_empty() {
         let goal = match goal {
             Some(goal) => goal,
             None => ask_for_goal(app).await?,
         };
-        have_drafted(app, &calls, &goal, &documents, &args.folder).await?
+        have_drafted(app, &calls, &goal, &documents, &args).await?
     } else {
         let mut names = HashSet::new();
         if let Some(repeated) = args.fields.iter().find(|field| !names.insert(field.name())) {
@@ -129,15 +131,28 @@ async fn have_drafted(
     calls: &SideCalls,
     goal: &str,
     documents: &[String],
-    folder: &Path,
+    args: &NewArgs,
 ) -> Result<Draft, Failure> {
-    let root = Root::planned(folder).map_err(Failure::bad_input)?;
+    let root = Root::planned(&args.folder).map_err(Failure::bad_input)?;
     let dispatcher = app.dispatcher(&root, false).await?;
+    let from = args.sources.clone().unwrap_or_default();
+    let copies = Draft::from_files([]).with_documents(from, documents);
+    let staged = copies.stage_documents().map_err(failure)?;
+    let workplace = Root::new(staged.as_ref()).map_err(Failure::stopped)?;
+    let sources = Arc::new(app.saved_sources_in(&workplace)?);
+    let architect = team::architect(app, &dispatcher, sources);
     app.console
         .begin_activity("architect", "drafting the roadmap, tasks and schema");
-    let draft = Draft::by_architect(goal, documents, folder, &dispatcher, &calls.context).await;
+    let draft = architect.draft(
+        goal,
+        documents,
+        &args.folder,
+        workplace.path(),
+        &calls.context,
+    );
+    let draft = app.unless_interrupted(draft).await;
     app.console.clear();
-    (draft.map_err(halted)?).map_err(|why| {
+    draft?.map_err(halted)?.map_err(|why| {
         Failure::new(
             Exit::FellShort,
             format!("no project was written, because the architect failed: {why}"),

@@ -37,6 +37,7 @@ mod entity;
 mod error;
 mod evidence;
 mod field;
+mod health;
 mod render;
 mod report;
 mod review;
@@ -48,6 +49,7 @@ mod table;
 mod writer;
 
 pub use error::{ReportError, SummaryError};
+pub use health::Health;
 pub use render::Format;
 pub use report::Report;
 pub use review::{Check, FieldGap, Issue, Review, Severity};
