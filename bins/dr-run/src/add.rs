@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use dr_cli::{Exit, Failure, RuntimeName};
-use dr_research::{Addition, AdditionError, Field, Project, layout};
-use dr_store::{Lock, StoreError};
+use dr_research::{Addition, AdditionError, Field, Project, RunError, layout};
+use dr_store::Lock;
 use dr_text::{one_line, truncate};
 use serde_json::json;
 
@@ -48,7 +48,7 @@ pub(crate) async fn run(app: &App, args: &AddArgs) -> Result<Exit, Failure> {
 
 fn failure(error: AdditionError) -> Failure {
     match error {
-        AdditionError::Store(StoreError::Io { .. }) => Failure::stopped(error),
+        AdditionError::Unwritten(RunError::Stalled(_)) => Failure::stopped(error),
         _ => Failure::bad_input(error),
     }
 }
@@ -74,7 +74,7 @@ async fn have_planned(app: &App, project: &Project, question: &str) -> Result<Ad
     let calls = SideCalls::new(app);
     app.console
         .begin_activity("architect", "drafting a further phase");
-    let addition = architect.extend(project, question, &calls.context);
+    let addition = architect.extend(project, question, calls.context());
     let addition = app.unless_interrupted(addition).await;
     app.console.clear();
     calls.charge_to(project, app);

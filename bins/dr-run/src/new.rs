@@ -148,7 +148,7 @@ async fn have_drafted(
         documents,
         &args.folder,
         workplace.path(),
-        &calls.context,
+        calls.context(),
     );
     let draft = app.unless_interrupted(draft).await;
     app.console.clear();

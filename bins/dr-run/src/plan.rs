@@ -32,7 +32,7 @@ pub(crate) async fn run(app: &App, args: &PlanArgs) -> Result<Exit, Failure> {
             .begin_activity("planner", "looking for order between tasks");
         let calls = SideCalls::new(app);
         let advised = agents
-            .advise(&project.planned_tasks(), &calls.context)
+            .advise(&project.planned_tasks(), calls.context())
             .await;
         app.console.clear();
         calls.charge_to(&project, app);

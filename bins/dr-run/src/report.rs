@@ -22,9 +22,13 @@ pub(crate) struct ReportArgs {
     #[arg(long)]
     csv: bool,
 
-    /// Call no agent, and leave out the summary that it would write
+    /// Call no agent. A stored summary stays in the report while the findings are the same
     #[arg(long)]
     no_summary: bool,
+
+    /// Have the summary written again, although the findings are the same
+    #[arg(long, conflicts_with = "no_summary")]
+    new_summary: bool,
 }
 
 pub(crate) async fn run(app: &App, args: &ReportArgs) -> Result<Exit, Failure> {
@@ -34,7 +38,14 @@ pub(crate) async fn run(app: &App, args: &ReportArgs) -> Result<Exit, Failure> {
         .warnings()
         .iter()
         .for_each(|warning| app.console.warning(one_line(warning)));
-    let why_no_summary = summarize(app, args, &project, &mut report).await?;
+    let mut why_no_summary = None;
+    if args.new_summary || !report.has_summary() {
+        why_no_summary = summarize(app, args, &project, &mut report).await?;
+    }
+    if let Some(why) = why_no_summary.take_if(|_| report.has_summary()) {
+        app.console
+            .warning(format_args!("the stored summary stays: {why}"));
+    }
 
     let mut formats = vec![Format::Markdown, Format::Html];
     formats.extend(args.provenance.then_some(Format::Provenance));
@@ -92,7 +103,7 @@ async fn build(app: &App, project: &Project) -> Result<Report, Failure> {
     Ok(report)
 }
 
-/// Gives the reason if the report stays without a summary.
+/// Gives the reason if no summary was written.
 async fn summarize(
     app: &App,
     args: &ReportArgs,
@@ -120,7 +131,7 @@ async fn summarize(
     app.console.begin_activity("writer", "writing the summary");
     let calls = SideCalls::new(app);
     let written = report
-        .add_summary(project, &dispatcher, &calls.context)
+        .add_summary(project, &dispatcher, calls.context())
         .await;
     app.console.end_activity("writer");
     calls.charge_to(project, app);

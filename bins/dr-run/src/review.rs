@@ -50,9 +50,14 @@ fn show(console: &Console, review: &Review) {
             None => issue.message.clone(),
         });
     }
-    if !review.not_found.is_empty() {
-        console.result(format_args!("\n{}", Tone::Strong.result("NOT_FOUND rates")));
-        list(console, &review.not_found, |gap| {
+    for (title, gaps) in [
+        ("Not stated", &review.not_found),
+        ("Never looked for", &review.never_looked_for),
+    ] {
+        if !gaps.is_empty() {
+            console.result(format_args!("\n{}", Tone::Strong.result(title)));
+        }
+        list(console, gaps, |gap| {
             let percent = gap.missing * 100 / gap.entries.max(1);
             format!(
                 "{}: `{}` {percent}% ({} of {})",
@@ -88,6 +93,7 @@ fn title(check: Check) -> &'static str {
         Check::Conflict => "conflicts",
         Check::Duplicate => "duplicates",
         Check::NotFound => "fields that are mostly NOT_FOUND",
+        Check::NeverLookedFor => "fields that were mostly never looked for",
         _ => "the project",
     }
 }

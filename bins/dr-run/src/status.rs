@@ -98,6 +98,8 @@ fn show_completeness(console: &Console, completeness: Completeness) {
         inaccessible,
         fields,
         filled,
+        not_stated,
+        never_looked_for,
         ..
     } = completeness;
     if entries == 0 {
@@ -108,7 +110,7 @@ fn show_completeness(console: &Console, completeness: Completeness) {
     ));
     if let Some(percent) = (filled * 100).checked_div(fields) {
         console.result(format_args!(
-            "Fields filled: {filled} of {fields} ({percent}%)"
+            "Fields filled: {filled} of {fields} ({percent}%) | not stated: {not_stated} | never looked for: {never_looked_for}"
         ));
     }
 }
@@ -187,6 +189,12 @@ fn next_step(project: &Project, next: &NextStep) -> String {
         ),
     };
     match next {
+        NextStep::Wait { pid, holder, .. } => {
+            format!(
+                "wait. A run is in progress (process {pid}, {}).",
+                one_line(holder)
+            )
+        }
         NextStep::Repair { file, .. } => {
             format!("repair {}, which cannot be read.", one_line(file))
         }

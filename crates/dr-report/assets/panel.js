@@ -12,17 +12,24 @@ const QUOTE_CHECKS = {
 };
 let panelOpener = null;
 
-function openPanel(opener, eyebrow, title, isLong, ...content) {
+const evidenceCheck = (adversary) => ({ true: "quoted", false: "quote_not_found" })[adversary.evidence_verified] ?? "unchecked";
+const setAside = (adversary) => `The adversary’s verdict was set aside, as ${adversary.downgrade}.`;
+const correctionText = ({ on, previous, reason }) => `Corrected by a person on ${on}${previous ? `, from ${previous}` : ""}. Reason: ${reason}`;
+
+// `opener` is null if an address led here. The value in its table then stands in for it.
+function openPanel({ opener, label, tableLabel, eyebrow, title, isLong }, ...content) {
+  opener ??= revealButton(tableLabel);
   // A button inside the panel is about to go, so focus will return to the first opener.
   if (!panel.contains(opener)) {
     panelOpener?.removeAttribute("aria-expanded");
     panelOpener = opener;
     opener?.setAttribute("aria-expanded", "true");
   }
+  enterAddress(label, panel.open);
   const close = el("button", { type: "button", class: "plain", click: closePanel }, "Close");
   const heading = el("h2", { id: "panel-title", class: isLong ? "long" : undefined, dir: "auto" }, title);
   panel.replaceChildren(
-    el("header", {}, el("div", { class: "refuted" }, el("p", { class: "eyebrow" }, eyebrow), heading), close),
+    el("header", {}, el("div", { class: "refuted" }, el("p", { class: "eyebrow" }, eyebrow), heading), el("div", { class: "actions" }, copyButton(label), close)),
     el("div", {}, content));
   if (!panel.open) panel[hasRoomBeside.matches ? "show" : "showModal"]();
   panel.scrollTop = 0;
@@ -30,45 +37,56 @@ function openPanel(opener, eyebrow, title, isLong, ...content) {
   panelOpener?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function closePanel() {
+function hidePanel() {
   panel.close();
   panelOpener?.removeAttribute("aria-expanded");
-  panelOpener?.focus();
+  // Sorting or searching draws the rows anew.
+  const opener = panelOpener?.isConnected ? panelOpener : drawnButton(panelOpener?.dataset.label);
+  (opener ?? byId("search")).focus();
   panelOpener = null;
+}
+
+function closePanel() {
+  if (!panel.open) return;
+  hidePanel();
+  leaveAddress();
 }
 
 const part = (title, ...content) => [el("h3", { class: "eyebrow" }, title), content];
 const facts = (pairs) => el("dl", { class: "facts" }, pairs.map(([name, value]) => value && [el("dt", {}, name), el("dd", {}, value)]));
-const sourceList = (row) => row.sources.length > 0 && part("Sources of this entity", el("ul", {}, row.sources.map((url) => el("li", {}, sourceLink(url)))));
+const sourceList = (row) => row.sources.length > 0 && part("Sources of this entity", el("ul", {}, row.sources.map((url) => el("li", {}, sourceName(url)))));
 
 function quotation(context, words, grounding, address) {
   const [tone, check] = QUOTE_CHECKS[grounding];
+  const shown = context?.plain ?? context;
   return [
-    context
-      ? el("blockquote", { dir: "auto" }, context.before, el("mark", {}, context.quote), context.after)
+    shown
+      ? el("blockquote", { dir: "auto" }, shown.before, el("mark", {}, shown.quote), shown.after)
       : words && el("blockquote", { class: "bare", dir: "auto" }, words),
     el("p", { class: `check ${tone}` }, mark(), check),
     !context && grounding === "quoted" && el("p", { class: "quiet" }, "It was found during the research. No saved copy of the source shows it now."),
     context && grounding !== "quoted" && el("p", { class: "quiet" }, "That was so when the research ran. The copy of the source that is saved now has these words."),
-    address && el("p", { class: "source" }, sourceLink(address)),
+    context?.ocr && el("p", { class: "quiet" }, "This page is a picture. A program read its words, and may have misread them."),
+    address && el("p", { class: "source" }, sourceName(address, context),
+      worksByUrl.get(address)?.title && el("span", { class: "quiet" }, plainAddress(address))),
   ];
 }
 
 function claimArticle(claim) {
   const { adversary, verdict } = claim;
   const meaning = byId("meanings").querySelector(`.${verdict} dd`).textContent;
-  const evidenceCheck = { true: "quoted", false: "quote_not_found" }[adversary?.evidence_verified] ?? "unchecked";
   // Evidence can be a quote wrapped in an explanation, which the excerpt alone would lose.
   const isWrapped = adversary?.context && adversary.evidence.length > adversary.context.quote.length + 30;
   const reasoning = adversary?.reasoning ?? (isWrapped && adversary.evidence);
   return el("article", {},
     el("p", { class: `verdict ${verdict}` },
       el("b", { class: verdict }, mark(), capital(verdict)),
-      adversary?.downgrade ? `The adversary’s verdict was set aside, as ${adversary.downgrade}.` : meaning),
+      adversary?.downgrade ? setAside(adversary) : meaning),
+    claim.cautions?.map((caution) => el("p", { class: "verdict caution" }, caution.text)),
     part("The source’s words", quotation(claim.context, claim.source_quote, claim.grounding, claim.source_url)),
     (adversary?.reasoning || adversary?.evidence) && part("The adversary’s evidence",
       reasoning && el("p", { dir: "auto" }, reasoning),
-      adversary.evidence && quotation(adversary.context, adversary.evidence, evidenceCheck, adversary.evidence_url)),
+      adversary.evidence && quotation(adversary.context, adversary.evidence, evidenceCheck(adversary), adversary.evidence_url ?? claim.source_url)),
     part(`Claim C${claim.id}`, facts([
       ["Statement", claim.claim_text],
       ["Confidence", claim.confidence_score.toFixed(2)],
@@ -78,52 +96,40 @@ function claimArticle(claim) {
     ])));
 }
 
-function showValue(row, column, value, opener) {
-  const claims = claimsOn(value);
+function correctionArticle(correction) {
+  const { source_quote: quote, source_url: address, context, grounding } = correction;
+  return el("article", {},
+    el("p", { class: "verdict corrected", dir: "auto" }, el("b", { class: "corrected" }, mark(), "Corrected"), correctionText(correction)),
+    address && part("The source’s words", quotation(context, quote, grounding, address)));
+}
+
+function showValue(row, column, value, opener, label = valueLabel(row, column, value)) {
   const cell = cellOf(row, column.field);
   const others = cell.values.filter((other) => other !== value);
-  openPanel(opener, `${row.name} · ${column.title}`, value.claims ? valueText(value) : sourceLink(value.text), value.text.length > 80,
-    claims.map(claimArticle),
-    !value.claims && [
+  const title = value.claims ? valueText(value) : linkIfWeb(value.text);
+  openPanel({ opener, label, tableLabel: valueLabel(row, column, value), eyebrow: `${row.name} · ${column.title}`, title, isLong: value.text.length > 80 },
+    row.marks?.map((text) => el("p", { class: "verdict caution" }, text)),
+    value.correction && correctionArticle(value.correction),
+    claimsOn(value).map(claimArticle),
+    !value.claims && !value.correction && [
       el("p", { class: "verdict pending" }, el("b", { class: "pending" }, "Not checked"), "No claim was made for this value, so it has no quote and no verdict."),
       sourceList(row),
     ],
-    others.length > 0 && part(cell.conflict ? "In conflict with" : "Other entries say", others.map((other) => valueButton(row, column, other))));
+    others.length > 0 && part(cell.conflict ? "In conflict with" : "Other entries say", others.map((other) => valueButton(row, column, other))),
+    cell.superseded && part("Superseded", el("ul", {}, cell.superseded.map((former) => el("li", { dir: "auto" }, capital(formerValue(former)))))));
 }
 
-function showRow(table, row, opener) {
-  const fields = table.columns.filter((column) => cellOf(row, column.field));
-  openPanel(opener, `${table.title} · E${row.id}`, row.name, row.name.length > 80,
+function showRow(table, row, opener, label = `E${row.id}`) {
+  openPanel({ opener, label, tableLabel: `E${row.id}`, eyebrow: `${table.title} · E${row.id}`, title: row.name, isLong: row.name.length > 80 },
+    row.marks?.map((text) => el("p", { class: "verdict caution" }, text)),
     facts([
       ["Also called", row.aliases.join(", ")],
       ["Merged from", row.entries > 1 && `${row.entries} entries`],
-      ...fields.map((column) => [column.title, cellContent(cellOf(row, column.field), (value) => valueButton(row, column, value))]),
+      ...table.columns.map((column) => [column.title, cellContent(row, column, (value) => valueButton(row, column, value))]),
     ]),
     sourceList(row));
 }
 
-// `#C7` names a claim, and `#E3` an entity.
-function showLabel(hash, opener) {
-  const [, kind, number] = /^#([CE])(\d+)$/.exec(hash) ?? [];
-  const claim = kind === "C" ? report.claims[number - 1] : undefined;
-  const rowId = kind === "E" ? Number(number) : claim?.row;
-  for (const table of report.tables) {
-    const row = table.rows.find((row) => row.id === rowId);
-    if (!row) continue;
-    if (!claim) return showRow(table, row, opener);
-    const column = table.columns.find((column) => column.field === claim.field_name);
-    const value = cellOf(row, column.field).values.find((value) => value.claims?.includes(claim.id));
-    return showValue(row, column, value, opener);
-  }
-}
-
-for (const link of document.querySelectorAll("a.citation")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    showLabel(link.hash, link);
-  });
-}
-addEventListener("hashchange", () => showLabel(location.hash, null));
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || !panel.open) return;
   event.preventDefault();
@@ -134,4 +140,3 @@ panel.addEventListener("click", (event) => {
   const isOnBackdrop = event.target === panel && event.clientY < panel.getBoundingClientRect().top;
   if (isOnBackdrop) closePanel();
 });
-showLabel(location.hash, null);

@@ -2,71 +2,67 @@
 // The tables. Rows are drawn a batch at a time, so thousands cost no more than a few.
 
 const BATCH = 100;
-const SCALES = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, b: 1e9, bn: 1e9, billion: 1e9, trillion: 1e12 };
+const MOST_REVEALED = 1000;
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 const hasVerdict = (verdict) => (value) => claimsOn(value).some((claim) => claim.verdict === verdict);
 const FILTERS = [
   { label: "All" },
   ...["confirmed", "weakened", "refuted", "unverifiable", "pending"].map((verdict) => ({ label: capital(verdict), tone: verdict, test: hasVerdict(verdict) })),
   { label: "Quote not found", tone: "unfound", test: (value) => claimsOn(value).some(isUnfound) },
+  { label: "Needs a look", tone: "caution", test: (value, _, row) => cautionsOn(value).length > 0 || row.marks },
+  { label: "Corrected", tone: "corrected", test: (value) => value.correction },
+  { label: "Changed", tone: "changed", test: (_, cell) => cell.superseded },
   { label: "Conflicts", tone: "conflict", test: (_, cell) => cell.conflict },
 ];
-const state = { filter: FILTERS[0], words: [], isPrinting: false };
+const state = { filter: FILTERS[0], isPrinting: false };
 
-const passes = (row, { test }) => !test || Object.values(row.cells).some((cell) => cell.values.some((value) => test(value, cell)));
+const passes = (row, { test }) => !test || Object.values(row.cells).some((cell) => cell.values.some((value) => test(value, cell, row)));
+const views = [];
 
-function hasWords(row) {
-  if (!state.words.length) return true;
-  row.haystack ??= fold([
-    row.name, row.aliases, row.sources,
-    Object.values(row.cells).map((cell) => cell.values.map((value) => [value.text, claimsOn(value).map((claim) => claim.source_quote)])),
-  ].flat(Infinity).join("\n"));
-  return state.words.every((word) => row.haystack.includes(word));
-}
-
-// Dates and amounts sort by size, so that $900K comes before $1.2M. A refuted value counts as none.
+// Figures come first, by the keys that the report holds, then text, then gaps and refuted values.
 function sortKey(row, column) {
   if (!column) return row.name;
-  const text = cellOf(row, column.field)?.values.find((value) => standing(value) !== "refuted")?.text.replace(MARKER, "");
-  if (text === undefined) return undefined;
-  const date = /^(\d{4}-\d\d-\d\d|(\d\d? )?(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*( \d\d?,?)? \d{4}$)/i.test(text) ? new Date(text) : NaN;
-  if (!Number.isNaN(+date)) return 1970 + date / (365.2425 * 864e5);
-  const amount = /^[~≈<>\p{Sc} ]*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(?![\d.,]*\d) ?([a-z]*)/iu.exec(text);
-  const unit = amount?.[2].toLowerCase();
-  return amount ? amount[1].replaceAll(",", "") * (Object.hasOwn(SCALES, unit) ? SCALES[unit] : 1) : text;
+  const cell = cellOf(row, column.field);
+  const value = cell?.values.find((value) => standing(value) !== "refuted");
+  return value && (cell.sort_key ?? bareText(value));
+}
+
+function compareFigures(a, b) {
+  const at = a.findIndex((part, index) => part !== b[index]);
+  return at < 0 || at >= b.length ? a.length - b.length : a[at] - b[at];
 }
 
 function sorted(rows, { column, direction }) {
-  const rank = (key) => ["number", "string", "undefined"].indexOf(typeof key);
-  const compare = (a, b) => rank(a) - rank(b) || direction * (typeof a === "number" ? a - b : collator.compare(a, b));
+  const rank = (key) => ["object", "string", "undefined"].indexOf(typeof key);
+  const compare = (a, b) => rank(a) - rank(b) || direction * (Array.isArray(a) ? compareFigures(a, b) : collator.compare(a, b));
   return rows.map((row) => [sortKey(row, column), row]).sort(([a], [b]) => compare(a, b)).map(([, row]) => row);
 }
 
-// Paper cannot be clicked, so there each claim stands under its value.
-function printedClaim(claim) {
-  const objection = claim.verdict !== "confirmed" && (claim.adversary?.reasoning ?? claim.adversary?.evidence);
-  return el("p", { class: "printed" },
-    `C${claim.id}, ${claim.verdict}. `, claim.source_quote && `“${claim.source_quote}” `, sourceLink(claim.source_url),
-    objection && ` Adversary: ${objection}`);
+const drawnButton = (label) => label && byId("tables").querySelector(`[data-label="${CSS.escape(label)}"]`);
+
+// The button of a value or an entity, drawn now if its row is a few batches further down.
+function revealButton(label) {
+  const [, kind, number] = /^([CE])(\d+)/.exec(label);
+  const id = kind === "C" ? claimsById.get(Number(number)).row : Number(number);
+  views.forEach((view) => view.reveal(id));
+  return drawnButton(label);
 }
 
 function drawRow(table, row) {
-  const name = el("button", { type: "button", class: "value", "aria-haspopup": "dialog", click: () => showRow(table, row, name) },
+  const unseen = unseenTerms(row);
+  const name = el("button", { type: "button", class: "value", "aria-haspopup": "dialog", "data-label": `E${row.id}`, click: () => showRow(table, row, name) },
     el("span", { class: "words" },
-      shownText(row.name, row.name),
-      row.entries > 1 && remark("aside", `${row.entries} entries`)));
-  const cells = table.columns.map((column) => {
-    const cell = cellOf(row, column.field);
-    return el("td", { "data-title": column.title }, cellContent(cell, (value) => {
-      const button = valueButton(row, column, value);
-      if (state.filter.test?.(value, cell)) button.classList.add("match");
-      return [button, state.isPrinting && claimsOn(value).map(printedClaim)];
-    }));
-  });
-  const sources = state.isPrinting && el("p", { class: "printed" }, [`E${row.id}`, ...row.sources].join(" · "));
-  const line = el("tr", {}, el("th", { scope: "row" }, name, sources), cells);
+      shownText(highlighted(row.name), row.name),
+      row.entries > 1 && remark("aside", `${row.entries} entries`),
+      row.marks && remark("caution", "its basis has changed")));
+  const cells = table.columns.map((column) =>
+    el("td", { "data-title": column.title }, cellContent(row, column, (value) => {
+      const button = valueButton(row, column, value, highlighted);
+      if (state.filter.test?.(value, cellOf(row, column.field), row)) button.classList.add("match");
+      return [button, whyMatched("In its quote: ", quotesOn(value), unseen), state.isPrinting && printedValue(value)];
+    })));
+  const line = el("tr", {}, el("th", { scope: "row" }, name, whyMatched("Also called ", row.aliases, unseen), state.isPrinting && printedRow(row)), cells);
   for (const button of line.querySelectorAll("button")) button.tabIndex = -1;
   return line;
 }
@@ -128,6 +124,13 @@ function tableView(table) {
     body.children[first].querySelector("button").focus();
   }
 
+  function reveal(id) {
+    const needed = rows.findIndex((row) => row.id === id) + 1;
+    if (needed <= limit || needed > MOST_REVEALED) return;
+    limit = Math.ceil(needed / BATCH) * BATCH;
+    extend();
+  }
+
   function redraw() {
     body.replaceChildren();
     extend();
@@ -135,7 +138,7 @@ function tableView(table) {
   }
 
   function refresh() {
-    rows = table.rows.filter((row) => passes(row, state.filter) && hasWords(row));
+    rows = table.rows.filter((row) => passes(row, state.filter) && hasTerms(row));
     if (order) rows = sorted(rows, order);
     limit = BATCH;
     section.hidden = !rows.length;
@@ -144,17 +147,17 @@ function tableView(table) {
   }
 
   byId("tables").append(section);
-  return { refresh, redraw };
+  return { refresh, redraw, reveal };
 }
 
 function startTables() {
-  const views = report.tables.map(tableView);
+  views.push(...report.tables.map(tableView));
   const everyRow = report.tables.flatMap((table) => table.rows);
   const search = byId("search");
 
   function update() {
     const found = views.reduce((sum, view) => sum + view.refresh(), 0);
-    const conditions = [state.filter.test && state.filter.label, state.words.length > 0 && `“${search.value.trim()}”`].filter(Boolean);
+    const conditions = [state.filter.test && state.filter.label, terms.length > 0 && `“${search.value.trim().replace(/^["“]([^"“”]*)["”]$/, "$1")}”`].filter(Boolean);
     byId("matches").replaceChildren(conditions.length
       ? `Rows matching ${conditions.join(" and ")}: ${found ? `${count(found)} of ${count(everyRow.length)}` : "none"}`
       : el("span", { class: "hint" }, "Select any value to see the source’s words behind it."));
@@ -170,7 +173,7 @@ function startTables() {
   }
 
   search.addEventListener("input", () => {
-    state.words = fold(search.value).split(/\s+/).filter(Boolean);
+    setQuery(search.value);
     update();
   });
   addEventListener("keydown", (event) => {
@@ -190,4 +193,3 @@ function startTables() {
 }
 
 if (report.tables.length) startTables();
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((note) => (note.open = true)));

@@ -4,12 +4,38 @@ use std::collections::HashMap;
 
 use dr_scoring::{Marker, entry_name, name_key};
 
-use crate::corpus::Entry;
+use crate::entry::Entry;
 use crate::site::Site;
+
+/// Last words that leave a name the same.
+const LEGAL_FORMS: [&str; 21] = [
+    "ab",
+    "ag",
+    "bv",
+    "co",
+    "company",
+    "corp",
+    "corporation",
+    "gmbh",
+    "group",
+    "holdings",
+    "inc",
+    "incorporated",
+    "labs",
+    "limited",
+    "llc",
+    "llp",
+    "ltd",
+    "nv",
+    "plc",
+    "pty",
+    "sa",
+];
 
 /// All that tells one entry's subject from another's.
 pub(crate) struct Identity<'a> {
-    site: Option<Box<Site>>,
+    /// With the [`core`] of its name, since the products of one maker share a site.
+    site: Option<Box<(Site, String)>>,
     /// A conclusion named after a company is not that company, so its name holds in its file alone.
     name: Option<(Box<str>, Option<&'a str>)>,
 }
@@ -19,14 +45,43 @@ impl<'a> Identity<'a> {
         let is_known = |name: &&str| Marker::of(&(*name).into()) != Some(Marker::NotFound);
         let name = entry_name(&entry.value).filter(is_known);
         let is_derived = entry.is_derived();
+        let site = Site::of(&entry.value).filter(|_| !is_derived);
+        let named = |site| {
+            let core = core(name.unwrap_or_default(), &site);
+            Box::new((site, core))
+        };
         Self {
-            site: Site::of(&entry.value).filter(|_| !is_derived).map(Box::new),
+            site: site.map(named),
             name: name.map(|name| (name_key(name).into(), is_derived.then_some(entry.file))),
         }
     }
 }
 
-/// For each entry, the index of the first that has its site, else its name.
+/// `name` without what differs between ways to write it. It is empty for the owner of `site`, whom
+/// "Acme Ltd", "Acme.io" and "Port of Acme" all name at `acme.io`.
+fn core(name: &str, site: &Site) -> String {
+    let name = name.to_lowercase();
+    let words = name.split(|c: char| !(c.is_alphanumeric() || "+#".contains(c)));
+    let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    words.retain(|word| *word != "the");
+    while words.len() > 1 && words.pop_if(|last| LEGAL_FORMS.contains(last)).is_some() {}
+
+    let initials = words.iter().filter(|word| !["of", "and"].contains(word));
+    let initials: String = initials.filter_map(|word| word.chars().next()).collect();
+    let after_of = match &words[..] {
+        [_, "of", rest @ ..] => rest,
+        all => all,
+    };
+    let is_owner = site.is_called(&words.concat())
+        || site.is_called(&after_of.concat())
+        || (words.len() > 2 && site.is_called(&initials));
+    match is_owner {
+        true => String::new(),
+        false => name_key(&words.join("-")),
+    }
+}
+
+/// For each entry, the index of the first that has its site and much the same name, else its name.
 ///
 /// Namesakes on different sites stay apart, and an entry with no site then joins neither.
 pub(crate) fn number(entries: &[Identity<'_>]) -> impl Iterator<Item = usize> {
@@ -38,7 +93,7 @@ pub(crate) fn number(entries: &[Identity<'_>]) -> impl Iterator<Item = usize> {
         if let Some(name) = name {
             sets.join(
                 index,
-                *by_owner.entry((name, site.owner())).or_insert(index),
+                *by_owner.entry((name, site.0.owner())).or_insert(index),
             );
         }
     }

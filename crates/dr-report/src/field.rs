@@ -3,16 +3,20 @@
 use std::borrow::Cow;
 
 use dr_scoring::{Marker, entry_name};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::corpus::Entry;
+use crate::entry::Entry;
 
 /// Fields that describe the entry, not its subject.
 const BOOKKEEPING: [&str; 5] = ["provenance", "task_id", "sources", "status", "last_updated"];
+/// What a schema may list, and no source is asked for.
+const NOT_FINDINGS: [&str; 4] = ["name", "title", "id", "based_on"];
 
 type Field<'a> = (Cow<'a, str>, &'a Value);
 
 /// The fields with claims, then the others. A nested field gets a dotted name.
+///
+/// An entry whose source could not be had says nothing by its gaps, so those are left out.
 pub(crate) fn fields<'a>(entry: &'a Entry<'_>) -> Vec<Field<'a>> {
     let claims = entry.claims.iter();
     let mut fields: Vec<Field<'a>> = claims
@@ -27,7 +31,46 @@ pub(crate) fn fields<'a>(entry: &'a Entry<'_>) -> Vec<Field<'a>> {
             flatten(key.into(), value, claimed, &mut fields);
         }
     }
+    if entry.text("status") == Some("INACCESSIBLE") {
+        let others = fields.split_off(claimed);
+        fields.extend(others.into_iter().filter(|(_, value)| !is_gap(value)));
+    }
     fields
+}
+
+/// What the schema closest to the entry asks for, and its `fields` do not speak of.
+pub(crate) fn omitted(entry: &Entry<'_>, fields: &[Field<'_>]) -> Vec<String> {
+    let shared = |properties: &&Map<String, Value>| {
+        let keys = properties.keys();
+        keys.filter(|key| entry.value.get(key).is_some()).count()
+    };
+    let schemas = entry.schemas.iter().rev().filter(|_| !entry.is_derived());
+    let closest = schemas
+        .filter_map(|it| it["properties"].as_object())
+        .max_by_key(shared);
+    let is_asked = |key: &str| !BOOKKEEPING.contains(&key) && !NOT_FINDINGS.contains(&key);
+    let asked = closest
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| is_asked(key));
+    let mut pending: Vec<_> = asked.rev().map(|(key, it)| (Cow::from(key), it)).collect();
+    let mut omitted = Vec::new();
+    while let Some((path, schema)) = pending.pop() {
+        let mut rests = fields
+            .iter()
+            .filter_map(|(name, _)| name.strip_prefix(&*path));
+        match schema["properties"].as_object() {
+            Some(parts) if rests.all(|rest| !rest.is_empty()) => {
+                let parts = parts.iter().rev();
+                pending.extend(parts.map(|(key, it)| (format!("{path}.{key}").into(), it)));
+            }
+            None if !rests.any(|rest| rest.is_empty() || rest.starts_with('.')) => {
+                omitted.push(path.into_owned());
+            }
+            _ => {}
+        }
+    }
+    omitted
 }
 
 fn flatten<'a>(path: Cow<'a, str>, value: &'a Value, claimed: usize, fields: &mut Vec<Field<'a>>) {

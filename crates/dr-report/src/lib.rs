@@ -32,25 +32,37 @@
 //! # }
 //! ```
 
-mod corpus;
+mod assemble;
+mod bibliography;
+mod citations;
+mod context;
+mod data;
 mod entity;
+mod entry;
 mod error;
 mod evidence;
 mod field;
+mod format;
 mod health;
+mod ids;
+mod prose;
+mod redact;
 mod render;
 mod report;
 mod review;
+mod row;
 mod save;
 mod site;
 mod status;
+mod stored;
 mod summary;
 mod table;
+mod template;
 mod writer;
 
 pub use error::{ReportError, SummaryError};
+pub use format::Format;
 pub use health::Health;
-pub use render::Format;
 pub use report::Report;
 pub use review::{Check, FieldGap, Issue, Review, Severity};
 pub use save::Saved;

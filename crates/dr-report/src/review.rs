@@ -1,18 +1,21 @@
 //! What is wrong with a project's data.
 
+mod issue;
 mod schema;
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Display;
 
 use dr_research::{Project, ProjectError, TrustSummary, layout};
 use dr_scoring::{Grounding, Verdict, name_key};
 use dr_text::truncate;
 use serde::Serialize;
 
-use crate::corpus::{Corpus, Entry, Survey};
+use self::issue::Issues;
+pub use self::issue::{Check, Issue, Severity};
+use crate::data::{ProjectData, Survey};
+use crate::entry::Entry;
 use crate::field;
-use crate::table::Row;
+use crate::row::Row;
 
 const MOST_QUOTED_CHARS: usize = 100;
 
@@ -33,57 +36,11 @@ pub struct Review {
     pub issues: Vec<Issue>,
     /// Each field that some entry lacks a value for, the emptiest first.
     pub not_found: Vec<FieldGap>,
+    /// Each field of a schema that no entry about some entity speaks of. These count entities.
+    pub never_looked_for: Vec<FieldGap>,
 }
 
-/// One fault.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Issue {
-    /// How much it matters.
-    pub severity: Severity,
-    /// Its kind.
-    pub check: Check,
-    /// The file that it is in, if it is in one.
-    pub file: Option<String>,
-    /// What is wrong, and where in the file.
-    pub message: String,
-}
-
-/// How much an [`Issue`] matters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Severity {
-    /// The data should not be relied on until it is put right.
-    Critical,
-    /// It deserves a look.
-    Warning,
-}
-
-/// A kind of [`Issue`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Check {
-    /// A data file, a sidecar or an item of a sidecar cannot be read.
-    Unreadable,
-    /// An entry lacks something required, or departs from its schema.
-    Schema,
-    /// A claim's quote is not in its source, its source is missing, or it has no quote.
-    Quote,
-    /// A refuted value is still in the data.
-    Refuted,
-    /// An entity has values that disagree.
-    Conflict,
-    /// Entries of one file are about one entity, or two entities have one name.
-    Duplicate,
-    /// Most entries of a file have no value for a field.
-    NotFound,
-    /// Something is odd about the project's plan files.
-    Project,
-}
-
-/// How often a field is empty or `NOT_FOUND` in one file.
+/// How often a field has no value in one file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FieldGap {
@@ -104,14 +61,14 @@ impl Review {
     ///
     /// If a file changes while it is read.
     pub fn of(project: &Project) -> Result<Self, ProjectError> {
-        let corpus = Corpus::read(project);
-        let mut review = Self::default();
-        review.check_files(&corpus)?;
-        schema::check(project, &corpus, &mut review)?;
+        let all_data = ProjectData::read(project);
+        let mut issues = Issues::default();
+        issues.check_files(&all_data)?;
+        schema::check(project, &all_data, &mut issues)?;
 
         let (mut unquoted, mut gaps) = (BTreeMap::new(), Gaps::new());
-        let survey = corpus.survey(|_, entry| {
-            *unquoted.entry(entry.file).or_insert(0) += review.check_claims(entry);
+        let survey = all_data.survey(|_, entry| {
+            *unquoted.entry(entry.file).or_insert(0) += issues.check_claims(entry);
             for (name, value) in field::fields(entry) {
                 let (missing, all) = gaps.entry((entry.file, name.into())).or_default();
                 *missing += usize::from(field::is_gap(value));
@@ -120,24 +77,28 @@ impl Review {
         })?;
         for (file, count) in unquoted.into_iter().filter(|(_, count)| *count > 0) {
             let message = format_args!("claims with no quote: {count}");
-            review.warn(Check::Quote, file, message);
+            issues.warn(Check::Quote, file, message);
         }
-        review.check_entities(&corpus, &survey)?;
-        review.check_gaps(gaps);
-        review.files = corpus.files.len();
-        (review.entries, review.trust) = (survey.entries(), survey.trust.into());
-        review
-            .issues
-            .extend(project.warnings().into_iter().map(|message| Issue {
-                severity: Severity::Warning,
-                check: Check::Project,
-                file: None,
-                message,
-            }));
-        review
-            .issues
-            .sort_by_key(|issue| (issue.severity, issue.check));
-        Ok(review)
+        let never_looked_for = ranked(issues.check_entities(&all_data, &survey)?);
+        let not_found = ranked(gaps);
+        issues.check_gaps(&not_found, &never_looked_for);
+
+        let Issues(mut issues) = issues;
+        issues.extend(project.warnings().into_iter().map(|message| Issue {
+            severity: Severity::Warning,
+            check: Check::Project,
+            file: None,
+            message,
+        }));
+        issues.sort_by_key(|issue| (issue.severity, issue.check));
+        Ok(Self {
+            files: all_data.files.len(),
+            entries: survey.entries(),
+            trust: survey.trust.into(),
+            issues,
+            not_found,
+            never_looked_for,
+        })
     }
 
     /// How many issues are critical.
@@ -147,28 +108,16 @@ impl Review {
             .filter(|issue| issue.severity == Severity::Critical)
             .count()
     }
+}
 
-    fn add(&mut self, severity: Severity, check: Check, file: &str, message: impl Display) {
-        let (file, message) = (Some(file.to_owned()), message.to_string());
-        self.issues.push(Issue {
-            severity,
-            check,
-            file,
-            message,
-        });
-    }
-
-    fn warn(&mut self, check: Check, file: &str, message: impl Display) {
-        self.add(Severity::Warning, check, file, message);
-    }
-
-    fn check_files(&mut self, corpus: &Corpus<'_>) -> Result<(), ProjectError> {
-        for unreadable in &corpus.unreadable {
+impl Issues {
+    fn check_files(&mut self, all_data: &ProjectData<'_>) -> Result<(), ProjectError> {
+        for unreadable in &all_data.unreadable {
             let (file, error) = (&unreadable.file, unreadable.error.to_string());
             let problem = error.strip_prefix(&format!("{file}: ")).unwrap_or(&error);
             self.add(Severity::Critical, Check::Unreadable, file, problem);
         }
-        for data in &corpus.files {
+        for data in &all_data.files {
             for item in data.non_records() {
                 let message = format!(
                     "an item lacks a `field_name`, a `claim_text` or a known `verdict`: {}",
@@ -223,12 +172,22 @@ impl Review {
         unquoted
     }
 
-    fn check_entities(&mut self, corpus: &Corpus<'_>, survey: &Survey) -> Result<(), ProjectError> {
-        let mut names = HashMap::new();
+    /// Gives how often each field was never looked for.
+    fn check_entities<'a>(
+        &mut self,
+        all_data: &'a ProjectData<'_>,
+        survey: &Survey,
+    ) -> Result<Gaps<'a>, ProjectError> {
+        let (mut names, mut gaps) = (HashMap::new(), Gaps::new());
         for places in survey.entities() {
-            let group = corpus.entries(&places)?;
+            let group = all_data.entries(&places)?;
             let Some(first) = group.first() else { continue };
             let row = Row::merge(0, &group, &mut Vec::new());
+            let asked = row.cells.keys().map(|field| (field, 0));
+            for (field, is_missing) in asked.chain(row.never_looked_for.iter().map(|it| (it, 1))) {
+                let (missing, all) = gaps.entry((first.file, field.clone())).or_default();
+                (*missing, *all) = (*missing + is_missing, *all + 1);
+            }
             for (field, cell) in row.conflicts() {
                 let values = cell
                     .values
@@ -262,24 +221,45 @@ impl Review {
                 self.warn(Check::Duplicate, first.file, message);
             }
         }
-        Ok(())
+        Ok(gaps)
     }
 
-    fn check_gaps(&mut self, mut tallies: Gaps<'_>) {
-        tallies.retain(|_, (missing, _)| *missing > 0);
-        for ((file, field), (missing, entries)) in tallies {
-            if missing * 2 > entries {
-                let message = format!("`{field}` has no value in {missing} of {entries} entries");
-                self.warn(Check::NotFound, file, message);
-            }
-            self.not_found.push(FieldGap {
-                file: file.into(),
+    fn check_gaps(&mut self, not_found: &[FieldGap], never_looked_for: &[FieldGap]) {
+        let is_most = |gap: &&FieldGap| gap.missing * 2 > gap.entries;
+        for gap in not_found.iter().filter(is_most) {
+            let FieldGap {
+                file,
                 field,
                 missing,
                 entries,
-            });
+            } = gap;
+            let message = format!("`{field}` has no value in {missing} of {entries} entries");
+            self.warn(Check::NotFound, file, message);
         }
-        self.not_found
-            .sort_by(|a, b| (b.missing * a.entries).cmp(&(a.missing * b.entries)));
+        for gap in (never_looked_for.iter().filter(is_most)).filter(|gap| gap.missing > 1) {
+            let FieldGap {
+                file,
+                field,
+                missing,
+                entries,
+            } = gap;
+            let message =
+                format!("`{field}` was never looked for in {missing} of {entries} entities");
+            self.warn(Check::NeverLookedFor, file, message);
+        }
     }
+}
+
+/// The fields that have gaps, the emptiest first.
+fn ranked(tallies: Gaps<'_>) -> Vec<FieldGap> {
+    let gap = |((file, field), (missing, entries)): ((&str, _), _)| FieldGap {
+        file: file.into(),
+        field,
+        missing,
+        entries,
+    };
+    let mut gaps: Vec<_> = tallies.into_iter().map(gap).collect();
+    gaps.retain(|gap| gap.missing > 0);
+    gaps.sort_by(|a, b| (b.missing * a.entries).cmp(&(a.missing * b.entries)));
+    gaps
 }

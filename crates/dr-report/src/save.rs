@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use dr_research::Project;
-use dr_store::{Disk, OsDisk, StoreError, TEXT_LIMIT, digest, read_bytes};
+use dr_store::{Disk, OsDisk, StoreError, digest};
 use serde::{Deserialize, Serialize};
 
+use crate::stored::Stored;
 use crate::{Format, Report, ReportError};
 
 const FOLDER: &str = "output";
-const MANIFEST: &str = "output/.dr-report.json";
-const VERSION: u32 = 1;
 
 /// A file that [`Report::save`] wrote.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -29,12 +28,12 @@ pub struct Saved {
 /// For each file, the digests of what we last found and last wrote there.
 #[derive(Default, Serialize, Deserialize)]
 struct Manifest {
-    version: u32,
     files: BTreeMap<String, Vec<String>>,
 }
 
 impl Report {
-    /// Writes each of `formats` to the project's `output/` folder.
+    /// Writes each of `formats` to the project's `output/` folder, and each that an earlier report
+    /// left there, so that none is stale. Its ids and its summary are stored for the next.
     ///
     /// Only an earlier report that no one has edited is replaced. Where the usual name belongs to
     /// any other file, or to a task, the report goes beside it, as in `final-report.generated.md`.
@@ -45,8 +44,19 @@ impl Report {
     pub fn save(&self, project: &Project, formats: &[Format]) -> Result<Vec<Saved>, ReportError> {
         let root = project.root();
         let folder = root.resolve(FOLDER).map_err(StoreError::from)?;
-        let manifest_path = root.resolve(MANIFEST).map_err(StoreError::from)?;
-        let mut manifest = Manifest::read(&manifest_path)?;
+        // A damaged manifest vouches for no file, which loses nothing.
+        let mut manifest = Manifest::read(project).unwrap_or_default();
+        let is_exported = |format: &Format| {
+            manifest
+                .names_of(*format)
+                .any(|it| folder.join(it).exists())
+        };
+        let earlier = Format::ALL.into_iter().filter(|it| !formats.contains(it));
+        let formats: Vec<_> = formats
+            .iter()
+            .copied()
+            .chain(earlier.filter(is_exported))
+            .collect();
 
         let of_tasks = project
             .tasks()
@@ -63,8 +73,13 @@ impl Report {
             .filter_map(|file| root.resolve(file).ok());
         let reserved: HashSet<_> = outputs.map(|path| fold(&path)).collect();
 
+        // Before any file that shows them.
+        self.ids.write(project)?;
+        if let Some(summary) = &self.summary {
+            summary.record.write(project)?;
+        }
         let mut saved = Vec::new();
-        for &format in formats {
+        for format in formats {
             let text = self.render(format)?;
             let (mut name, mut attempt) = (format.file_name().to_owned(), 0);
             let mut digests = loop {
@@ -85,9 +100,19 @@ impl Report {
             // The manifest goes first, so that a crash leaves no report that looks like a person's.
             digests.push(digest(&text));
             manifest.files.insert(name.clone(), digests);
-            let json = serde_json::to_vec_pretty(&manifest).map_err(ReportError::render)?;
-            OsDisk.replace(&manifest_path, &json)?;
+            manifest.write(project)?;
             OsDisk.replace(&folder.join(&name), text.as_bytes())?;
+            for other in manifest.names_of(format).filter(|other| **other != name) {
+                let path = folder.join(other);
+                let is_stale_copy = manifest
+                    .may_replace(other, &path)
+                    .is_some_and(|it| !it.is_empty());
+                if is_stale_copy && !reserved.contains(&fold(&path)) {
+                    OsDisk
+                        .remove(&path)
+                        .map_err(StoreError::io("remove", &path))?;
+                }
+            }
             saved.push(Saved {
                 format,
                 path: format!("{FOLDER}/{name}"),
@@ -98,16 +123,19 @@ impl Report {
     }
 }
 
+impl Stored for Manifest {
+    const FILE: &str = "output/.dr-report.json";
+}
+
 impl Manifest {
-    /// A damaged one vouches for no file, which loses nothing.
-    fn read(path: &Path) -> Result<Self, StoreError> {
-        let bytes = read_bytes(path, TEXT_LIMIT)?.unwrap_or_default();
-        let found = serde_json::from_slice::<Self>(&bytes)
-            .ok()
-            .filter(|it| it.version == VERSION);
-        Ok(Self {
-            version: VERSION,
-            ..found.unwrap_or_default()
+    /// The names under which `format` was written.
+    fn names_of(&self, format: Format) -> impl Iterator<Item = &String> {
+        let (stem, extension) = format.file_name().split_once('.').unwrap_or_default();
+        self.files.keys().filter(move |name| {
+            let parts = || name.split('.');
+            parts().next() == Some(stem)
+                && parts().next_back() == Some(extension)
+                && !name.contains('/')
         })
     }
 

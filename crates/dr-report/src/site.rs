@@ -110,6 +110,12 @@ impl Site {
         (&self.host, if self.is_shared() { &self.page } else { "" })
     }
 
+    /// Whether `word`, in lower case, spells the host, with or without its ending.
+    pub(crate) fn is_called(&self, word: &str) -> bool {
+        let host = self.host.replace('-', "");
+        host.split('.').next() == Some(word) || host.replace('.', "") == word
+    }
+
     fn is_shared(&self) -> bool {
         let mut heads = SHARED_HOSTS
             .iter()

@@ -1,6 +1,7 @@
 //! How far a project has come.
 
 mod activity;
+mod completeness;
 mod next;
 
 use std::collections::HashMap;
@@ -10,9 +11,11 @@ use dr_roadmap::{PhaseId, PhaseStatus};
 use serde::Serialize;
 
 pub use self::activity::{Activity, ModeCounts, Spending};
+pub use self::completeness::Completeness;
+use self::completeness::Counter;
 pub use self::next::NextStep;
-use crate::corpus::{Corpus, Entry, Place, Survey};
-use crate::field;
+use crate::data::{EntryAt, ProjectData, Survey};
+use crate::entry::Entry;
 
 const MOST_CONTESTED: usize = 5;
 
@@ -57,26 +60,6 @@ pub struct PhaseProgress {
     pub tasks: TaskCounts,
 }
 
-/// How much the entries hold.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Completeness {
-    /// All entries.
-    pub entries: usize,
-    /// The things that they are about.
-    pub entities: usize,
-    /// Entries whose `status` is `COMPLETE`.
-    pub complete: usize,
-    /// Those that are `INCOMPLETE`.
-    pub incomplete: usize,
-    /// Those that are `INACCESSIBLE`.
-    pub inaccessible: usize,
-    /// The fields of all entries, apart from names and bookkeeping.
-    pub fields: usize,
-    /// Those that are neither empty nor `NOT_FOUND`.
-    pub filled: usize,
-}
-
 /// An entity whose claims the adversary objected to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -100,20 +83,24 @@ impl Status {
     /// is read.
     pub fn of(project: &Project) -> Result<Self, ProjectError> {
         let current = project.current_phase()?;
-        let corpus = Corpus::read(project);
-        let (mut completeness, mut objections) = (Completeness::default(), HashMap::new());
-        let mut survey = corpus.survey(|place, entry| {
-            completeness.count(entry);
+        let all_data = ProjectData::read(project);
+        let (mut counter, mut objections) = (Counter::default(), HashMap::new());
+        let mut survey = all_data.survey(|place, entry| {
+            counter.add(place, entry);
             let trust = entry.trust();
             if trust.refuted + trust.weakened > 0 {
                 objections.insert(place, (trust.refuted, trust.weakened));
             }
         })?;
-        completeness.entities = survey.entities().count();
 
         let mut warnings = project.warnings();
         warnings.append(&mut survey.omissions);
-        warnings.extend(corpus.unreadable.iter().map(|file| file.error.to_string()));
+        warnings.extend(
+            all_data
+                .unreadable
+                .iter()
+                .map(|file| file.error.to_string()),
+        );
         let spend = Spending::of(project).map_err(|error| warnings.push(error.to_string()));
         let activity = Activity::of(project).map_err(|error| warnings.push(error.to_string()));
         let phases = project
@@ -129,39 +116,27 @@ impl Status {
         Ok(Self {
             phases: phases.collect(),
             tasks: project.tasks().iter().collect(),
-            completeness,
+            completeness: counter.finish(&survey),
             trust: survey.trust.into(),
-            contested: most_contested(&corpus, &survey, &objections)?,
+            contested: most_contested(&all_data, &survey, &objections)?,
             spend: spend.unwrap_or_default(),
             activity: activity.unwrap_or_default(),
-            next: NextStep::of(project, current, &corpus),
-            unreadable: corpus.unreadable.iter().map(|it| it.file.clone()).collect(),
+            next: NextStep::of(project, current, &all_data),
+            unreadable: all_data
+                .unreadable
+                .iter()
+                .map(|it| it.file.clone())
+                .collect(),
             warnings,
         })
     }
 }
 
-impl Completeness {
-    fn count(&mut self, entry: &Entry<'_>) {
-        self.entries += 1;
-        match entry.text("status") {
-            Some("COMPLETE") => self.complete += 1,
-            Some("INCOMPLETE") => self.incomplete += 1,
-            Some("INACCESSIBLE") => self.inaccessible += 1,
-            _ => {}
-        }
-        for (_, value) in field::fields(entry) {
-            self.fields += 1;
-            self.filled += usize::from(!field::is_gap(value));
-        }
-    }
-}
-
 /// `objections` has the refuted and weakened claims of each entry that has any.
 fn most_contested(
-    corpus: &Corpus<'_>,
+    all_data: &ProjectData<'_>,
     survey: &Survey,
-    objections: &HashMap<Place, (usize, usize)>,
+    objections: &HashMap<EntryAt, (usize, usize)>,
 ) -> Result<Vec<Contested>, ProjectError> {
     let mut worst = Vec::<((usize, usize), _)>::new();
     for places in survey.entities() {
@@ -172,7 +147,7 @@ fn most_contested(
         }
     }
     let describe = |((refuted, weakened), places): (_, Vec<_>)| {
-        let entries = corpus.entries(&places)?;
+        let entries = all_data.entries(&places)?;
         Ok(Contested {
             name: entries.first().map(Entry::label).unwrap_or_default(),
             refuted,

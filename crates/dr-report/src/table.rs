@@ -1,20 +1,34 @@
-//! Merging entries into rows, and rows into tables.
+//! Putting rows into tables.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use dr_research::ProjectError;
-use dr_scoring::{Marker, name_key};
+use dr_text::{FigureKind, figures, sort_keys};
 use serde::Serialize;
-use serde_json::Value;
 
-use crate::corpus::{Corpus, Entry, Survey};
-use crate::evidence::Evidence;
+use crate::data::{ProjectData, Survey};
+use crate::evidence::{Evidence, Standing};
 use crate::field;
-use crate::site::Site;
+use crate::row::{Cell, Row};
 
-/// Two descriptions longer than this differ in wording, which is no conflict.
-const MOST_WORDS_IN_A_FACT: usize = 4;
+/// Words that may come before a number, and leave it one.
+const QUALIFIERS: [&str; 14] = [
+    "about",
+    "approx",
+    "approximately",
+    "around",
+    "at",
+    "circa",
+    "from",
+    "less",
+    "more",
+    "nearly",
+    "over",
+    "since",
+    "under",
+    "up",
+];
 /// Entries that each make up their own fields must not make a table quadratic.
 const MOST_COLUMNS: usize = 100;
 
@@ -34,49 +48,15 @@ pub(crate) struct Column {
     pub(crate) has_claims: bool,
 }
 
-#[derive(Debug, Serialize)]
-pub(crate) struct Row {
-    /// From 1, across tables.
-    pub(crate) id: usize,
-    pub(crate) name: String,
-    pub(crate) aliases: Vec<String>,
-    /// How many entries it merges.
-    pub(crate) entries: usize,
-    pub(crate) sources: Vec<String>,
-    pub(crate) cells: BTreeMap<String, Cell>,
-    /// The keys of `cells`, as the entries order them.
-    #[serde(skip)]
-    order: Vec<String>,
-}
-
-/// What the entries say for one field. It has no values if none of them found any.
-#[derive(Debug, Default, Serialize)]
-pub(crate) struct Cell {
-    pub(crate) values: Vec<Reading>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) conflict: bool,
-}
-
-/// One value, however many entries give it.
-#[derive(Debug, Serialize)]
-pub(crate) struct Reading {
-    pub(crate) text: String,
-    /// The ids of the claims that state it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) claims: Vec<usize>,
-    #[serde(skip)]
-    is_fact: bool,
-}
-
-/// The tables, and the claims that they refer to.
+/// The tables, and the claims that they refer to. Both are numbered from 1, in order.
 pub(crate) fn build(
-    corpus: &Corpus<'_>,
+    all_data: &ProjectData<'_>,
     survey: &Survey,
     checked: &[String],
 ) -> Result<(Vec<Table>, Vec<Evidence>), ProjectError> {
     let (mut tables, mut claims) = (Vec::<Table>::new(), Vec::new());
     for (places, id) in survey.entities().zip(1..) {
-        let group = corpus.entries(&places)?;
+        let group = all_data.entries(&places)?;
         let Some(first) = group.first() else { continue };
         let row = Row::merge(id, &group, &mut claims);
         match tables.last_mut() {
@@ -84,9 +64,10 @@ pub(crate) fn build(
             _ => tables.push(Table::new(first.file, row)),
         }
     }
-    tables
-        .iter_mut()
-        .for_each(|table| table.choose_columns(checked));
+    for table in &mut tables {
+        table.choose_columns(checked);
+        table.add_sort_keys(&claims);
+    }
     Ok((tables, claims))
 }
 
@@ -107,7 +88,11 @@ impl Table {
     /// The checked fields come first: they are what a reader can rely on.
     fn choose_columns(&mut self, checked: &[String]) {
         let mut seen = HashSet::new();
-        let used = |field: &&String| self.rows.iter().any(|row| row.cells.contains_key(*field));
+        let unasked = || self.rows.iter().flat_map(|row| &row.never_looked_for);
+        let used = |field: &&String| {
+            self.rows.iter().any(|row| row.cells.contains_key(*field))
+                || unasked().any(|it| it == *field)
+        };
         let others = self.rows.iter().flat_map(|row| &row.order);
         let fields = checked
             .iter()
@@ -124,6 +109,30 @@ impl Table {
         self.columns = columns.collect();
     }
 
+    /// A cell sorts by its first value that is not refuted.
+    fn add_sort_keys(&mut self, claims: &[Evidence]) {
+        let figure_in = |cell: &Cell| {
+            let stands = |id: &usize| claims[id - 1].verdict != Standing::Refuted;
+            let value = cell.values.iter().find(|it| it.claims.iter().all(stands))?;
+            let text = value.text.trim_start_matches("UNVERIFIED:");
+            let text = text.trim_start_matches("CONFLICTING:").trim_start();
+            (!is_name(text)).then(|| text.to_owned())
+        };
+        for Column { field, .. } in &self.columns {
+            let cells = self
+                .rows
+                .iter_mut()
+                .filter_map(|row| row.cells.get_mut(field));
+            let cells: Vec<_> = cells
+                .filter_map(|cell| Some((figure_in(cell)?, cell)))
+                .collect();
+            let keys = sort_keys(cells.iter().map(|(text, _)| text.as_str()));
+            for ((_, cell), key) in cells.into_iter().zip(keys) {
+                cell.sort_key = key;
+            }
+        }
+    }
+
     pub(crate) fn lacks_columns(&self) -> bool {
         let shown: HashSet<_> = self.columns.iter().map(|column| &column.field).collect();
         self.rows
@@ -133,97 +142,13 @@ impl Table {
     }
 }
 
-impl Row {
-    pub(crate) fn merge(id: usize, group: &[Entry<'_>], claims: &mut Vec<Evidence>) -> Self {
-        let mut seen = HashSet::new();
-        let labels = group.iter().map(|entry| entry.label());
-        let mut names = labels.filter(|name| seen.insert(name_key(name)));
-        let mut cited = HashSet::new();
-        let sources = group.iter().flat_map(|entry| entry.sources());
-        let mut row = Self {
-            id,
-            name: names.next().unwrap_or_default(),
-            aliases: names.collect(),
-            entries: group.len(),
-            sources: sources
-                .filter(|url| cited.insert(*url))
-                .map(str::to_owned)
-                .collect(),
-            cells: BTreeMap::new(),
-            order: Vec::new(),
-        };
-
-        let mut places = HashMap::new();
-        for entry in group {
-            // `fields` begins with those of the claims, in their order.
-            let mut stated = entry.claims.iter();
-            for (name, value) in field::fields(entry) {
-                let claim = stated.next();
-                let cell = row
-                    .cells
-                    .entry(name.to_string())
-                    .or_insert_with_key(|name| {
-                        row.order.push(name.clone());
-                        Cell::default()
-                    });
-                if claim.is_none() && field::is_gap(value) {
-                    continue;
-                }
-                let reading = Reading::of(&name, value, claim.map(|(claim, _)| &claim.claim_text));
-                let key = comparable(&name, &reading.text);
-                let place = *places.entry((name, key)).or_insert_with(|| {
-                    cell.values.push(reading);
-                    cell.values.len() - 1
-                });
-                cell.conflict |= Marker::of(value) == Some(Marker::Conflicting);
-                if let Some((claim, record)) = claim {
-                    let number = claims.len() + 1;
-                    claims.push(Evidence::new(
-                        number,
-                        id,
-                        entry.file,
-                        claim,
-                        record.as_ref(),
-                    ));
-                    cell.values[place].claims.push(number);
-                    cell.values[place].is_fact = true;
-                }
-            }
-        }
-        for cell in row.cells.values_mut() {
-            cell.conflict |= cell.values.iter().filter(|value| value.is_fact).count() > 1;
-        }
-        row
-    }
-
-    pub(crate) fn conflicts(&self) -> impl Iterator<Item = (&String, &Cell)> {
-        self.cells.iter().filter(|(_, cell)| cell.conflict)
-    }
-}
-
-impl Reading {
-    fn of(name: &str, value: &Value, claim_text: Option<&String>) -> Self {
-        let text = match claim_text {
-            Some(claim_text) if field::is_gap(value) => claim_text.clone(),
-            _ => field::text(value),
-        };
-        let is_short = text.split_whitespace().nth(MOST_WORDS_IN_A_FACT).is_none();
-        let is_fact = is_short && !value.is_array() && !Site::is_field(name);
-        Self {
-            text,
-            claims: Vec::new(),
-            is_fact,
-        }
-    }
-}
-
-/// Equal for two ways of writing one value.
-fn comparable(field: &str, text: &str) -> (Option<Site>, String) {
-    match Site::is_field(field).then(|| Site::parse(text)).flatten() {
-        Some(site) => (Some(site), String::new()),
-        None => (
-            None,
-            name_key(text.strip_prefix("UNVERIFIED:").unwrap_or(text)),
-        ),
-    }
+/// Whether the figure in `text` is only a part of a name, as in "Atlas 5".
+fn is_name(text: &str) -> bool {
+    let first_word = text.split(|c: char| !c.is_alphabetic()).next();
+    let is_qualifier = |word: &str| QUALIFIERS.iter().any(|it| it.eq_ignore_ascii_case(word));
+    text.starts_with(char::is_uppercase)
+        && !first_word.is_some_and(is_qualifier)
+        && figures(text).first().is_none_or(|it| {
+            it.range().start > 0 && matches!(it.kind(), FigureKind::Number | FigureKind::Version)
+        })
 }

@@ -3,13 +3,17 @@
 use std::cmp::Reverse;
 
 use dr_agent::{CallContext, Dispatcher, Role};
-use dr_research::Project;
+use dr_research::{Guidance, Project};
+use dr_store::digest;
 use dr_text::{fence, truncate};
 use serde_json::{Value, json};
 
 use crate::evidence::Standing;
-use crate::table::Row;
-use crate::{Report, ReportError, SummaryError, render, summary};
+use crate::report::Report;
+use crate::row::Row;
+use crate::stored::Stored;
+use crate::summary::{Summary, SummaryRecord};
+use crate::{ReportError, SummaryError, citations, template};
 
 /// A prompt must not grow with the project.
 const MOST_ROW_BYTES: usize = 150_000;
@@ -18,7 +22,7 @@ const MOST_GOAL_CHARS: usize = 20_000;
 const MOST_VALUE_CHARS: usize = 600;
 
 impl Report {
-    /// Has the writer answer the project's goal from the tables.
+    /// Has the writer answer the project's goal from the tables. [`save`](Self::save) stores it.
     ///
     /// A summary that cites nothing, or something refuted or absent, is sent back once.
     ///
@@ -34,39 +38,56 @@ impl Report {
         if self.tables.is_empty() {
             return Err(SummaryError::NoEntries);
         }
-        let guidance = project
-            .guidance(Role::Writer)
-            .map_err(ReportError::from)?
-            .unwrap_or_default();
+        let guidance = guidance(project)?;
         let rows = self.rows_for_writer();
-        let goal = truncate(&self.goal, MOST_GOAL_CHARS);
-        let lines: Vec<_> = rows.iter().map(Value::to_string).collect();
-        let notes = self.notes.iter().map(|note| {
-            let text = truncate(&note.text, MOST_NOTE_CHARS / self.notes.len());
-            fence(&format!("{}\n\n{text}", note.file))
-        });
-        let omitted = self.entities() - rows.len();
-        let facts = json!({
-            "guidance": guidance.instructions.trim(),
-            "goal": fence(&goal),
-            "trust": self.trust.to_string(),
-            "tasks": self.tasks,
-            "entities": fence(&lines.join("\n")),
-            "omitted": omitted,
-            "notes": notes.collect::<Vec<_>>(),
-        });
-        let prompt = render::template("writer.md", include_str!("../prompts/writer.md"), &facts)?;
+        let facts = self.facts_for_writer(&guidance, &rows);
+        let prompt = template::fill("writer.md", include_str!("../prompts/writer.md"), &facts)?;
 
         let mut call = dispatcher.prepare(Role::Writer, prompt, project.root().path());
         if call.model.is_none() && dispatcher.runtime().capabilities().has_claude_models {
             call.model = guidance.model;
         }
-        call.input =
-            json!({"goal": goal, "trust": self.trust, "entities": rows, "omitted": omitted});
-        self.summary = dispatcher
-            .ask(call, context, |reply| summary::check(reply, self))
-            .await??;
+        let goal = truncate(&self.goal, MOST_GOAL_CHARS);
+        call.input = json!({"goal": goal, "trust": self.trust, "entities": rows, "omitted": facts["omitted"]});
+        let read = |reply: &str| {
+            self.read_summary(SummaryRecord {
+                facts: digest(facts.to_string()),
+                markdown: self.redactor.redact(reply).into_owned(),
+            })
+        };
+        self.summary = Some(dispatcher.ask(call, context, read).await??);
         Ok(())
+    }
+
+    /// Takes the stored summary, if a writer would be told today what its writer was.
+    pub(crate) fn restore_summary(&mut self, project: &Project) {
+        self.summary = SummaryRecord::read(project).and_then(|record| {
+            let facts = self.facts_for_writer(&guidance(project).ok()?, &self.rows_for_writer());
+            let is_current = record.facts == digest(facts.to_string());
+            is_current.then(|| self.read_summary(record).ok())?
+        });
+    }
+
+    fn read_summary(&self, record: SummaryRecord) -> Result<Summary, String> {
+        let blocks = citations::check(&record.markdown, self)?;
+        Ok(Summary { blocks, record })
+    }
+
+    fn facts_for_writer(&self, guidance: &Guidance, rows: &[Value]) -> Value {
+        let lines: Vec<_> = rows.iter().map(Value::to_string).collect();
+        let memos = self.memos.iter().map(|memo| {
+            let text = truncate(&memo.text, MOST_NOTE_CHARS / self.memos.len());
+            fence(&format!("{}\n\n{text}", memo.file))
+        });
+        json!({
+            "guidance": guidance.instructions.trim(),
+            "goal": fence(&truncate(&self.goal, MOST_GOAL_CHARS)),
+            "trust": self.trust.to_string(),
+            "tasks": self.tasks,
+            "entities": fence(&lines.join("\n")),
+            "omitted": self.entities() - rows.len(),
+            "notes": memos.collect::<Vec<_>>(),
+        })
     }
 
     /// As many rows as fit: conclusions first, then those with the most confirmed values.
@@ -94,6 +115,9 @@ impl Report {
     fn row_for_writer(&self, row: &Row) -> Value {
         let mut facts = Vec::new();
         for (field, cell) in &row.cells {
+            if cell.values.is_empty() {
+                facts.push(json!({"field": field, "gap": "not stated"}));
+            }
             for value in &cell.values {
                 let text = truncate(&value.text, MOST_VALUE_CHARS);
                 facts.push(match self.claims_on(value).min_by_key(|claim| claim.verdict) {
@@ -108,8 +132,14 @@ impl Report {
                 });
             }
         }
+        let unasked = row.never_looked_for.iter();
+        facts.extend(unasked.map(|field| json!({"field": field, "gap": "never looked for"})));
         json!({"id": format!("E{}", row.id), "name": row.name, "facts": facts})
     }
+}
+
+fn guidance(project: &Project) -> Result<Guidance, ReportError> {
+    Ok(project.guidance(Role::Writer)?.unwrap_or_default())
 }
 
 // A caller may spawn these, so the build fails if one stops being `Send`.

@@ -24,7 +24,7 @@ const scenarios = {
     }
     await page.locator("td s").click();
     assert.deepEqual(await panel.locator("mark").allTextContents(), ["Eastmere has 30 berths", "Only 9 berths remain in use"]);
-    assert.match(await panel.textContent(), /Refuted.*30 berths on paper.*sources\/register\.md/s);
+    assert.match(await panel.textContent(), /Refuted.*30 berths on paper.*Harbour register.*sources\/register\.md/s);
     await press(page, "Close");
     await press(page, /^All$/);
 
@@ -69,6 +69,72 @@ const scenarios = {
     assert.match(await page.evaluate(() => window.printed), /C4, refuted\. “Eastmere has 30 berths”/);
   },
 
+  async address(page) {
+    const panel = page.getByRole("dialog");
+    const hash = () => page.evaluate(() => location.hash);
+    const isClosed = () => page.waitForFunction(() => !location.hash && !document.getElementById("panel").open);
+    assert.equal(await page.locator("main h2").first().textContent(), "Summary");
+
+    await press(page, /^12/);
+    assert.equal(await hash(), "#C1");
+    assert.equal(await panel.locator("mark").first().textContent(), "It has 12 berths on two quays");
+    assert.doesNotMatch(await panel.textContent(), /[*#]/);
+    await press(page, /^\$900K/);
+    assert.equal(await hash(), "#C5");
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await press(page, "Copy link");
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), `${address}#C5`);
+    await page.goBack();
+    await isClosed();
+    assert.equal(await focused(page), "$900K, weakened");
+
+    await press(page, "The town");
+    assert.equal(await hash(), "#E1:operator");
+    await page.reload();
+    assert.equal(await panel.locator("h2").textContent(), "The town");
+    await page.keyboard.press("Escape");
+    await isClosed();
+    assert.equal(await focused(page), "The town");
+
+    await page.getByRole("link", { name: "C1" }).click();
+    await press(page, "Close");
+    await isClosed();
+    assert.equal(await focused(page), "C1");
+    await page.goto(`${address}#C4`);
+    await page.goto(`${address}#C99`);
+    assert.match(await page.getByRole("alert").textContent(), /C99, which is not in this report/);
+    assert.equal(await panel.count(), 0);
+
+    for (const [query, rows, marked] of [
+      ["ferries", ["St Mary’s Ferry"], ["Ferry"]],
+      ["company", ["St Mary’s Ferry"], ["companies"]],
+      ["mary's", ["St Mary’s Ferry"], ["Mary’s"]],
+      ["“12 berths on”", ["Northhaven"], ["12 berths on"]],
+      ['"berths 12"', [], []],
+      ["port of", ["Northhaven"], ["of", "Port", "of"]],
+      ["register.md", [], []],
+    ]) {
+      await page.getByRole("searchbox").fill(query);
+      assert.deepEqual(await names(page), rows, query);
+      assert.deepEqual((await page.locator("tbody mark").allTextContents()).sort(), marked.sort(), query);
+    }
+    await page.getByRole("searchbox").fill("");
+
+    await page.evaluate(() => addEventListener("beforeprint", () => (window.printed = document.body.querySelector("tbody").textContent)));
+    await page.pdf();
+    const printed = await page.evaluate(() => window.printed);
+    assert.match(printed, /evidence: “Source states: 'Only 9 berths remain in use'” Harbour register/);
+    assert.match(printed, /“It handles no cargo” https:\/\/rival\.example\/news\. This quote was not found.*verdict was set aside/);
+  },
+
+  async sorting(page) {
+    for (const [column, order] of [["Opened", "abcde"], ["Value", "cedab"], ["Rocket", "dbcea"]]) {
+      await press(page, new RegExp(`^${column}`));
+      assert.equal((await names(page)).join(""), order, column);
+    }
+  },
+
   async markup(page) {
     assert.equal(await page.title(), "Ports </title><img src=x>");
     assert.match((await names(page)).at(-1), /^<\/script><!--<img src=x/);
@@ -77,7 +143,7 @@ const scenarios = {
     for (const value of values) {
       await value.click();
       assert.match(await page.getByRole("dialog").textContent(), /javascript:alert\(1\)/);
-      assert.equal(await page.locator('img, [onerror], a:not([href^="https://"])').count(), 0);
+      assert.equal(await page.locator('img, [onerror], a:not([href^="https://"], [href^="#"], [href^="../sources/"])').count(), 0);
     }
     await page.keyboard.press("Escape");
     await page.setViewportSize({ width: 360, height: 740 });

@@ -68,3 +68,42 @@ fn real_browser_copes_with_15000_claims() {
     project.run(&["report"], 0);
     drive(&project, "large");
 }
+
+#[test]
+#[ignore = "needs Chromium, Node.js and .ci/browser/install"]
+fn real_browser_keeps_the_address_searches_and_prints() {
+    let project = Project::new();
+    let mut doubt = verdict(
+        "Northhaven",
+        "cargo",
+        "unverifiable",
+        Some("It handles no cargo"),
+    );
+    doubt["evidence_verified"] = false.into();
+    doubt["evidence_url"] = "https://rival.example/news".into();
+    doubt["downgrade_reason"] = "evidence_not_found".into();
+    project.push(SIDECAR, doubt);
+    project.push(
+        DATA,
+        with(port("St Mary’s Ferry", &[]), "operator", "Two companies"),
+    );
+    project.report_with(&["Northhaven is largest [C1]."]);
+    drive(&project, "address");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js and .ci/browser/install"]
+fn real_browser_sorts_dates_and_amounts_in_any_spelling() {
+    let project = Project::new();
+    let rows = [
+        ("d", "2020-11", "US$5M", "Ariane 5"),
+        ("b", "20th August 1977", "$2T", "Atlas 2"),
+        ("e", "unknown", "$900K", "Delta 10"),
+        ("c", "09/05/1977", "-$5M", "Delta 4"),
+        ("a", "08/19/1977", "about $1.2 billion", "Titan 3"),
+    ];
+    let entry = |(name, opened, value, rocket)| json!({"name": name, "opened": opened, "value": value, "rocket": rocket});
+    project.write(DATA, json!(rows.map(entry)));
+    project.run(&["report"], 0);
+    drive(&project, "sorting");
+}

@@ -254,3 +254,81 @@ fn the_title_comes_from_the_goal_or_else_the_folder() {
         assert_eq!(project.provenance()["title"], title);
     }
 }
+
+#[test]
+fn products_of_one_maker_keep_their_own_rows() {
+    let project = Project::new();
+    let all = [
+        "Model S",
+        "Model S Plaid",
+        "Model 3",
+        "Cars",
+        "The Cars Co.",
+        "cars.example",
+        "Model-S",
+    ];
+    let entry = |name| with(port(name, &[]), "website", "https://cars.example");
+    project.write(DATA, json!(all.map(entry)));
+    assert_eq!(
+        names(&project.provenance()),
+        ["Model S 2", "Model S Plaid 1", "Model 3 1", "Cars 3"]
+    );
+}
+
+#[test]
+fn a_memo_is_in_both_reports_and_brings_no_markup() {
+    let project = Project::new();
+    project.write("todo.md", "- [x] P1.01 | Advise. Output: output/memo.md\n");
+    project.write("output/memo.md", MEMO);
+    project.run(&["report"], 0);
+    let markdown = project.read("output/final-report.md");
+    insta::assert_snapshot!(
+        markdown
+            .split("\n## ")
+            .find(|it| it.starts_with("Memos"))
+            .unwrap()
+    );
+    let page = project.read("output/report.html");
+    assert!(
+        page.contains("<b>Northhaven</b>")
+            && !page.contains("<img")
+            && !page.contains("javascript:")
+    );
+}
+
+#[test]
+fn no_secret_in_or_beside_a_quote_reaches_a_report() {
+    let (project, secret) = (Project::new(), "Zq8vLm3Rt7Xw2Kp9");
+    let line = format!("GATE_PASSWORD={secret}");
+    project.write(
+        "sources/register.md",
+        format!("It has 12 berths.\n{line}\nIt handles coal."),
+    );
+    project.write(".env", "SHOP_TOKEN=plain-old-words\n");
+    project.write("todo.md", "- [x] P1.01 | Advise. Output: data/memo.md\n");
+    project.write("data/memo.md", format!("Use {line} and plain-old-words."));
+    let quote = format!("{line} It handles coal");
+    let claims = [
+        ("berths", json!(12), "12 berths"),
+        ("cargo", json!("coal"), &quote),
+    ];
+    project.write(DATA, json!([with(port("A", &claims), "operator", &*line)]));
+    project.run(&["report", "--csv"], 0);
+    assert_eq!(
+        project.provenance()["claims"][1]["context"]["before"],
+        "It has 12 berths. "
+    );
+    for file in [
+        "final-report.md",
+        "report.html",
+        "report.csv",
+        "provenance.json",
+    ] {
+        let text = project.read(&format!("output/{file}"));
+        assert!(
+            text.contains("[redacted") && !text.contains(secret),
+            "{file}"
+        );
+        assert!(!text.contains("plain-old-words"), "{file}");
+    }
+}

@@ -3,6 +3,8 @@
 
 mod browser;
 mod formats;
+mod growing;
+mod lasting;
 mod review;
 mod status;
 mod support;

@@ -59,7 +59,9 @@ fn reading_works_during_a_run_and_changes_nothing() {
     )
     .unwrap();
     let before = project.files();
-    assert_eq!(project.run(&["status"], 0).stderr, "");
+    let ran = project.run(&["status"], 0);
+    assert_eq!(ran.stderr, "");
+    assert!(ran.stdout.contains("Next: wait. A run is in progress"));
     project.run(&["review"], 1);
     assert_eq!(project.files(), before);
 
@@ -135,4 +137,42 @@ fn a_name_cannot_steer_the_terminal() {
     for command in ["status", "review"] {
         assert!(project.run(&[command], 0).stdout.contains("A [2J B"));
     }
+}
+
+#[test]
+fn what_no_source_states_differs_from_what_no_one_looked_for() {
+    let project = Project::new();
+    let locked = with(port("Locked", &[]), "status", "INACCESSIBLE");
+    project.write(
+        DATA,
+        json!([
+            with(
+                port("A", &[("berths", json!(12), "12 berths")]),
+                "cargo",
+                "NOT_FOUND"
+            ),
+            with(port("A", &[]), "operator", "The town"),
+            port("B", &[]),
+            with(locked, "cargo", "NOT_FOUND"),
+        ]),
+    );
+    let counts = &project.json(&["status"], 0)["completeness"];
+    let counts = ["fields", "filled", "not_stated", "never_looked_for"].map(|key| &counts[key]);
+    assert_eq!(counts, [9, 2, 1, 6]);
+    let review = project.run(&["review"], 0).stdout;
+    assert!(
+        review.contains("`cargo` was never looked for in 2 of 3 entities"),
+        "{review}"
+    );
+    project.run(&["report", "--csv"], 0);
+    let markdown = project.read("output/final-report.md");
+    assert_eq!(markdown.matches("*not stated*").count(), 1);
+    assert_eq!(markdown.matches("*never looked for*").count(), 6);
+    assert_eq!(
+        project
+            .read("output/report.csv")
+            .matches("NEVER_LOOKED_FOR")
+            .count(),
+        6
+    );
 }

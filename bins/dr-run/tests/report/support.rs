@@ -10,6 +10,7 @@ pub(crate) const DATA: &str = "data/ports.json";
 pub(crate) const SIDECAR: &str = "data/ports.adversary.json";
 pub(crate) const MARKUP: &str =
     "</script><!--<img src=x onerror=alert(1)> [go](javascript:alert(1)) | x";
+pub(crate) const MEMO: &str = "# Advice\n\nChoose **Northhaven**![ now](https://a.example/x.png), says [the town](https://town.example).\n\n## Steps\n\n1. Dredge\n   - [twice](javascript:alert(1))\n2. Build <img src=x>\n\n| Port | Rank |\n|---|---|\n| Northhaven | 1 |\n\n[S1]: https://elsewhere.example\n\n```\nunclosed";
 
 const TODO: &str = "\
 - [x] P1.01 | Survey the north coast. Output: data/ports.json

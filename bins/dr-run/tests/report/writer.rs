@@ -40,6 +40,7 @@ fn a_bad_citation_is_sent_back_once() {
             "{complaint}"
         );
 
+        std::fs::remove_dir_all(project.path("output")).unwrap();
         let outcome = project.report_with(&[reply, reply]);
         assert!(
             outcome["why_no_summary"]

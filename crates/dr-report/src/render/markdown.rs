@@ -1,72 +1,101 @@
 //! The Markdown report.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use dr_scoring::{EvidenceVerified, Grounding};
-use dr_text::one_line;
 
-use crate::Report;
-use crate::evidence::{Evidence, Standing, describe};
-use crate::site::web_url;
-use crate::summary::BlockKind;
-use crate::table::{Cell, Reading, Table};
+use super::escape::{destination, escape};
+use super::headline::headline;
+use super::markdown_prose::{self, row};
+use crate::bibliography::Work;
+use crate::context::Context;
+use crate::evidence::{Evidence, Finding, Standing, describe};
+use crate::report::Report;
+use crate::row::{Cell, Reading, Row};
+use crate::table::Table;
 
-pub(super) struct Markdown<'a>(pub(super) &'a Report);
+pub(super) struct Markdown<'a> {
+    report: &'a Report,
+    /// The labels that the top of the report links to. Only these get an anchor, which is HTML.
+    linked: HashSet<String>,
+}
 
 impl Display for Markdown<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let report = self.0;
+        let report = self.report;
         writeln!(f, "# {}", escape(&report.title))?;
         if let Some(mission) = &report.mission {
             writeln!(f, "\n{}", escape(mission))?;
         }
-        let (date, tasks) = (report.generated_at.strftime("%Y-%m-%d"), report.tasks);
-        writeln!(f, "\nAs of {date}. Tasks: {tasks}.")?;
-        self.trust(f)?;
-        self.summary(f)?;
+        let date = report.generated_at.strftime("%Y-%m-%d");
+        writeln!(f, "\nAs of {date}. {}.", headline(report.trust))?;
+        self.answer(f)?;
         if report.tables.is_empty() {
             writeln!(f, "\nThere are no entries yet.")?;
         }
-        report
-            .tables
-            .iter()
-            .try_for_each(|table| self.table(f, table))?;
-        list(
-            f,
-            "Notes from tasks",
-            report.notes.iter().map(|note| escape(&note.file)),
-        )?;
-        list(
-            f,
-            "Caveats",
-            report.warnings.iter().map(|warning| escape(warning)),
-        )?;
-        let is_contested = |it: &&Evidence| it.verdict <= Standing::Weakened;
-        list(
-            f,
-            "Contested claims",
-            report.claims.iter().filter(is_contested).map(evidence),
-        )?;
-        list(
-            f,
-            "Evidence",
-            report
-                .claims
-                .iter()
-                .filter(|it| !is_contested(it))
-                .map(evidence),
-        )
+        (report.tables.iter()).try_for_each(|table| self.table(f, table))?;
+        self.memos(f)?;
+        self.trust(f)?;
+        list(f, "Caveats", report.warnings.iter().map(|it| escape(it)))?;
+        for (title, is_contested) in [("Contested claims", true), ("Evidence", false)] {
+            let claims = report.claims.iter();
+            let claims = claims.filter(|it| (it.verdict <= Standing::Weakened) == is_contested);
+            list(f, title, claims.map(|it| self.evidence(it)))?;
+        }
+        self.bibliography(f)
     }
 }
 
-impl Markdown<'_> {
+impl<'a> Markdown<'a> {
+    pub(super) fn new(report: &'a Report) -> Self {
+        let cited = report.summary.iter().flat_map(|it| it.citations());
+        let conclusions = report
+            .leading_conclusions()
+            .map(|(row, _)| format!("E{}", row.id));
+        Self {
+            report,
+            linked: cited
+                .map(|it| it.label.clone())
+                .chain(conclusions)
+                .collect(),
+        }
+    }
+
+    fn answer(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(summary) = &self.report.summary {
+            writeln!(f, "\n## Summary")?;
+            markdown_prose::summary(f, &summary.blocks)?;
+            writeln!(
+                f,
+                "\n*Written by a model. C numbers are claims, and E numbers rows.*"
+            )?;
+        }
+        let conclusions = self.report.leading_conclusions().map(|(row, text)| {
+            let (name, text, id) = (escape(&row.name), escape(text), row.id);
+            format!("**{name}:** {text} \\[[E{id}](#e{id})\\]")
+        });
+        list(f, "Conclusions", conclusions)
+    }
+
+    fn memos(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if !self.report.memos.is_empty() {
+            writeln!(f, "\n## Memos")?;
+        }
+        for memo in &self.report.memos {
+            let (title, file) = (escape(&memo.title), escape(&memo.file));
+            writeln!(
+                f,
+                "\n### {title}\n\n*A task wrote this, as {file}. No adversary has read it.*"
+            )?;
+            markdown_prose::memo(f, &memo.blocks)?;
+        }
+        Ok(())
+    }
+
     fn trust(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let trust = self.0.trust;
-        writeln!(
-            f,
-            "\n## How far to trust it\n\n**{}.**",
-            super::headline(self.0)
-        )?;
+        let Report { trust, tasks, .. } = self.report;
+        writeln!(f, "\n## How far to trust it\n\nTasks: {tasks}.")?;
         if trust.claims == 0 {
             return Ok(());
         }
@@ -94,51 +123,6 @@ impl Markdown<'_> {
         )
     }
 
-    fn summary(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.0.summary.is_empty() {
-            return Ok(());
-        }
-        writeln!(
-            f,
-            "\n## Summary\n\n*Written by a model. C numbers are claims, and E numbers rows.*"
-        )?;
-        for block in &self.0.summary {
-            f.write_str(match block.kind {
-                BlockKind::Heading => "\n### ",
-                BlockKind::Paragraph => "\n",
-                BlockKind::Item => "\n- ",
-            })?;
-            for span in &block.spans {
-                let gap = |is_there| if is_there { " " } else { "" };
-                let text = &span.text;
-                let ends_in_gap = text.ends_with(' ') && text.len() > 1;
-                write!(
-                    f,
-                    "{}{}{}",
-                    gap(text.starts_with(' ')),
-                    escape(text),
-                    gap(ends_in_gap)
-                )?;
-                for citation in &span.citations {
-                    match citation.doubt {
-                        Some(doubt) => write!(f, "\\[{}, {doubt}\\]", citation.label)?,
-                        None => write!(f, "\\[{}\\]", citation.label)?,
-                    }
-                }
-            }
-            writeln!(
-                f,
-                "{}",
-                if block.lacks_citation {
-                    " *(no citation)*"
-                } else {
-                    ""
-                }
-            )?;
-        }
-        Ok(())
-    }
-
     fn table(&self, f: &mut Formatter<'_>, table: &Table) -> fmt::Result {
         writeln!(f, "\n## {}\n", escape(&table.title))?;
         let titles = table.columns.iter().map(|column| escape(&column.title));
@@ -151,26 +135,41 @@ impl Markdown<'_> {
         )?;
         row(f, vec!["---"; table.columns.len() + 3])?;
         for entity in &table.rows {
-            let mut name = escape(&entity.name);
-            if !entity.aliases.is_empty() {
-                name += &format!(" (also {})", escape(&entity.aliases.join(", ")));
-            }
             let cells = table
                 .columns
                 .iter()
-                .map(|column| entity.cells.get(&column.field));
-            let cells = cells.map(|cell| cell.map(|cell| self.cell(cell)).unwrap_or_default());
-            let sources: Vec<_> = entity.sources.iter().map(|url| source(url)).collect();
-            let end = [sources.join(", "), format!("E{}", entity.id)];
-            row(f, [name].into_iter().chain(cells).chain(end))?;
+                .map(|it| match entity.cells.get(&it.field) {
+                    Some(cell) => self.cell(cell),
+                    None if entity.never_looked_for.contains(&it.field) => {
+                        "*never looked for*".into()
+                    }
+                    None => String::new(),
+                });
+            let works = entity
+                .sources
+                .iter()
+                .filter_map(|url| self.report.sources.get(url));
+            let sources: Vec<_> = works
+                .map(|work| linked(work, &format!("S{}", work.id)))
+                .collect();
+            let end = [sources.join(", "), self.label('E', entity.id)];
+            row(f, [name(entity)].into_iter().chain(cells).chain(end))?;
         }
         Ok(())
+    }
+
+    fn label(&self, kind: char, id: usize) -> String {
+        let label = format!("{kind}{id}");
+        match self.linked.contains(&label) {
+            true => format!("<a id=\"{}\"></a>{label}", label.to_lowercase()),
+            false => label,
+        }
     }
 
     fn cell(&self, cell: &Cell) -> String {
         let values: Vec<_> = cell.values.iter().map(|value| self.value(value)).collect();
         match values.len() {
-            0 => "*not found*".into(),
+            0 => "*not stated*".into(),
             2.. if cell.conflict => format!("**Conflict:** {}", values.join(" vs ")),
             _ => values.join("; "),
         }
@@ -178,7 +177,7 @@ impl Markdown<'_> {
 
     fn value(&self, value: &Reading) -> String {
         let text = escape(&value.text);
-        let Some(standing) = self.0.standing(value) else {
+        let Some(standing) = self.report.standing(value) else {
             return text;
         };
         let strike = if standing == Standing::Refuted {
@@ -187,7 +186,7 @@ impl Markdown<'_> {
             ""
         };
         let mut remarks = vec![standing.as_str().to_owned()];
-        for it in self.0.claims_on(value) {
+        for it in self.report.claims_on(value) {
             remarks.push(match it.claim.grounding {
                 lost @ (Grounding::QuoteNotFound | Grounding::SourceMissing) => {
                     format!("C{}: {}", it.id, describe(lost))
@@ -197,61 +196,103 @@ impl Markdown<'_> {
         }
         format!("{strike}{text}{strike} ({})", remarks.join(", "))
     }
-}
 
-fn evidence(it: &Evidence) -> String {
-    let claim = &it.claim;
-    let mut lines = vec![format!(
-        "**C{}**, {}: {}",
-        it.id,
-        it.verdict.as_str(),
-        escape(&claim.claim_text)
-    )];
-    let quote = claim
-        .source_quote
-        .as_ref()
-        .map(|quote| format!(": “{}”", escape(quote)));
-    let cited = if claim.source_url.is_empty() {
-        "No source".into()
-    } else {
-        source(&claim.source_url)
-    };
-    lines.push(format!(
-        "{cited} ({}){}",
-        describe(claim.grounding),
-        quote.unwrap_or_default()
-    ));
-    if let Some(finding) = &it.adversary {
-        lines.extend(
-            finding
-                .reasoning
-                .as_ref()
-                .map(|why| format!("Adversary: {}", escape(why))),
-        );
-        lines.extend(finding.evidence.as_ref().map(|evidence| {
-            let check = describe(match finding.evidence_verified {
+    fn evidence(&self, it: &Evidence) -> String {
+        let claim = &it.claim;
+        let (label, verdict) = (self.label('C', it.id), it.verdict.as_str());
+        let mut lines = vec![format!(
+            "**{label}**, {verdict}: {}",
+            escape(&claim.claim_text)
+        )];
+        let quote = (claim.source_quote.as_ref()).map(|it| format!(": “{}”", escape(it)));
+        lines.push(format!(
+            "{} ({}){}",
+            self.source(&claim.source_url, it.context.as_ref()),
+            describe(claim.grounding),
+            quote.unwrap_or_default()
+        ));
+        lines.extend(it.adversary.iter().flat_map(|it| self.finding(it)));
+        lines.join("\n  - ")
+    }
+
+    fn finding(&self, it: &Finding) -> impl Iterator<Item = String> + use<> {
+        let evidence = it.evidence.as_ref().map(|evidence| {
+            let check = describe(match it.evidence_verified {
                 EvidenceVerified::Yes => Grounding::Quoted,
                 EvidenceVerified::No => Grounding::QuoteNotFound,
                 EvidenceVerified::Unchecked => Grounding::Unchecked,
             });
-            let from = finding
-                .evidence_url
-                .as_ref()
-                .map(|url| format!(" from {}", source(url)));
+            let from = (it.evidence_url.as_ref())
+                .map(|url| format!(" from {}", self.source(url, it.context.as_ref())));
             format!(
                 "Adversary's evidence{} ({check}): {}",
                 from.unwrap_or_default(),
                 escape(evidence)
             )
-        }));
-        lines.extend(
-            finding
-                .downgrade
-                .as_ref()
-                .map(|why| format!("Downgraded, as {why}.")),
-        );
+        });
+        let reasoning = (it.reasoning.as_ref()).map(|why| format!("Adversary: {}", escape(why)));
+        let downgrade =
+            (it.downgrade.as_ref()).map(|why| format!("Its verdict was set aside, as {why}."));
+        [reasoning, evidence, downgrade].into_iter().flatten()
     }
-    lines.join("\n  - ")
+
+    /// Its title as a link, and where in it the quote stands.
+    fn source(&self, url: &str, context: Option<&Context>) -> String {
+        let Some(work) = self.report.sources.get(url) else {
+            return "No source".into();
+        };
+        let title = linked(
+            work,
+            &escape(work.title.as_deref().unwrap_or(work.address())),
+        );
+        match context.and_then(Context::location) {
+            Some(location) => format!("{title}, {}", escape(&location)),
+            None => title,
+        }
+    }
+
+    fn bibliography(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let works = &self.report.sources.works;
+        let entry = |work: &Work| {
+            let title = work.title.as_ref().map(|it| format!("{}. ", escape(it)));
+            let address = linked(work, &escape(work.address()));
+            let mut entry = format!("**S{}** {}{address}", work.id, title.unwrap_or_default());
+            let pages: Vec<_> = work.pages.iter().map(u32::to_string).collect();
+            match &pages[..] {
+                [] => {}
+                [page] => entry += &format!(", page {page}"),
+                _ => entry += &format!(", pages {}", pages.join(", ")),
+            }
+            entry + if work.missing { " (missing)" } else { "" }
+        };
+        list(f, "Sources", works.iter().map(entry))?;
+        let mut gap = "\n";
+        for (work, link) in works.iter().filter_map(|it| Some((it, it.link.as_ref()?))) {
+            // Without brackets, a path would end at its first parenthesis.
+            let link = match link.contains(['(', ')']) || !link.starts_with("..") {
+                true => destination(link),
+                false => link.clone(),
+            };
+            writeln!(f, "{}[S{}]: {link}", std::mem::take(&mut gap), work.id)?;
+        }
+        Ok(())
+    }
+}
+
+fn name(row: &Row) -> String {
+    let mut name = escape(&row.name);
+    if !row.aliases.is_empty() {
+        name += &format!(" (also {})", escape(&row.aliases.join(", ")));
+    }
+    name
+}
+
+/// `words`, as a link if `work` has one. The bibliography defines them all.
+fn linked(work: &Work, words: &str) -> String {
+    match work.link {
+        Some(_) => format!("[{words}][S{}]", work.id),
+        None => words.to_owned(),
+    }
 }
 
 fn list(f: &mut Formatter<'_>, title: &str, items: impl Iterator<Item = String>) -> fmt::Result {
@@ -260,69 +301,4 @@ fn list(f: &mut Formatter<'_>, title: &str, items: impl Iterator<Item = String>)
         writeln!(f, "\n## {title}\n")?;
     }
     items.try_for_each(|item| writeln!(f, "- {item}"))
-}
-
-fn row(f: &mut Formatter<'_>, cells: impl IntoIterator<Item = impl Display>) -> fmt::Result {
-    cells
-        .into_iter()
-        .try_for_each(|cell| write!(f, "| {cell} "))?;
-    writeln!(f, "|")
-}
-
-fn source(address: &str) -> String {
-    match web_url(address) {
-        Some(url) => format!("<{}>", url.as_str().replace('|', "%7C").replace('`', "%60")),
-        None => escape(address),
-    }
-}
-
-/// The text on one line, with a backslash before whatever Markdown would read as markup.
-fn escape(text: &str) -> String {
-    let text = one_line(text);
-    let digits = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
-    let mut escaped = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        let rest = &text[at + c.len_utf8()..];
-        let is_markup = match c {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '$' | '#' => true,
-            '_' => {
-                !(text[..at].ends_with(char::is_alphanumeric)
-                    && rest.starts_with(char::is_alphanumeric))
-            }
-            '&' => !rest.starts_with(' '),
-            '-' | '+' => at == 0,
-            '.' | ')' => at > 0 && at == digits && (rest.is_empty() || rest.starts_with(' ')),
-            _ => false,
-        };
-        escaped.extend(is_markup.then_some('\\'));
-        escaped.push(c);
-    }
-    escaped
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-    use pulldown_cmark::{Event, Options, Parser, Tag};
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 2000, ..ProptestConfig::default() })]
-
-        #[test]
-        fn escaped_text_reads_back_as_itself(text in "([ -/:-@\\[-`{-~aé1\n]|&lt;|<b>|\\[a\\]\\(b\\)){0,10}") {
-            let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;
-            let (escaped, mut read) = (escape(&text), String::new());
-            for event in Parser::new_ext(&escaped, options) {
-                match event {
-                    Event::Text(words) => read += &words,
-                    Event::Start(Tag::Paragraph) | Event::End(_) => {}
-                    other => prop_assert!(false, "{other:?} in {escaped}"),
-                }
-            }
-            prop_assert_eq!(read, one_line(&text));
-        }
-    }
 }

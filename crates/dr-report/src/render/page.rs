@@ -1,6 +1,5 @@
 //! The HTML page. Its top is static, and a script draws the tables from the embedded JSON.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 use base64::Engine;
@@ -11,7 +10,9 @@ use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{Report, ReportError};
+use super::headline::headline;
+use crate::report::Report;
+use crate::{ReportError, template};
 
 /// Stands for the JSON, which is too large to copy through the template. Escaped text has no `<`.
 const DATA_MARK: &str = "<data>";
@@ -22,7 +23,11 @@ const STYLE: &str = concat!(
 const SCRIPT: &str = concat!(
     include_str!("../../assets/data.js"),
     include_str!("../../assets/panel.js"),
+    include_str!("../../assets/address.js"),
+    include_str!("../../assets/search.js"),
+    include_str!("../../assets/print.js"),
     include_str!("../../assets/tables.js"),
+    include_str!("../../assets/sources.js"),
 );
 
 pub(super) fn render(report: &Report) -> Result<String, ReportError> {
@@ -34,16 +39,8 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
             .filter(|it| it.claim.grounding == grounding)
             .count()
     };
-    let cited = report
-        .claims
-        .iter()
-        .map(|it| &it.claim.source_url)
-        .filter(|url| !url.is_empty());
-    let sources: HashSet<_> = report
-        .rows()
-        .flat_map(|row| &row.sources)
-        .chain(cited)
-        .collect();
+    let conclusions = (report.leading_conclusions())
+        .map(|(row, text)| json!({"id": row.id, "name": row.name, "text": text}));
     // A browser hashes an element's text after turning CRLF into LF.
     let (style, script) = (STYLE.replace('\r', ""), SCRIPT.replace('\r', ""));
     let facts = json!({
@@ -52,9 +49,9 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         "date": report.generated_at.strftime("%-d %B %Y").to_string(),
         "tasks": report.tasks,
         "entities": report.entities(),
-        "sources": sources.len(),
+        "sources": report.sources.works.len(),
         "conflicts": report.rows().flat_map(|row| row.conflicts()).count(),
-        "headline": super::headline(report),
+        "headline": headline(trust),
         "trust": trust,
         "score": trust.score.map(|score| format!("{score:.2}")),
         "survival": trust.survival_rate.map(|rate| format!("{:.0}%", rate * 100.0)),
@@ -71,8 +68,9 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
             ("unchecked", "not checked", grounded(Grounding::Unchecked)),
             ("unquoted", "none given", grounded(Grounding::NoQuote)),
         ]),
-        "summary": report.summary,
-        "notes": report.notes,
+        "summary": report.summary.as_ref().map(|it| &it.blocks),
+        "conclusions": conclusions.collect::<Vec<_>>(),
+        "memos": report.memos,
         "warnings": report.warnings,
         "style_hash": BASE64_STANDARD.encode(Sha256::digest(&style)),
         "script_hash": BASE64_STANDARD.encode(Sha256::digest(&script)),
@@ -80,7 +78,7 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         "script": script,
         "data": DATA_MARK,
     });
-    let page = super::template("page.html", include_str!("../../assets/page.html"), &facts)?;
+    let page = template::fill("page.html", include_str!("../../assets/page.html"), &facts)?;
     let (before, after) = page.split_once(DATA_MARK).unwrap_or((&page, ""));
     let mut bytes = Vec::from(before);
     report

@@ -7,7 +7,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use dr_text::one_line;
 
 use crate::evidence::{Standing, describe};
-use crate::table::{Cell, Reading};
+use crate::row::{Cell, Reading};
 use crate::{Report, ReportError};
 
 const EVIDENCE_COLUMNS: [&str; 4] = ["verdict", "source", "quote", "quote check"];
@@ -45,7 +45,13 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
             let mut line = vec![row.name.clone()];
             for column in &columns {
                 let cell = row.cells.get(&column.field);
-                line.push(cell.map(|cell| values(report, cell)).unwrap_or_default());
+                line.push(match cell {
+                    Some(cell) => values(report, cell),
+                    None if row.never_looked_for.contains(&column.field) => {
+                        "NEVER_LOOKED_FOR".into()
+                    }
+                    None => String::new(),
+                });
                 if column.has_claims {
                     let values = cell.into_iter().flat_map(|cell| &cell.values);
                     let parts: Vec<_> = values.map(|value| evidence(report, value)).collect();

@@ -9,17 +9,17 @@ use dr_roadmap::PhaseId;
 use dr_scoring::{EntryRules, Failure, Kind, Warning, entry_name, name_key};
 use serde_json::Value;
 
-use super::{Check, Review, Severity};
-use crate::corpus::Corpus;
+use super::issue::{Check, Issues, Severity};
+use crate::data::ProjectData;
 
 pub(super) fn check(
     project: &Project,
-    corpus: &Corpus<'_>,
-    review: &mut Review,
+    all_data: &ProjectData<'_>,
+    issues: &mut Issues,
 ) -> Result<(), ProjectError> {
     // An entry that can no longer be read fails the loop below.
     let names = LazyCell::new(|| -> HashSet<_> {
-        let items = corpus.files.iter().flat_map(DataFile::entries).flatten();
+        let items = all_data.files.iter().flat_map(DataFile::entries).flatten();
         items
             .filter_map(|it| entry_name(&it).map(name_key))
             .collect()
@@ -32,7 +32,7 @@ pub(super) fn check(
         .collect();
 
     let mut unusable = BTreeSet::new();
-    for data in &corpus.files {
+    for data in &all_data.files {
         let file = data.path();
         let writer = project
             .tasks()
@@ -53,7 +53,7 @@ pub(super) fn check(
                     fault
                         .to_string()
                         .replacen("entry 1", &format!("entry {}", index + 1), 1);
-                review.add(severity, Check::Schema, file, message);
+                issues.add(severity, Check::Schema, file, message);
             };
             match rules.check(Value::Array(vec![entry]), Kind::Derive, exists) {
                 Ok(accepted) => {
@@ -84,7 +84,7 @@ pub(super) fn check(
         }
     }
     for message in unusable {
-        review.add(
+        issues.add(
             Severity::Critical,
             Check::Schema,
             layout::ARCHITECTURE,

@@ -1,16 +1,25 @@
 //! What to do now.
 
-use dr_research::{Project, Task};
+use dr_research::{Project, Task, layout};
 use dr_roadmap::{Phase, PhaseId, TaskId, TaskState};
+use dr_store::Lock;
 use serde::Serialize;
 
-use crate::corpus::Corpus;
+use crate::data::ProjectData;
 
 /// The step that moves a project on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NextStep {
+    /// Wait for the run that holds the project.
+    #[non_exhaustive]
+    Wait {
+        /// Its process.
+        pid: u32,
+        /// What it is, and since when.
+        holder: String,
+    },
     /// Repair a task's output or a sidecar that cannot be read.
     #[non_exhaustive]
     Repair {
@@ -44,8 +53,18 @@ pub enum NextStep {
 }
 
 impl NextStep {
-    pub(super) fn of(project: &Project, current: Option<&Phase>, corpus: &Corpus<'_>) -> Self {
-        if let Some(unreadable) = corpus.unreadable.iter().find(|it| !it.is_stray) {
+    pub(super) fn of(
+        project: &Project,
+        current: Option<&Phase>,
+        all_data: &ProjectData<'_>,
+    ) -> Self {
+        if let Some(holder) = Lock::holder(&project.root().path().join(layout::LOCK)) {
+            return Self::Wait {
+                pid: holder.pid,
+                holder: holder.description,
+            };
+        }
+        if let Some(unreadable) = all_data.unreadable.iter().find(|it| !it.is_stray) {
             return Self::Repair {
                 file: unreadable.file.clone(),
             };

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use dr_agent::Clock;
 use dr_roadmap::PhaseId;
-use dr_store::{OsDisk, StoreError};
+use dr_store::OsDisk;
 
 use super::outline::{Outline, check_is_fresh};
 use crate::writer::{Edit, ProjectWriter};
-use crate::{Project, ProjectError, RunOptions, layout};
+use crate::{Project, ProjectError, RunError, RunOptions, layout};
 
 /// A further phase, from [`Architect::extend`](crate::Architect::extend), or further columns, from
 /// [`for_fields`](Self::for_fields). What the project has done so far stays as it is.
@@ -22,7 +22,7 @@ pub struct Addition {
     pub(super) architecture: Option<(String, String)>,
 }
 
-/// Why an [`Addition`] was not made or written. The project is as it was.
+/// Why an [`Addition`] was not made or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AdditionError {
@@ -40,7 +40,7 @@ pub enum AdditionError {
     Project(#[from] ProjectError),
     /// A run holds the project, or a file could not be written.
     #[error(transparent)]
-    Store(#[from] StoreError),
+    Unwritten(#[from] RunError),
 }
 
 impl Addition {
@@ -65,14 +65,14 @@ impl Addition {
             text,
         }));
         for edit in &edits {
-            dr_store::Edit::locate(edit, root)?;
+            dr_store::Edit::locate(edit, root).map_err(ProjectError::from)?;
         }
 
         let mut writer = ProjectWriter::open(root, Arc::new(OsDisk), clock)?;
         let recorded = (Project::load(root.path()).map_err(AdditionError::from))
             .and_then(|current| self.check(&current))
-            .and_then(|()| Ok(writer.record(edits)?));
-        writer.close()?;
+            .and_then(|()| Ok(writer.record(edits).map_err(RunError::from)?));
+        writer.close().map_err(RunError::from)?;
         recorded?;
         Ok(Project::load(root.path())?)
     }

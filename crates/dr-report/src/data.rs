@@ -1,18 +1,22 @@
-//! Every entry of a project, with its claims and the verdicts on them.
+//! The data files of a project, and one pass over all their entries.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use dr_research::{DataFile, Project, ProjectError, layout};
-use dr_scoring::{Claim, Record, Trust, entry_name};
+use dr_roadmap::EntrySchema;
+use dr_scoring::Trust;
 use serde_json::Value;
 
 use crate::entity::{self, Identity};
+use crate::entry::Entry;
 
 /// The files of a project. Their entries are read one at a time, since there may be millions.
-pub(crate) struct Corpus<'a> {
+pub(crate) struct ProjectData<'a> {
     /// In the order in which tasks first write them, so that earlier phases come first.
     pub(crate) files: Vec<DataFile>,
     pub(crate) unreadable: Vec<Unreadable>,
+    /// For each of `files`.
+    schemas: Vec<Vec<Value>>,
     provenance_fields: &'a [String],
 }
 
@@ -23,14 +27,6 @@ pub(crate) struct Unreadable {
     pub(crate) is_stray: bool,
 }
 
-pub(crate) struct Entry<'a> {
-    pub(crate) file: &'a str,
-    /// Its place in the file, from 0.
-    pub(crate) index: usize,
-    pub(crate) value: Value,
-    pub(crate) claims: Vec<(Claim, Option<Record>)>,
-}
-
 /// What one pass over every entry learns.
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -38,12 +34,12 @@ pub(crate) struct Survey {
     /// What the files hold, and the figures leave out.
     pub(crate) omissions: Vec<String>,
     /// Each entry, with the number of its entity. An entity's entries are side by side.
-    places: Vec<(usize, Place)>,
+    places: Vec<(usize, EntryAt)>,
 }
 
-/// Where an entry is. Places sort in the order in which entries are read.
+/// Where an entry is. Two sort in the order in which entries are read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Place {
+pub(crate) struct EntryAt {
     file: usize,
     index: usize,
 }
@@ -54,13 +50,13 @@ impl Survey {
     }
 
     /// The entries of each entity, in order of first appearance.
-    pub(crate) fn entities(&self) -> impl Iterator<Item = Vec<Place>> {
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Vec<EntryAt>> {
         let groups = self.places.chunk_by(|one, other| one.0 == other.0);
         groups.map(|group| group.iter().map(|&(_, place)| place).collect())
     }
 }
 
-impl<'a> Corpus<'a> {
+impl<'a> ProjectData<'a> {
     pub(crate) fn read(project: &'a Project) -> Self {
         let mut first_writer = HashMap::new();
         for task in project.tasks() {
@@ -91,6 +87,7 @@ impl<'a> Corpus<'a> {
             }
         }
         Self {
+            schemas: (files.iter().map(|it| schemas_of(project, it.path()))).collect(),
             files,
             unreadable,
             provenance_fields: project.architecture().provenance_fields(),
@@ -100,13 +97,13 @@ impl<'a> Corpus<'a> {
     /// Shows `visit` each item that is an object. Any other is for a review to point out.
     pub(crate) fn survey<'c>(
         &'c self,
-        mut visit: impl FnMut(Place, &Entry<'c>),
+        mut visit: impl FnMut(EntryAt, &Entry<'c>),
     ) -> Result<Survey, ProjectError> {
         let (mut survey, mut identities) = (Survey::default(), Vec::new());
         for (file, data) in self.files.iter().enumerate() {
             let mut strays = 0;
             for index in 0..data.entries().len() {
-                let place = Place { file, index };
+                let place = EntryAt { file, index };
                 let entry = self.entry(place)?;
                 if !entry.value.is_object() {
                     strays += 1;
@@ -126,20 +123,24 @@ impl<'a> Corpus<'a> {
         Ok(survey)
     }
 
-    pub(crate) fn entry(&self, Place { file, index }: Place) -> Result<Entry<'_>, ProjectError> {
+    pub(crate) fn entry(
+        &self,
+        EntryAt { file, index }: EntryAt,
+    ) -> Result<Entry<'_>, ProjectError> {
         let data = &self.files[file];
         let value = data.entry(index)?;
         let claims = dr_scoring::claims(&value, self.provenance_fields).into_iter();
         let claims = claims.map(|claim| data.record_for(&claim).map(|record| (claim, record)));
         Ok(Entry {
             file: data.path(),
+            schemas: &self.schemas[file],
             index,
             claims: claims.collect::<Result<_, _>>()?,
             value,
         })
     }
 
-    pub(crate) fn entries(&self, places: &[Place]) -> Result<Vec<Entry<'_>>, ProjectError> {
+    pub(crate) fn entries(&self, places: &[EntryAt]) -> Result<Vec<Entry<'_>>, ProjectError> {
         places.iter().map(|&place| self.entry(place)).collect()
     }
 }
@@ -160,33 +161,15 @@ fn omissions(data: &DataFile, strays: usize) -> Vec<String> {
     lines.collect()
 }
 
-impl Entry<'_> {
-    /// Its name, or else its place.
-    pub(crate) fn label(&self) -> String {
-        let place = || format!("entry {} of {}", self.index + 1, self.file);
-        entry_name(&self.value).map_or_else(place, str::to_owned)
-    }
-
-    pub(crate) fn text(&self, key: &str) -> Option<&str> {
-        let text = self.value.get(key)?.as_str()?.trim();
-        (!text.is_empty()).then_some(text)
-    }
-
-    /// Whether it is a conclusion drawn from other entries.
-    pub(crate) fn is_derived(&self) -> bool {
-        self.text("summary").is_some() && !self.value["based_on"].is_null()
-    }
-
-    pub(crate) fn sources(&self) -> impl Iterator<Item = &str> {
-        let items = self.value["sources"].as_array().into_iter().flatten();
-        items.filter_map(|item| item.get("url").unwrap_or(item).as_str())
-    }
-
-    pub(crate) fn trust(&self) -> Trust {
-        let mut trust = Trust::default();
-        for (claim, record) in &self.claims {
-            trust.count(claim, record.as_ref());
-        }
-        trust
-    }
+/// The schemas of the tasks that write `file`. If no task does, any may apply.
+fn schemas_of(project: &Project, file: &str) -> Vec<Value> {
+    let architecture = project.architecture();
+    let writers = (project.tasks().iter()).filter(|task| task.output.as_deref() == Some(file));
+    let phases: HashSet<_> = writers.map(|task| task.id.phase()).collect();
+    let applies = |schema: &&EntrySchema| {
+        phases.is_empty()
+            || (phases.iter()).any(|phase| architecture.schemas_for(phase, file).contains(schema))
+    };
+    let schemas = architecture.schemas().iter().filter(applies);
+    schemas.map(|schema| schema.json_schema.clone()).collect()
 }

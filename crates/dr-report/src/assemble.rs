@@ -1,0 +1,235 @@
+//! Making a report from a project's files.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use dr_agent::Sources;
+use dr_evidence::Texts;
+use dr_research::{OutputFormat, Project, layout};
+use dr_text::{Redactor, quotations, truncate};
+use jiff::Timestamp;
+
+use crate::bibliography::Bibliography;
+use crate::context::Excerpts;
+use crate::data::ProjectData;
+use crate::evidence::{Evidence, Finding};
+use crate::ids::Ids;
+use crate::prose::{self, Kind};
+use crate::report::{Memo, Report};
+use crate::stored::Stored;
+use crate::table::{self, Table};
+use crate::{ReportError, field, redact};
+
+const STOCK_HEADINGS: [&str; 5] = [
+    "further question",
+    "project",
+    "research project",
+    "mission",
+    "goal",
+];
+const MOST_MISSION_CHARS: usize = 400;
+const MOST_MEMO_CHARS: usize = 200_000;
+
+impl Report {
+    /// Reads the project's data, for a report dated `now`.
+    ///
+    /// It has the ids of the last report that was [saved](Self::save), and its summary too if the
+    /// findings are the same. Secrets in its text, and those of the environment, are hidden.
+    ///
+    /// # Errors
+    ///
+    /// If the goal, a task's output or a sidecar cannot be read. Without its sidecar, a refuted
+    /// value would pass for one that is only pending.
+    pub fn of(project: &Project, now: Timestamp) -> Result<Self, ReportError> {
+        let mut all_data = ProjectData::read(project);
+        let mut warnings = project.warnings();
+        for unreadable in all_data.unreadable.drain(..) {
+            if !unreadable.is_stray {
+                return Err(unreadable.error.into());
+            }
+            warnings.push(format!(
+                "{} is left out: it is not a JSON array of entries",
+                unreadable.file
+            ));
+        }
+        let mut survey = all_data.survey(|_, _| {})?;
+        warnings.append(&mut survey.omissions);
+        let checked = project.architecture().provenance_fields();
+        let (mut tables, mut claims) = table::build(&all_data, &survey, checked)?;
+        let mut ids = Ids::read(project).unwrap_or_default();
+        ids.renumber(&mut tables, &mut claims);
+        let redactor = dr_agent::redactor_for(project.root().path());
+        redact::findings(&redactor, &mut tables, &mut claims);
+        for Table { file, columns, .. } in tables.iter().filter(|table| table.lacks_columns()) {
+            warnings.push(format!(
+                "the table of {file} shows only its first {} fields",
+                columns.len()
+            ));
+        }
+
+        let goal = project.text(layout::GOAL)?.unwrap_or_default();
+        let goal = redactor.redact(&goal).into_owned();
+        let (title, mission) = title_and_mission(project, &goal);
+        let mut report = Self {
+            version: 1,
+            title,
+            mission,
+            generated_at: now,
+            tasks: project.tasks().iter().collect(),
+            trust: survey.trust.into(),
+            warnings,
+            sources: bibliography(&tables, &claims),
+            claim_index: claims.iter().map(|it| it.id).zip(0..).collect(),
+            tables,
+            claims,
+            ids,
+            memos: memos(project, &redactor)?,
+            redactor,
+            summary: None,
+            goal,
+        };
+        report.restore_summary(project);
+        Ok(report)
+    }
+
+    /// Adds what `sources` still hold: the words around each quote, its page, and each title.
+    pub async fn add_context(&mut self, sources: &dyn Sources) {
+        let mut wanted = BTreeMap::<&str, Vec<_>>::new();
+        let urls: Vec<_> = self.sources.works.iter().map(|it| it.url.clone()).collect();
+        wanted.extend(urls.iter().map(|url| (url.as_str(), Vec::new())));
+        for it in &mut self.claims {
+            let Evidence {
+                claim,
+                context,
+                adversary,
+                unredacted_quote,
+                ..
+            } = it;
+            if let Some(quote) = unredacted_quote.as_ref().or(claim.source_quote.as_ref()) {
+                let lookups = wanted.entry(&claim.source_url).or_default();
+                lookups.push((vec![quote.as_str()], context));
+            }
+            if let Some(Finding {
+                evidence: Some(evidence),
+                evidence_url,
+                context,
+                ..
+            }) = adversary
+            {
+                let url = evidence_url.as_ref().unwrap_or(&claim.source_url);
+                wanted
+                    .entry(url)
+                    .or_default()
+                    .push((quotations(evidence), context));
+            }
+        }
+        // One source at a time, so that memory does not grow with their number.
+        for (url, lookups) in wanted {
+            let Some(work) = self.sources.cite(url) else {
+                continue;
+            };
+            let texts = Texts::load(sources, [url]).await;
+            work.missing = texts.is_missing(url);
+            let Some(source) = texts.get(url) else {
+                continue;
+            };
+            let heading = || {
+                source
+                    .text()
+                    .trim_start()
+                    .lines()
+                    .next()?
+                    .strip_prefix("# ")
+            };
+            let title = source.map().title.as_deref().or_else(heading);
+            work.set_title(&self.redactor.redact(title.unwrap_or_default()));
+            let excerpts = LazyCell::new(|| Excerpts::new(url, source, &self.redactor));
+            for (quotes, context) in lookups {
+                let found = source.find_any(quotes);
+                *context = found.passage().and_then(|it| excerpts.around(it));
+                work.add_page(context.as_ref().and_then(|it| it.locator.as_ref()));
+            }
+        }
+    }
+}
+
+fn bibliography(tables: &[Table], claims: &[Evidence]) -> Bibliography {
+    let mut sources = Bibliography::default();
+    for url in tables
+        .iter()
+        .flat_map(|it| &it.rows)
+        .flat_map(|row| &row.sources)
+    {
+        sources.cite(url);
+    }
+    for it in claims {
+        if let Some(work) = sources.cite(&it.claim.source_url) {
+            work.claims += 1;
+        }
+        if let Some(url) = it
+            .adversary
+            .as_ref()
+            .and_then(|it| it.evidence_url.as_ref())
+        {
+            sources.cite(url);
+        }
+    }
+    sources
+}
+
+/// The goal's first heading, unless any project could have it, and its first paragraph.
+fn title_and_mission(project: &Project, goal: &str) -> (String, Option<String>) {
+    let blocks = prose::blocks(&goal.replace('\u{a0}', " "));
+    let first = |kind| {
+        blocks
+            .iter()
+            .find(|it| it.kind == kind)
+            .map(prose::Block::text)
+    };
+    let heading = first(Kind::Heading).filter(|heading| {
+        !STOCK_HEADINGS
+            .iter()
+            .any(|stock| heading.eq_ignore_ascii_case(stock))
+    });
+    let title = match heading {
+        Some(heading) => heading.trim_start_matches("Research Project: ").to_owned(),
+        None => field::heading(
+            &project
+                .root()
+                .path()
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        ),
+    };
+    let mission = first(Kind::Paragraph).filter(|mission| *mission != title);
+    (
+        title,
+        mission.map(|mission| truncate(&mission, MOST_MISSION_CHARS).into_owned()),
+    )
+}
+
+/// In the order in which tasks first write them.
+fn memos(project: &Project, redactor: &Redactor) -> Result<Vec<Memo>, ReportError> {
+    let (mut memos, mut seen) = (Vec::new(), BTreeSet::new());
+    let outputs = project.tasks().iter().filter_map(|it| it.output.as_deref());
+    let is_prose = |file: &&str| OutputFormat::of(file) == Some(OutputFormat::Markdown);
+    for file in outputs.filter(is_prose).filter(|file| seen.insert(*file)) {
+        let Some(text) = project.text(file)? else {
+            continue;
+        };
+        let text = truncate(redactor.redact(&text).trim(), MOST_MEMO_CHARS).into_owned();
+        let mut blocks = prose::blocks(&text);
+        let title = match blocks.first() {
+            Some(first) if first.kind == Kind::Heading => blocks.remove(0).text(),
+            _ => file.to_owned(),
+        };
+        memos.push(Memo {
+            file: file.to_owned(),
+            text,
+            title,
+            blocks,
+        });
+    }
+    Ok(memos)
+}
