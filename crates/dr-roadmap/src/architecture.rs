@@ -3,6 +3,7 @@
 mod block;
 mod error;
 mod informal;
+mod near_misses;
 mod provenance;
 
 use serde::Serialize;
@@ -101,8 +102,10 @@ impl Architecture {
             return Err(ArchitectureError::Unclosed { line });
         }
 
+        let listed = provenance::fields(&lines)?;
         let mut found = Self {
-            provenance_fields: provenance::fields(&lines)?,
+            provenance_fields: listed.names,
+            warnings: listed.warnings,
             ..Self::default()
         };
         let mut headings: Vec<(usize, String, Scope)> = Vec::new();
@@ -127,6 +130,9 @@ impl Architecture {
                 found.block(line, source, heading, scope)?;
             }
         }
+        let schemas = found.schemas.iter().map(|schema| &schema.json_schema);
+        let misses = near_misses::mend(&mut found.provenance_fields, listed.line, schemas);
+        found.warnings.extend(misses);
         Ok(found)
     }
 

@@ -2,18 +2,27 @@
 
 use dr_markdown::{Block, Line};
 
+use super::near_misses::{folded, is_slip};
 use crate::{
-    ArchitectureError, markup,
-    text::{dedup, is_any, is_quote, strip_phrase},
+    ArchitectureError, Warning, markup,
+    text::{dedup, excerpt, is_any, is_quote},
 };
 
 /// How far below its label a list may reach.
 const MAX_LINES: usize = 1_000;
 
+#[derive(Default)]
+pub(super) struct Listed {
+    pub(super) names: Vec<String>,
+    /// That of the first list.
+    pub(super) line: usize,
+    pub(super) warnings: Vec<Warning>,
+}
+
 /// Every list in the text, together. One in a fence counts only if there is no other.
-pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureError> {
+pub(super) fn fields(lines: &[Line<'_>]) -> Result<Listed, ArchitectureError> {
     for block in [Block::Prose, Block::Fenced] {
-        let mut found: Option<Vec<String>> = None;
+        let mut found: Option<Listed> = None;
         for (index, line) in lines
             .iter()
             .enumerate()
@@ -24,11 +33,23 @@ pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureErro
             else {
                 continue;
             };
-            if strip_phrase(label.trim(), "provenance fields") != Some("") {
+            let (label, key) = (label.trim(), folded(label));
+            if !is_slip(&key, "provenancefields") {
                 continue;
             }
             match list(value.trim(), line, &lines[index + 1..]) {
-                Some(names) => found.get_or_insert_default().extend(names),
+                Some(names) => {
+                    let found = found.get_or_insert_with(|| Listed {
+                        line: line.number,
+                        ..Listed::default()
+                    });
+                    found.names.extend(names);
+                    if key != "provenancefields" {
+                        let message =
+                            format!("`{}` is read as `provenance_fields`", excerpt(label));
+                        found.warnings.push(Warning::new(line.number, message));
+                    }
+                }
                 // Without the underscore it may be a sentence about the list.
                 None if label.contains('_') => {
                     return Err(ArchitectureError::InvalidProvenanceFields { line: line.number });
@@ -36,12 +57,12 @@ pub(super) fn fields(lines: &[Line<'_>]) -> Result<Vec<String>, ArchitectureErro
                 None => {}
             }
         }
-        if let Some(mut names) = found {
-            dedup(&mut names);
-            return Ok(names);
+        if let Some(mut found) = found {
+            dedup(&mut found.names);
+            return Ok(found);
         }
     }
-    Ok(Vec::new())
+    Ok(Listed::default())
 }
 
 /// A list in brackets, with commas alone, or as bullets under the label.

@@ -180,3 +180,24 @@ fn errors_name_the_line_and_the_way_out() {
         "\n"
     ));
 }
+
+#[test]
+fn a_near_miss_in_the_provenance_fields_is_named_and_still_checked() {
+    let schema =
+        "```json\n{\"type\": \"object\", \"properties\": {\"founded_in\": {}, \"q1\": {}}}\n```\n";
+    for (list, fields, warnings) in [
+        (
+            "provenance_fields: [\"Founded In\"]",
+            &["founded_in"][..],
+            1,
+        ),
+        ("provenance_fields: [\"fuonded_in\"]", &["founded_in"], 1),
+        ("provenence_field: [\"founded_in\"]", &["founded_in"], 1),
+        ("provenanceFields: founded_in, q2", &["founded_in", "q2"], 0),
+        ("provenance_fields: [\"revenue\"]", &["revenue"], 1),
+    ] {
+        let read = Architecture::parse(&format!("{schema}{list}\n")).unwrap();
+        assert_eq!(read.provenance_fields(), fields, "{list}");
+        assert_eq!(read.warnings().len(), warnings, "{list}");
+    }
+}
