@@ -25,7 +25,7 @@ pub(crate) use self::criteria::DEFAULT_EVALS;
 pub use self::history::Cycle;
 use self::sample::Scored;
 use self::saved::{Attempts, SavedCalls};
-use crate::run::{Session, Unfinished, Work, review_pending};
+use crate::run::{Session, Unfinished, Work, index_data, review_pending, trial};
 use crate::writer::Edit;
 use crate::{Ending, Event, Guidance, Project, ProjectError, RunError, layout};
 
@@ -103,42 +103,48 @@ fn pass_rate(sample: &[Scored]) -> f64 {
     (sum * 1000.0 / sample.len().max(1) as f64).round() / 10.0
 }
 
-impl Session {
-    /// Makes the attempts that the options ask for. Gives an ending if the run must stop.
-    pub(crate) async fn improve(
-        &mut self,
-        phase: Option<&PhaseId>,
-    ) -> Result<Option<Ending>, RunError> {
-        let wanted = self.options.improve_cycles.get();
-        let mut attempts = Attempts::resume(&self.project, phase, wanted);
+/// Makes the attempts that the options ask for. Gives an ending if the run must stop.
+pub(crate) async fn improve(
+    session: &mut Session,
+    phase: Option<&PhaseId>,
+) -> Result<Option<Ending>, RunError> {
+    Improvement(session).run(phase).await
+}
+
+struct Improvement<'a>(&'a mut Session);
+
+impl Improvement<'_> {
+    async fn run(&mut self, phase: Option<&PhaseId>) -> Result<Option<Ending>, RunError> {
+        let wanted = self.0.options.improve_cycles.get();
+        let mut attempts = Attempts::resume(&self.0.project, phase, wanted);
         if attempts.ended > 0 {
             // The stop may have come while the adversary judged what an attempt had kept.
-            self.index_data(&HashSet::new())?;
-            if let Some(ending) = review_pending(self).await? {
+            index_data(self.0, &HashSet::new())?;
+            if let Some(ending) = review_pending(self.0).await? {
                 return Ok(Some(ending));
             }
         }
         while attempts.ended < wanted {
-            if let Some(ending) = self.limit_reached() {
+            if let Some(ending) = self.0.limit_reached() {
                 return Ok(Some(ending));
             }
-            self.reload()?;
-            let size = self.options.improve_sample.get();
+            self.0.reload()?;
+            let size = self.0.options.improve_sample.get();
             let mut baseline =
-                Baseline::read(&self.project, phase, size).map_err(RunError::Stalled)?;
+                Baseline::read(&self.0.project, phase, size).map_err(RunError::Stalled)?;
             let outputs: HashSet<_> = baseline
                 .ranked
                 .iter()
                 .filter_map(|scored| scored.task.output.clone())
                 .collect();
-            self.index_data(&outputs)?;
-            self.emit(Event::ImprovementStarted);
+            index_data(self.0, &outputs)?;
+            self.0.emit(Event::ImprovementStarted);
             let kept_before = baseline
                 .earlier
                 .iter()
                 .filter(|cycle| cycle.decision == Decision::Kept);
             let mut cycle = Cycle {
-                at: self.runner.clock.now(),
+                at: self.0.runner.clock.now(),
                 phase: phase.cloned(),
                 researcher: kept_before.fold(1, |version, _| version + 1),
                 tasks: baseline
@@ -171,21 +177,23 @@ impl Session {
             edits.push(attempts.edit());
             let decision = cycle.decision;
             self.conclude(cycle, edits)?;
-            self.writer.discard_after_flush(self.saved_calls()?.files());
-            self.reload()?;
-            self.index_data(&outputs)?;
+            self.0
+                .writer
+                .discard_after_flush(self.saved_calls()?.files());
+            self.0.reload()?;
+            index_data(self.0, &outputs)?;
             if decision == Decision::Kept
-                && let Some(ending) = review_pending(self).await?
+                && let Some(ending) = review_pending(self.0).await?
             {
                 return Ok(Some(ending));
             }
         }
-        self.writer.record(attempts.finish())?;
+        self.0.writer.record(attempts.finish())?;
         Ok(None)
     }
 
     fn saved_calls(&self) -> Result<SavedCalls, StoreError> {
-        SavedCalls::new(&self.project, self.runner.disk.clone())
+        SavedCalls::new(&self.0.project, self.0.runner.disk.clone())
     }
 
     /// The answer that an earlier run got to `request`, or else that of `call`.
@@ -199,7 +207,7 @@ impl Session {
         if let Some(answer) = saved.result() {
             return Ok(answer);
         }
-        let answer = settle(role, self.attend(call).await?)?;
+        let answer = settle(role, self.0.attend(call).await?)?;
         saved.save(&answer)?;
         Ok(answer)
     }
@@ -215,6 +223,7 @@ impl Session {
             return Err(revert(NO_SAMPLE));
         }
         let coach = self
+            .0
             .runner
             .team
             .coach
@@ -244,7 +253,7 @@ impl Session {
         if assessment.shortfalls.is_empty() {
             return Err(revert("every check passes already"));
         }
-        let context = self.context.clone();
+        let context = self.0.context.clone();
         let call = coach.propose(&assessment, &context);
         let proposal = self.ask_once(Role::Improver, &assessment, call).await?;
         let instructions = settle(Role::Improver, Ok(proposal.apply(&assessment.instructions)))?;
@@ -287,7 +296,7 @@ impl Session {
         criteria: &[Criterion],
         sample: &mut [Scored],
     ) -> Result<(), Setback> {
-        let context = self.context.clone();
+        let context = self.0.context.clone();
         for scored in sample {
             let (open, entries) = (scored.unanswered(criteria), scored.entries());
             if !open.is_empty() {
@@ -308,8 +317,8 @@ impl Session {
         baseline: &Baseline,
         instructions: &str,
     ) -> Result<Vec<Scored>, Setback> {
-        let lanes = if self.options.mode.is_parallel() {
-            self.options.jobs.get()
+        let lanes = if self.0.options.mode.is_parallel() {
+            self.0.options.jobs.get()
         } else {
             1
         };
@@ -322,11 +331,11 @@ impl Session {
                 0
             };
             for (index, Scored { task, .. }) in waiting.by_ref().take(room) {
-                if let Some(phase) = self.project.roadmap().get(&task.id.phase()).cloned() {
+                if let Some(phase) = self.0.project.roadmap().get(&task.id.phase()).cloned() {
                     let saved = self
                         .saved_calls()?
                         .of(&(&task.id, &task.text, instructions));
-                    let trial = self.trial(task, &phase, instructions);
+                    let trial = trial(self.0, task, &phase, instructions);
                     let entries = async move {
                         if let Some(entries) = saved.result() {
                             return Ok(entries);
@@ -338,7 +347,7 @@ impl Session {
                     calls.spawn(async move { (index, entries.await) });
                 }
             }
-            match self.attend(calls.join_next()).await? {
+            match self.0.attend(calls.join_next()).await? {
                 Some(Ok((index, Ok(entries)))) => {
                     trials[index] = trials[index].again(entries, &baseline.criteria);
                 }
@@ -377,14 +386,17 @@ impl Session {
         ];
         let mut files = BTreeSet::new();
         for (trial, old) in trials.into_iter().zip(&baseline.ranked) {
-            if !trial.can_replace(old, &self.project) {
+            if !trial.can_replace(old, &self.0.project) {
                 continue;
             }
             if trial.task.state == TaskState::Failed {
                 let summary = format!("redone by researcher v{version}");
-                edits.extend(self.ending_edits(&trial.task, Outcome::Done, &summary, None));
-                self.summary.done += 1;
-                self.failed.remove(&trial.task.id);
+                edits.extend(
+                    self.0
+                        .ending_edits(&trial.task, Outcome::Done, &summary, None),
+                );
+                self.0.summary.done += 1;
+                self.0.failed.remove(&trial.task.id);
             }
             let file = trial.task.output.unwrap_or_default();
             files.insert(file.clone());
@@ -395,7 +407,7 @@ impl Session {
             });
         }
         for file in files {
-            self.writer.archive(&file, &format!("v{version}"))?;
+            self.0.writer.archive(&file, &format!("v{version}"))?;
         }
         Ok(edits)
     }
@@ -403,16 +415,16 @@ impl Session {
     fn conclude(&mut self, cycle: Cycle, mut edits: Vec<Edit>) -> Result<(), StoreError> {
         edits.extend(history::edit(cycle.clone()));
         if let Some(phase) = &cycle.phase {
-            edits.push(self.writer.line(Record::AutoImprove {
+            edits.push(self.0.writer.line(Record::AutoImprove {
                 phase: phase.to_string(),
                 old_pass_rate: cycle.old_pass_rate,
                 new_pass_rate: cycle.new_pass_rate.unwrap_or(cycle.old_pass_rate),
                 decision: cycle.decision,
             }));
         }
-        self.writer.record(edits)?;
-        self.summary.improvements.push(cycle.clone());
-        self.emit(Event::ImprovementEnded(cycle));
+        self.0.writer.record(edits)?;
+        self.0.summary.improvements.push(cycle.clone());
+        self.0.emit(Event::ImprovementEnded(cycle));
         Ok(())
     }
 }

@@ -24,3 +24,4 @@ pub(crate) use self::phase::{review_pending, run_phase};
 pub(crate) use self::researcher_call::Work;
 pub(crate) use self::resumable_call::{Unfinished, pass_on_panic};
 pub(crate) use self::session::Session;
+pub(crate) use self::tasks::trial;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use dr_planner::Recommendation;
 use dr_roadmap::PhaseId;
 
+use crate::improve;
 use crate::plan::{self, Saved};
 use crate::run::{Session, index_data, review_pending, run_phase};
 use crate::{
@@ -37,9 +38,9 @@ impl Runner {
         project: &Project,
         options: &RunOptions,
     ) -> Result<Summary, RunError> {
-        crate::improve::check(project).map_err(RunError::Refused)?;
+        improve::check(project).map_err(RunError::Refused)?;
         let mut session = Session::open(self, project, options)?;
-        let ending = session.improve(None).await;
+        let ending = improve::improve(&mut session, None).await;
         session.close(ending.map(|early| early.unwrap_or(Ending::Complete)))
     }
 
@@ -117,7 +118,7 @@ async fn improve_if_due(session: &mut Session) -> Result<Option<Ending>, RunErro
     let Some(phase) = due.filter(|_| session.options.mode.auto_improves()) else {
         return Ok(None);
     };
-    session.improve(Some(&phase)).await
+    improve::improve(session, Some(&phase)).await
 }
 
 /// Writes the parallel plan if one is due, and gives an ending if the run must not go on.

@@ -7,6 +7,7 @@ mod edit;
 mod guard;
 mod reconcile;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -77,7 +78,7 @@ impl ProjectWriter {
         }
         let path = root.resolve(layout::JOURNAL).map_err(StoreError::from)?;
         let originals = Originals::of(root)?;
-        let notices = recover(root, &path, &disk, &*clock, &originals)?;
+        let (notices, outputs) = recover(root, &path, &disk, &*clock, &originals)?;
         originals.clear(&*disk)?;
         originals.keep(root, &*disk, layout::TODO)?;
         let mut guard = Guard::default();
@@ -92,6 +93,12 @@ impl ProjectWriter {
         }
         for file in [layout::TODO, layout::PLAN, layout::CHANGELOG, layout::SPEND] {
             guard.watch(root, file, Policy::Record);
+        }
+        // A second crash must find the work that was just recovered as well covered as the first did.
+        for file in outputs {
+            if guard.watch(root, &file, Policy::Ours) {
+                originals.keep(root, &*disk, &file)?;
+            }
         }
         Ok(Self {
             root: root.clone(),
@@ -219,17 +226,18 @@ impl ProjectWriter {
     }
 }
 
-/// Finishes what still holds of a killed run's journal, and gives what to tell the user.
+/// Finishes what still holds of a killed run's journal, and gives what to tell the user and the
+/// files that tasks write.
 fn recover(
     root: &Root,
     path: &Path,
     disk: &Arc<dyn Disk>,
     clock: &dyn Clock,
     originals: &Originals,
-) -> Result<Vec<String>, RunError> {
+) -> Result<(Vec<String>, BTreeSet<String>), RunError> {
     let mut notices = Vec::new();
     if !path.exists() {
-        return Ok(notices);
+        return Ok(Default::default());
     }
     let project = Project::load(root.path()).map_err(RunError::Stalled)?;
     Journal::recover_with(root, path, disk.clone(), |recorded| {
@@ -240,5 +248,12 @@ fn recover(
         }));
         Ok(edits)
     })?;
-    Ok(notices)
+    let outputs = project
+        .tasks()
+        .iter()
+        .filter_map(|task| task.output.clone());
+    Ok((
+        notices,
+        outputs.filter(|file| !layout::is_reserved(file)).collect(),
+    ))
 }

@@ -116,9 +116,3 @@ pub(super) fn give_up_on_sidecar(
     }
     Ok(())
 }
-
-impl Session {
-    pub(crate) fn index_data(&mut self, outputs: &HashSet<String>) -> Result<(), RunError> {
-        index_data(self, outputs)
-    }
-}

@@ -266,14 +266,3 @@ pub(super) fn record_failed(
     });
     Ok(())
 }
-
-impl Session {
-    pub(crate) fn trial(
-        &mut self,
-        task: &Task,
-        phase: &Phase,
-        instructions: &str,
-    ) -> impl Future<Output = Result<Result<Work, String>, Unfinished>> + use<> {
-        trial(self, task, phase, instructions)
-    }
-}
