@@ -9,6 +9,7 @@ mod large;
 mod meddling;
 mod parallel;
 mod recovery;
+mod released;
 mod stops;
 mod support;
 mod tasks;

@@ -28,16 +28,24 @@ async fn meddle_after_each_crash(
     meddle: impl Fn(&Fixture, &BTreeMap<String, Vec<u8>>),
     check: impl Fn(&Fixture, &str),
 ) {
-    for at in 0.. {
+    let options = options(|it| it.adversary = false);
+    let crash_at = async |at| {
         let project = Fixture::new(TODO);
         project.write(DATA, json!([{"name": "Old", "note": "typo"}]).to_string());
-        let (before, options) = (project.files(), options(|it| it.adversary = false));
-        let disk = Arc::new(FaultyDisk::new(Fault::Crash, at));
+        let (before, disk) = (project.files(), Arc::new(FaultyDisk::new(Fault::Crash, at)));
         let runner = project.runner(&good_agent()).with_disk(disk.clone());
         let _ = runner.run(&project.project(), &options).await;
-        let Some(step) = disk.steps().into_iter().nth(at) else {
-            return assert!(at > 30, "only {at} steps");
-        };
+        (project, before, disk.steps())
+    };
+    let (_, _, steps) = crash_at(usize::MAX).await;
+    assert!(steps.len() > 30);
+    // A crash before a sync leaves what one after it does.
+    for (at, step) in steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.action != "sync")
+    {
+        let (project, before, _) = crash_at(at).await;
         // With no journal left, the run had ended, and what is done next is no recovery.
         let place = format!("at {at}, {step:?}");
         if !project.path(".research/state/journal").exists() {
