@@ -5,7 +5,7 @@ use serde_json::Value;
 use thiserror::Error;
 
 use crate::{
-    Claim, DEFAULT_DELTA, Record, SchemaError, Verdict, Verdicts,
+    Claim, DEFAULT_DELTA, DropReason, Dropped, Record, SchemaError, Verdict, Verdicts,
     matching::{Answer, Matcher},
     record::OUR_FIELDS,
     schema::{Allowance, Schema},
@@ -14,36 +14,6 @@ use crate::{
 
 /// The JSON Schema of a reply, for a project that has none of its own.
 pub const DEFAULT_ADVERSARY_SCHEMA: &str = include_str!("../adversary-schema.json");
-
-/// Why one verdict of a reply was not used.
-#[derive(Debug, Clone, PartialEq, Eq, Error, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum DropReason {
-    /// It does not fit the schema, even after repair.
-    #[error("{0}")]
-    Invalid(String),
-    /// No such claim was sent.
-    #[error("it matches no claim that was sent")]
-    UnknownClaim,
-    /// Its claim already has a verdict in this reply.
-    #[error("its claim already has a verdict")]
-    Duplicate,
-    /// It could be about any of several claims.
-    #[error("several claims read the same, and it does not say which `entity` it means")]
-    Ambiguous,
-}
-
-/// A verdict that was not used.
-#[derive(Debug, Clone, PartialEq, Eq, Error, Serialize, Deserialize)]
-#[error("verdict {}: {reason}", .index.saturating_add(1))]
-#[non_exhaustive]
-pub struct Dropped {
-    /// Its place in the reply, from 0. Displayed from 1.
-    pub index: usize,
-    /// Why.
-    pub reason: DropReason,
-}
 
 /// A reply of which nothing can be used. The message is fit to send back to the model.
 #[derive(Debug, Clone, PartialEq, Eq, Error, Serialize, Deserialize)]
@@ -75,7 +45,7 @@ impl Default for AdversarySchema {
 impl AdversarySchema {
     /// A project's own schema, of the whole array or of one verdict.
     ///
-    /// Whatever it says, a verdict may have `entity` and `evidence_url`, needs no `task_id` for a
+    /// Whatever it says, a verdict may have `entity`, `facts` and `evidence_url`, needs no `task_id` for a
     /// claim that has none, and must name a field, a claim and one of the four verdicts.
     pub fn new(schema: Value) -> Self {
         Self {
@@ -143,6 +113,7 @@ impl AdversarySchema {
         let allowance = Allowance {
             extra: &[
                 "entity",
+                "facts",
                 "evidence_url",
                 "task_id",
                 "adversary_evidence",
@@ -188,7 +159,7 @@ fn verdicts_in(reply: &Value) -> Option<&[Value]> {
 /// Gives the original verdict if it was downgraded for want of evidence.
 fn repair(record: &mut Record) -> Option<Verdict> {
     // Models write null for "does not apply", which these optional fields do not always allow.
-    let optional = ["entity", "evidence_url", "verification_mode"];
+    let optional = ["entity", "evidence_url", "facts", "verification_mode"];
     record.fields.retain(|key, value| {
         let unset = optional.contains(&key.as_str()) && is_blank(value);
         !unset && !OUR_FIELDS.contains(&key.as_str())

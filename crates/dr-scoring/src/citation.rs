@@ -34,6 +34,10 @@ pub fn check_markdown(text: &str) -> Result<(), Failure> {
 
 /// The items of an object's `sources` array that cite something: strings, or objects with a `url`.
 pub(crate) fn sources(object: &Value) -> impl Iterator<Item = &str> {
+    listed_sources(object).filter(|text| cites_source(text))
+}
+
+pub(crate) fn listed_sources(object: &Value) -> impl Iterator<Item = &str> {
     let items = object
         .get("sources")
         .and_then(Value::as_array)
@@ -41,5 +45,5 @@ pub(crate) fn sources(object: &Value) -> impl Iterator<Item = &str> {
         .flatten();
     items
         .filter_map(|item| item.get("url").unwrap_or(item).as_str())
-        .filter(|text| cites_source(text))
+        .filter(|text| !text.trim().is_empty())
 }

@@ -1,63 +1,83 @@
-//! Provenance envelopes: reading them, and overwriting the parts that are not a model's to write.
+//! Provenance envelopes: where an entry says what each value rests on.
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use crate::{
-    Claim, DEFAULT_CONFIDENCE,
+    DEFAULT_CONFIDENCE,
+    citation::sources,
     score::{number, unit},
     text::filled,
 };
 
 /// Set on an envelope whose claim a revision changed.
 pub(crate) const REVISED: &str = "revised";
+/// Which quote was looked up, and in which version of its source.
+pub(crate) const LOOKED_UP: &str = "looked_up";
+pub(crate) const CORRECTION: &str = "correction";
+pub(crate) const SUPERSEDED: &str = "superseded";
+/// A conclusion's list of names. Under `provenance` it holds when the conclusion was drawn.
+pub(crate) const BASED_ON: &str = "based_on";
 
-dr_words::words! {
-    /// Whether a quote is in the source that it is said to come from.
-    ///
-    /// The set is closed, so that a program must say how far it trusts each.
-    #[derive(Default)]
-    Grounding {
-        /// It is.
-        Quoted = "quoted",
-        /// The source was read, and the quote is not in it.
-        QuoteNotFound = "quote_not_found",
-        /// The source does not exist.
-        SourceMissing = "source_missing",
-        /// No quote was given.
-        NoQuote = "no_quote",
-        /// The source could not be had, which says nothing about the quote.
-        #[default]
-        Unchecked = "unchecked",
-    }
+/// A further quote for a claim, such as the other side of a `CONFLICTING` value.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Citation {
+    /// The source.
+    pub source_url: String,
+    /// Its own words.
+    pub source_quote: String,
 }
 
-impl Grounding {
-    /// Whether the quote is known to give no support, as opposed to found or not checked.
-    pub fn is_unsupported(self) -> bool {
-        matches!(
-            self,
-            Self::QuoteNotFound | Self::SourceMissing | Self::NoQuote
-        )
-    }
+/// Those of an envelope. One that names no source is of the envelope's own.
+pub(crate) fn other_sources(envelope: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let items = envelope.get("other_sources").and_then(Value::as_array);
+    items.into_iter().flatten().filter_map(|item| {
+        let url = filled(item.get("source_url")).or(filled(envelope.get("source_url")));
+        Some((url.unwrap_or_default(), filled(item.get("source_quote"))?))
+    })
+}
+
+/// What `provenance` holds for a field, whether that is an envelope or not.
+pub(crate) fn notes<'a>(entry: &'a Value, field: &str) -> Option<&'a Value> {
+    entry.get("provenance")?.get(field)
+}
+
+/// As [`notes`], made if it is not there.
+pub(crate) fn notes_mut<'a>(
+    entry: &'a mut Value,
+    field: &str,
+) -> Option<&'a mut Map<String, Value>> {
+    ["provenance", field]
+        .into_iter()
+        .try_fold(entry.as_object_mut()?, |object, key| {
+            let inner = object.entry(key).or_insert(Value::Null);
+            if !inner.is_object() {
+                // Whatever a model wrote there instead is kept.
+                *inner = if inner.is_null() {
+                    json!({})
+                } else {
+                    json!({"note": inner.take()})
+                };
+            }
+            inner.as_object_mut()
+        })
 }
 
 /// Tells an envelope from a `{"sourced": true}` flag.
-fn is_envelope(value: &Value) -> bool {
+pub(crate) fn is_envelope(value: &Value) -> bool {
     ["claim_text", "source_url", "source_quote"]
         .into_iter()
         .any(|key| filled(value.get(key)).is_some())
 }
 
 pub(crate) fn envelope<'a>(entry: &'a Value, field: &str) -> Option<&'a Value> {
-    entry
-        .get("provenance")?
-        .get(field)
-        .filter(|value| is_envelope(value))
+    notes(entry, field).filter(|value| is_envelope(value))
 }
 
-fn envelopes(entry: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub(crate) fn envelopes(entry: &Value) -> impl Iterator<Item = (&String, &Value)> {
     let provenance = entry.get("provenance").and_then(Value::as_object);
     provenance
         .into_iter()
@@ -74,83 +94,42 @@ pub(crate) fn field_value<'a>(entry: &'a Value, field: &str) -> Option<&'a Value
     })
 }
 
+/// Sets what [`field_value`] gives.
+pub(crate) fn set_field_value(entry: &mut Value, field: &str, value: Value) {
+    let is_path = entry.get(field).is_none();
+    let nested = field
+        .rsplit_once('.')
+        .filter(|_| is_path)
+        .and_then(|(parents, key)| {
+            let parent = parents
+                .split('.')
+                .try_fold(&mut *entry, |it, key| it.get_mut(key))?;
+            Some((parent.as_object_mut()?, key))
+        });
+    if let Some((parent, key)) = nested {
+        parent.insert(key.into(), value);
+    } else if let Some(fields) = entry.as_object_mut() {
+        fields.insert(field.into(), value);
+    }
+}
+
 pub(crate) fn confidence(envelope: &Value) -> f64 {
     number(envelope.get("confidence_score")).map_or(DEFAULT_CONFIDENCE, unit)
 }
 
-/// The `source_url` of each envelope, without repeats: all that [`stamp`] can ask about.
+/// The `source_url` of each envelope, without repeats: all that [`stamp`](crate::stamp) can ask about.
 pub fn cited_urls(entry: &Value) -> Vec<&str> {
     let mut seen = HashSet::new();
     envelopes(entry)
-        .filter_map(|(_, envelope)| filled(envelope.get("source_url")))
-        .filter(|url| seen.insert(*url))
+        .flat_map(|(_, envelope)| {
+            let others = other_sources(envelope).map(|(url, _)| url);
+            filled(envelope.get("source_url")).into_iter().chain(others)
+        })
+        .filter(|url| !url.is_empty() && seen.insert(*url))
         .collect()
 }
 
-/// Sets an accepted entry's `task_id`, and resets what a model may not decide in each envelope:
-/// `grounding`, `adversary_verdict` (pending), `adversary_evidence` and `verified_at` (null), and
-/// `survival_score` (the confidence).
-///
-/// `ground` looks for a quote, given `(source_url, source_quote)`. It is not asked about an
-/// envelope with no quote, which is [`Grounding::NoQuote`], or with a quote and no URL, which is
-/// [`Grounding::SourceMissing`]. A value that is not an object is left alone.
-pub fn stamp(entry: &mut Value, task_id: &str, mut ground: impl FnMut(&str, &str) -> Grounding) {
-    let Some(fields) = entry.as_object_mut() else {
-        return;
-    };
-    fields.insert("task_id".into(), task_id.into());
-
-    let provenance = fields.get_mut("provenance").and_then(Value::as_object_mut);
-    for item in provenance.into_iter().flat_map(|items| items.values_mut()) {
-        let grounding = match (
-            filled(item.get("source_url")),
-            filled(item.get("source_quote")),
-        ) {
-            (_, None) => Grounding::NoQuote,
-            (None, Some(_)) => Grounding::SourceMissing,
-            (Some(url), Some(quote)) => ground(url, quote),
-        };
-        let ours = [
-            ("grounding", grounding.as_str().into()),
-            ("adversary_verdict", "pending".into()),
-            ("adversary_evidence", Value::Null),
-            ("verified_at", Value::Null),
-            ("survival_score", confidence(item).into()),
-        ];
-        let is_envelope = is_envelope(item);
-        let Some(item) = item.as_object_mut() else {
-            continue;
-        };
-        // A flag gains nothing, but cannot smuggle a verdict in either.
-        for (key, value) in ours {
-            if is_envelope || item.contains_key(key) {
-                item.insert(key.into(), value);
-            }
-        }
-    }
-}
-
-/// Sets `"revised": true` on each envelope of `new` whose claim differs from that of `old`, the
-/// entry it replaces.
-///
-/// Our own records carry a fingerprint, so they stop matching a changed claim by themselves. A
-/// record from another tool has only the claim's text, and this mark is what stops it from
-/// vouching for a new value, source or quote under the same text.
-pub fn mark_revised(new: &mut Value, old: &Value) {
-    let unchanged = |field: &str| match (Claim::of(new, field), Claim::of(old, field)) {
-        (Some(new), Some(old)) => !old.revised && new.substance() == old.substance(),
-        _ => false,
-    };
-    let changed: Vec<_> = envelopes(new)
-        .map(|(field, _)| field.clone())
-        .filter(|field| !unchanged(field))
-        .collect();
-    for field in changed {
-        let envelope = new
-            .get_mut("provenance")
-            .and_then(|provenance| provenance.get_mut(&field));
-        if let Some(envelope) = envelope.and_then(Value::as_object_mut) {
-            envelope.insert(REVISED.into(), true.into());
-        }
-    }
+/// Every address that an entry cites, in `sources` or in an envelope.
+pub fn entry_urls(entry: &Value) -> impl Iterator<Item = &str> {
+    sources(entry).chain(cited_urls(entry))
 }

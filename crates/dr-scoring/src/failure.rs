@@ -117,6 +117,15 @@ pub enum Failure {
         /// How many the file has.
         total: usize,
     },
+    /// A revision names several entities at once.
+    #[error(
+        "several different entities are called \"{name}\"; say which is meant by giving its website, or another field that tells them apart"
+    )]
+    #[non_exhaustive]
+    AmbiguousName {
+        /// The name.
+        name: String,
+    },
     /// Markdown output is blank.
     #[error("the Markdown output is empty")]
     EmptyMarkdown,

@@ -9,6 +9,10 @@
 //!    [`Verdicts::judge`] turns it into [`Record`]s, downgrading what its evidence does not bear out.
 //! 4. A [`Sidecar`] finds the record of each claim, and [`Trust`] adds them up.
 //!
+//! Later, a [`CheckedClaim`] says whether a verdict still stands against the sources, [`carry_over`]
+//! keeps corrections and earlier values when an entry is replaced, and [`Bases`] marks the
+//! conclusions that rest on what has changed.
+//!
 //! Nothing here reads a source. Quotes are looked for by closures, and the URLs that a closure
 //! will be asked about are listed beforehand, so they can be loaded asynchronously.
 //!
@@ -49,41 +53,62 @@
 //! ```
 
 mod adversary;
+mod bases;
+mod checked;
 mod citation;
 mod claim;
+mod digest;
+mod dropped;
 mod envelope;
 mod failure;
+mod grounding;
+mod history;
+mod identity;
 mod judge;
 mod marker;
 mod matching;
 mod name;
 mod output;
 mod record;
+mod refutations;
 mod revise;
 mod rules;
 mod schema;
 mod score;
 mod sidecar;
+mod stamp;
+mod support;
 mod text;
 mod trust;
 
 pub use dr_words::ParseWordError;
 
 pub use crate::{
-    adversary::{AdversarySchema, DEFAULT_ADVERSARY_SCHEMA, DropReason, Dropped, ReplyError},
+    adversary::{AdversarySchema, DEFAULT_ADVERSARY_SCHEMA, ReplyError},
+    bases::{Bases, Doubt, DoubtCause},
+    checked::{CheckedClaim, Lapse},
     citation::{check_markdown, cites_source},
-    claim::{Claim, claims},
-    envelope::{Grounding, cited_urls, mark_revised, stamp},
+    claim::{Claim, all_claims, claims},
+    dropped::{DropReason, Dropped},
+    envelope::{Citation, cited_urls, entry_urls},
     failure::{CheckError, EntryRef, Failure, Warning},
+    grounding::Grounding,
+    history::{
+        FieldCorrection, Superseded, carry_over, correction, is_corrected, keep_unchanged,
+        superseded,
+    },
+    identity::Identity,
     judge::Verdicts,
     marker::Marker,
     name::{entry_name, name_key},
     output::{Accepted, Kind, NothingFound, Removal},
-    record::{Downgrade, EvidenceVerified, Record, RecordError},
-    revise::{Existing, Replacement, Revision, revise},
+    record::{Downgrade, EvidenceVerified, Fact, Record, RecordError},
+    refutations::Refutations,
+    revise::{Existing, Replacement, Revision, revise, revise_anyway},
     rules::EntryRules,
     schema::SchemaError,
     score::{DEFAULT_CONFIDENCE, DEFAULT_DELTA, Verdict},
     sidecar::{Sidecar, SidecarIndex},
+    stamp::{mark_revised, stamp, stamp_sources},
     trust::Trust,
 };

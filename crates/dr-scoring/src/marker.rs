@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::text::is_blank;
+
 /// An honest gap. It counts as populated, and fits any field of any schema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -27,6 +29,13 @@ impl Marker {
                 .then_some(Self::NotFound),
             _ => None,
         }
+    }
+
+    /// Whether a value is neither blank, an empty list nor `NOT_FOUND`.
+    pub(crate) fn states_something(value: &Value) -> bool {
+        !is_blank(value)
+            && !value.as_array().is_some_and(Vec::is_empty)
+            && Self::of(value) != Some(Self::NotFound)
     }
 
     fn in_text(text: &str) -> Option<Self> {

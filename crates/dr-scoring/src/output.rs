@@ -3,7 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Failure, Warning, citation::sources, entry_name, text::filled};
+use crate::{
+    Failure, Identity, Warning,
+    citation::{cites_source, listed_sources},
+    entry_name,
+    text::filled,
+};
 
 /// What a task does to its file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,6 +48,9 @@ pub struct Removal {
     /// Why, or empty if the task did not say.
     #[serde(default)]
     pub reason: String,
+    /// Which one it means, where several entities have the name.
+    #[serde(default, skip_serializing_if = "Identity::is_empty")]
+    pub identity: Identity,
 }
 
 impl Removal {
@@ -51,6 +59,7 @@ impl Removal {
         Self {
             name: name.into(),
             reason: reason.into(),
+            identity: Identity::default(),
         }
     }
 }
@@ -72,7 +81,7 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
-    pub(crate) fn of(mut output: Value) -> Result<Self, Failure> {
+    pub(crate) fn of(mut output: Value, kind: Kind) -> Result<Self, Failure> {
         let items = match wrapped(&output)
             .and_then(|key| output.get_mut(key))
             .map(Value::take)
@@ -85,7 +94,12 @@ impl Shape {
         match items.as_slice() {
             [] => Err(Failure::Empty),
             [only] if only.get("nothing_found").is_some() && entry_name(only).is_none() => {
-                let sources: Vec<_> = sources(only).map(str::to_owned).collect();
+                // A task that works on the project's own files may have looked nowhere else.
+                let is_place = |it: &&str| kind != Kind::Collect || cites_source(it);
+                let sources: Vec<_> = listed_sources(only)
+                    .filter(is_place)
+                    .map(str::to_owned)
+                    .collect();
                 let reason = filled(only.get("nothing_found")).filter(|_| !sources.is_empty());
                 let reason = reason.ok_or(Failure::UnsupportedNothingFound)?.to_owned();
                 Ok(Self::Nothing(NothingFound { reason, sources }))
@@ -135,6 +149,7 @@ impl Removal {
         Some(Self {
             name: name.to_owned(),
             reason: reason.to_owned(),
+            identity: Identity::of(item),
         })
     }
 }

@@ -15,13 +15,18 @@ use crate::{
 /// Written as the task of a claim that has none, since other tools require a string there.
 pub(crate) const NO_TASK: &str = "unknown";
 
+/// The value that was judged, with its source, that source's version and the check of its quote.
+pub(crate) const JUDGED: &str = "judged";
+
 /// The fields that we add to a verdict, and so never take from a model.
-pub(crate) const OUR_FIELDS: [&str; 5] = [
+pub(crate) const OUR_FIELDS: [&str; 7] = [
     "evidence_verified",
     "survival_score",
     "downgraded_from",
     "downgrade_reason",
     "claim_fingerprint",
+    JUDGED,
+    "stands_over",
 ];
 
 /// Whether the adversary's quote is in its source. Serialises as `true`, `false` or `"unchecked"`.
@@ -81,6 +86,10 @@ pub enum Downgrade {
     EvidenceSourceMissing,
     /// A claim was confirmed, but neither its quote nor the adversary's was found.
     ClaimUngrounded,
+    /// A claim was confirmed, but no quote that was found holds its value.
+    ValueNotQuoted,
+    /// A claim was confirmed, but one of its facts has no support.
+    FactUnsupported,
 }
 
 impl fmt::Display for Downgrade {
@@ -90,7 +99,38 @@ impl fmt::Display for Downgrade {
             Self::EvidenceNotFound => "the adversary's quote is not in its source",
             Self::EvidenceSourceMissing => "the adversary's source does not exist",
             Self::ClaimUngrounded => "no quote for the claim was found",
+            Self::ValueNotQuoted => "the value is in no quote that was found",
+            Self::FactUnsupported => "one of the claim's facts has no support",
         })
+    }
+}
+
+/// One of the facts into which the adversary split a claim.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fact {
+    /// The fact, in the adversary's words.
+    pub fact: String,
+    /// A source's words that bear it out.
+    pub quote: Option<String>,
+    /// That source, if it is not the claim's.
+    pub evidence_url: Option<String>,
+    /// False if the adversary found no support, or its quote is known not to be in the source.
+    pub is_supported: bool,
+}
+
+impl Fact {
+    pub(crate) fn of(item: &Value) -> Option<Self> {
+        let text = |key| filled(item.get(key)).map(str::to_owned);
+        let said = item.get("supported").and_then(Value::as_bool);
+        Some(Self {
+            fact: text("fact").unwrap_or_default(),
+            evidence_url: text("evidence_url"),
+            is_supported: said.unwrap_or(text("quote").is_some())
+                && item.get("quote_verified") != Some(&false.into()),
+            quote: text("quote"),
+        })
+        .filter(|_| item.is_object())
     }
 }
 
@@ -103,7 +143,9 @@ pub struct RecordError;
 /// A verdict on one claim. It serialises as the object it was made from, unknown fields included.
 ///
 /// To the adversary's fields, ours add `entity`, `evidence_verified`, `survival_score` and
-/// `claim_fingerprint`, and after a downgrade `downgraded_from` and `downgrade_reason`.
+/// `claim_fingerprint`, and after a downgrade `downgraded_from` and `downgrade_reason`. `judged`
+/// holds the value and the version of its source, and `stands_over` a later verdict that had too
+/// little evidence to lift this refutation.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Record {
@@ -176,6 +218,39 @@ impl Record {
             .into()
     }
 
+    /// The facts into which the adversary split the claim, if it did.
+    pub fn facts(&self) -> Vec<Fact> {
+        let items = self.fields.get("facts").and_then(Value::as_array);
+        items.into_iter().flatten().filter_map(Fact::of).collect()
+    }
+
+    /// The version of the claim's source when it was judged, if that is known.
+    pub fn source_version(&self) -> Option<&str> {
+        filled(self.judged("source_version"))
+    }
+
+    /// Whether it refutes its claim on evidence that was found.
+    pub fn is_firm_refutation(&self) -> bool {
+        self.verdict == Verdict::Refuted && self.evidence_verified() == EvidenceVerified::Yes
+    }
+
+    /// The other sources that its quotes come from.
+    pub fn urls(&self) -> impl Iterator<Item = &str> {
+        let facts = self
+            .fields
+            .get("facts")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten();
+        self.evidence_url()
+            .into_iter()
+            .chain(facts.filter_map(|it| filled(it.get("evidence_url"))))
+    }
+
+    pub(crate) fn judged(&self, key: &str) -> Option<&Value> {
+        self.fields.get(JUDGED)?.get(key)
+    }
+
     /// Why the verdict was downgraded, if it was.
     pub fn downgrade(&self) -> Option<Downgrade> {
         Downgrade::deserialize(self.fields.get("downgrade_reason")?).ok()
@@ -209,7 +284,8 @@ impl Record {
         }
     }
 
-    pub(crate) fn fingerprint(&self) -> Option<&str> {
+    /// The [fingerprint](Claim::fingerprint) of its claim. Another tool's record has none.
+    pub fn fingerprint(&self) -> Option<&str> {
         self.text("claim_fingerprint")
     }
 

@@ -87,7 +87,7 @@ impl EntryRules {
         exists: impl Fn(&str) -> bool,
     ) -> Result<Accepted, CheckError> {
         let mut accepted = Accepted::default();
-        let items = match Shape::of(output)? {
+        let items = match Shape::of(output, kind)? {
             Shape::Items(items) => items,
             Shape::Nothing(nothing) => {
                 accepted.nothing_found = Some(nothing);

@@ -119,6 +119,7 @@ impl Allowance<'_> {
 
         let mut missing = None;
         match error.kind() {
+            ErrorKind::Type { .. } if is_long_integer(error.instance()) => return Vec::new(),
             // The alternative that comes closest speaks for all, so allowances apply inside it.
             ErrorKind::AnyOf { context } | ErrorKind::OneOfNotValid { context }
                 if !context.is_empty() =>
@@ -165,6 +166,12 @@ impl Allowance<'_> {
             missing,
         }]
     }
+}
+
+/// One that is too long for 64 bits is kept as a string of its digits.
+fn is_long_integer(value: &Value) -> bool {
+    let digits = value.as_str().map(|text| text.trim_start_matches('-'));
+    digits.is_some_and(|it| it.len() >= 19 && it.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// How far a value is from a schema. A missing field outweighs any number of other faults.

@@ -36,7 +36,7 @@ impl Sidecar {
         sidecar
     }
 
-    /// Adds a record. It supersedes any earlier one on the same claim.
+    /// Adds a record. It supersedes any earlier one on the same claim, as in [`SidecarIndex::insert`].
     pub fn push(&mut self, record: Record) {
         self.index.insert(self.items.len(), &record);
         self.items.push(Ok(record));

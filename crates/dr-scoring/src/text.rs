@@ -1,5 +1,6 @@
 //! Small helpers for strings that came from a model.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use serde_json::Value;
@@ -16,6 +17,30 @@ pub(crate) fn filled(value: Option<&Value>) -> Option<&str> {
 /// Null, or a string of nothing but white space.
 pub(crate) fn is_blank(value: &Value) -> bool {
     value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// A value as a person would type it: a string without its quotation marks.
+pub(crate) fn plain(value: &Value) -> Cow<'_, str> {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string().into(), Cow::from)
+}
+
+/// The numbers, amounts, dates and versions anywhere in `value` that `quote` does not hold.
+pub(crate) fn missing_figures(value: &Value, quote: &str) -> Vec<String> {
+    let within = |item| missing_figures(item, quote);
+    match value {
+        Value::Null | Value::Bool(_) => Vec::new(),
+        Value::Array(items) => items.iter().flat_map(within).collect(),
+        Value::Object(fields) => fields.values().flat_map(within).collect(),
+        _ => {
+            let text = plain(value);
+            dr_text::missing_figures(&text, quote)
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
+        }
+    }
 }
 
 /// The text in composed form, with each run of white space as one space.

@@ -28,6 +28,15 @@ pub struct Trust {
     pub pending: usize,
     /// Claims, reviewed or not, whose own quote was found in their source.
     pub quotes_found: usize,
+    /// Values that a person has set. They need no verdict, and have no part in the scores.
+    #[serde(default)]
+    pub corrected: usize,
+    /// Quotes and cited documents in Markdown output.
+    #[serde(default)]
+    pub memo_citations: usize,
+    /// Those of them that were found.
+    #[serde(default)]
+    pub memo_citations_found: usize,
     /// The sum of the survival scores, as an integer so that no order of adding changes it.
     score_millionths: u64,
 }
@@ -44,6 +53,10 @@ impl Trust {
 
     /// Counts one more claim, which is pending if it has no record.
     pub fn count(&mut self, claim: &Claim, record: Option<&Record>) {
+        if claim.is_corrected {
+            self.corrected = self.corrected.saturating_add(1);
+            return;
+        }
         let has = |verdict| usize::from(record.map(Record::verdict) == verdict);
         *self += Self {
             confirmed: has(Some(Verdict::Confirmed)),
@@ -54,6 +67,16 @@ impl Trust {
             quotes_found: usize::from(claim.grounding == Grounding::Quoted),
             score_millionths: record
                 .map_or(0, |record| (record.score_for(claim) * SCALE).round() as u64),
+            ..Self::default()
+        };
+    }
+
+    /// Counts one more citation in Markdown output.
+    pub fn count_memo(&mut self, grounding: Grounding) {
+        *self += Self {
+            memo_citations: 1,
+            memo_citations_found: usize::from(grounding == Grounding::Quoted),
+            ..Self::default()
         };
     }
 
@@ -62,7 +85,7 @@ impl Trust {
         self.decided().saturating_add(self.unverifiable)
     }
 
-    /// All claims.
+    /// All claims, but for those that a person has corrected.
     pub fn claims(&self) -> usize {
         self.reviewed().saturating_add(self.pending)
     }
@@ -101,6 +124,11 @@ impl Add for Trust {
             unverifiable: self.unverifiable.saturating_add(other.unverifiable),
             pending: self.pending.saturating_add(other.pending),
             quotes_found: self.quotes_found.saturating_add(other.quotes_found),
+            corrected: self.corrected.saturating_add(other.corrected),
+            memo_citations: self.memo_citations.saturating_add(other.memo_citations),
+            memo_citations_found: self
+                .memo_citations_found
+                .saturating_add(other.memo_citations_found),
             score_millionths: self.score_millionths.saturating_add(other.score_millionths),
         }
     }

@@ -2,18 +2,35 @@
 
 use std::collections::HashMap;
 
-use crate::claim::{Digest, digest};
+use crate::digest::{Digest, digest};
 use crate::text::squeeze;
-use crate::{Claim, Record, name_key};
+use crate::{Claim, EvidenceVerified, Record, name_key};
 
-/// Says where in a sidecar the record of each claim is, in under 150 bytes a record.
+/// Says where in a sidecar the record of each claim is, in under 200 bytes a record.
 ///
 /// It is for a sidecar too large to hold as a [`Sidecar`](crate::Sidecar).
 #[derive(Debug, Clone, Default)]
 pub struct SidecarIndex {
-    by_fingerprint: HashMap<Digest, usize>,
+    by_fingerprint: HashMap<Digest, Positions>,
     /// The records that have no fingerprint.
-    by_text: HashMap<Digest, usize>,
+    by_text: HashMap<Digest, Positions>,
+}
+
+/// Where the records on one claim are.
+#[derive(Debug, Clone, Copy, Default)]
+struct Positions {
+    latest: usize,
+    /// The latest that can lift a refutation, and whether it is one.
+    firm: Option<(usize, bool)>,
+}
+
+impl Positions {
+    fn merged(self, other: Self) -> Self {
+        Self {
+            latest: self.latest.max(other.latest),
+            firm: self.firm.max(other.firm),
+        }
+    }
 }
 
 #[derive(Clone, Copy, serde::Serialize)]
@@ -30,11 +47,18 @@ impl SidecarIndex {
         Self::default()
     }
 
-    /// Notes that `record` is at `position`. Of two on one claim, the later position counts.
+    /// Notes that `record` is at `position`. Of two on one claim, the later position counts,
+    /// but a verdict without found evidence does not lift a refutation that has it.
     pub fn insert(&mut self, position: usize, record: &Record) {
-        let note = |map: &mut HashMap<_, usize>, key| {
+        let is_firm = record.evidence_verified() == EvidenceVerified::Yes
+            || record.judged("lifts_refutation").is_some();
+        let own = Positions {
+            latest: position,
+            firm: is_firm.then(|| (position, record.is_firm_refutation())),
+        };
+        let note = |map: &mut HashMap<_, Positions>, key| {
             let known = map.entry(key).or_default();
-            *known = position.max(*known);
+            *known = known.merged(own);
         };
         if let Some(fingerprint) = record.fingerprint() {
             note(&mut self.by_fingerprint, digest(&fingerprint));
@@ -53,10 +77,16 @@ impl SidecarIndex {
     /// and by task and entity where both sides have them, unless the claim was
     /// [revised](crate::mark_revised).
     pub fn position(&self, claim: &Claim) -> Option<usize> {
-        self.by_fingerprint(claim).max(self.by_text(claim))
+        let found = [self.by_fingerprint(claim), self.by_text(claim)]
+            .into_iter()
+            .flatten();
+        found.reduce(Positions::merged).map(|it| match it.firm {
+            Some((refutation, true)) => refutation,
+            _ => it.latest,
+        })
     }
 
-    fn by_fingerprint(&self, claim: &Claim) -> Option<usize> {
+    fn by_fingerprint(&self, claim: &Claim) -> Option<Positions> {
         if self.by_fingerprint.is_empty() {
             return None;
         }
@@ -64,7 +94,7 @@ impl SidecarIndex {
         self.by_fingerprint.get(&key).copied()
     }
 
-    fn by_text(&self, claim: &Claim) -> Option<usize> {
+    fn by_text(&self, claim: &Claim) -> Option<Positions> {
         if claim.revised || self.by_text.is_empty() {
             return None;
         }
@@ -77,7 +107,8 @@ impl SidecarIndex {
             [Some(entity.as_str()), None]
                 .map(|entity| text_key(task, entity, &claim.field_name, &text))
         });
-        keys.filter_map(|key| self.by_text.get(&key).copied()).max()
+        keys.filter_map(|key| self.by_text.get(&key).copied())
+            .reduce(Positions::merged)
     }
 }
 
