@@ -3,7 +3,8 @@
 //! [`Texts`] reads sources through any [`Sources`](dr_agent::Sources), each once. Looking a quote
 //! up gives a [`Lookup`], which tells "not there" from "could not look". A quote that is found has
 //! a [`Passage`]: its bytes, and its page, slide or cell. A [`SourceText`] gives the words around
-//! it, and a version that changes when the source does.
+//! it, and a version that changes when the source does. [`citations`] lists what a Markdown
+//! text quotes and cites.
 //!
 //! ```
 //! use dr_agent::testing::MemorySources;
@@ -21,11 +22,13 @@
 //! # }
 //! ```
 
+mod citations;
 mod excerpt;
 mod lookup;
 mod source_text;
 mod texts;
 
+pub use citations::{Cited, citations};
 pub use excerpt::Excerpt;
 pub use lookup::{Lookup, Passage};
 pub use source_text::SourceText;

@@ -12,7 +12,10 @@ const READS_AT_ONCE: usize = 8;
 
 /// For each address that was loaded, its text or what its absence means for a quote.
 #[derive(Debug, Clone, Default)]
-pub struct Texts(HashMap<String, Result<SourceText, Lookup>>);
+pub struct Texts {
+    by_url: HashMap<String, Result<SourceText, Lookup>>,
+    bytes: usize,
+}
 
 impl Texts {
     /// Reads the sources at `urls`, several at a time. Dropping the future stops it.
@@ -33,30 +36,42 @@ impl Texts {
     ) -> impl Future<Output = ()> + Send + 'a {
         let urls = urls
             .into_iter()
-            .filter(|url| !self.0.contains_key(url.as_ref()));
+            .filter(|url| !self.by_url.contains_key(url.as_ref()));
         let urls: BTreeSet<_> = urls.map(|url| url.as_ref().to_owned()).collect();
         async move {
             let mut reads = FuturesUnordered::new();
             for url in urls {
-                if reads.len() == READS_AT_ONCE {
-                    self.0.extend(reads.next().await);
+                if reads.len() == READS_AT_ONCE
+                    && let Some(done) = reads.next().await
+                {
+                    self.insert(done);
                 }
                 reads.push(read(sources, url));
             }
-            while let Some((url, text)) = reads.next().await {
-                self.0.insert(url, text);
+            while let Some(done) = reads.next().await {
+                self.insert(done);
             }
         }
     }
 
     /// The source at `url`, if it was loaded and has a text.
     pub fn get(&self, url: &str) -> Option<&SourceText> {
-        self.0.get(url)?.as_ref().ok()
+        self.by_url.get(url)?.as_ref().ok()
+    }
+
+    /// The size of the texts that it holds.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn insert(&mut self, (url, text): (String, Result<SourceText, Lookup>)) {
+        self.bytes += text.as_ref().map_or(0, |it| it.text().len());
+        self.by_url.insert(url, text);
     }
 
     /// Whether the source at `url` is known not to exist.
     pub fn is_missing(&self, url: &str) -> bool {
-        matches!(self.0.get(url), Some(Err(Lookup::SourceMissing)))
+        matches!(self.by_url.get(url), Some(Err(Lookup::SourceMissing)))
     }
 
     /// Looks for `quote` in the source at `url`. In one that was not loaded, it is unchecked.
@@ -71,7 +86,7 @@ impl Texts {
 
     /// Looks for each of `quotes` until one is found.
     pub fn find_any<'a>(&self, url: &str, quotes: impl IntoIterator<Item = &'a str>) -> Lookup {
-        match self.0.get(url) {
+        match self.by_url.get(url) {
             Some(Ok(source)) => source.find_any(quotes),
             Some(Err(absence)) => absence.clone(),
             None => Lookup::Unchecked("the source was not read".into()),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use dr_agent::{Access, Answer, Call, CallContext, Dispatcher, Halt, NoAnswer, Role, Sources};
+use dr_scoring::Claim;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -155,6 +156,35 @@ impl Researcher for Agents {
     }
 }
 
+/// A claim with all that the adversary needs to judge it.
+fn shown(claim: &Claim, challenge: &Challenge) -> Value {
+    let refutation = (challenge.refutations.of(claim))
+        .map(|it| json!({"evidence": it.evidence(), "evidence_url": it.evidence_url()}));
+    let more = [
+        ("value", claim.value.clone()),
+        (
+            "question",
+            json!(challenge.questions.get(&claim.field_name)),
+        ),
+        ("grounding", json!(claim.grounding)),
+        (
+            "not_in_quote",
+            json!(Some(claim.missing_figures()).filter(|it| !it.is_empty())),
+        ),
+        ("inferred", json!(claim.is_inferred.then_some(true))),
+        (
+            "other_sources",
+            json!(Some(&claim.other_sources).filter(|it| !it.is_empty())),
+        ),
+        ("refuted_before", json!(refutation)),
+    ];
+    let mut shown = json!(claim);
+    for (key, value) in more.into_iter().filter(|(_, value)| !value.is_null()) {
+        shown[key] = value;
+    }
+    shown
+}
+
 #[async_trait]
 impl Adversary for Agents {
     async fn challenge(
@@ -166,11 +196,17 @@ impl Adversary for Agents {
             "instructions": self.instructions(Role::Adversary, include_str!("../prompts/adversary-guidance.md")),
             "files": challenge.files,
             "schema": challenge.schema,
+            "today": challenge.today,
             "budget": prompt::budget(challenge.timeout / 5 * 4),
             "write_to": challenge.write_to.to_string_lossy(),
             "correction": challenge.correction,
         });
-        let mut call = self.prepare(Role::Adversary, json!({"claims": challenge.claims}), more)?;
+        let claims: Vec<_> = challenge
+            .claims
+            .iter()
+            .map(|claim| shown(claim, challenge))
+            .collect();
+        let mut call = self.prepare(Role::Adversary, json!({"claims": claims}), more)?;
         self.equip(&mut call, &challenge.write_to);
         let tasks: BTreeSet<_> = challenge
             .claims

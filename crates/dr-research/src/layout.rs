@@ -27,6 +27,8 @@ pub const EVALS: &str = ".research/evals.md";
 pub const EVAL_HISTORY: &str = ".research/eval-history";
 /// What each call used.
 pub const SPEND: &str = ".research/spend.jsonl";
+/// The claim and source that a run first saw with each verdict that names none.
+pub const VERDICT_PINS: &str = ".research/verdict-pins.jsonl";
 /// Output that failed its checks.
 pub const FAILED: &str = ".research/failed";
 /// Data files as they were before a revision.
@@ -97,6 +99,7 @@ pub(crate) fn is_reserved(file: &str) -> bool {
         PLAN,
         EVALS,
         ADVERSARY_SCHEMA,
+        VERDICT_PINS,
     ];
     let folders = [
         EVAL_HISTORY,

@@ -43,15 +43,21 @@
 //! ```
 
 mod agents;
+mod checker;
+mod documents;
 mod draft;
 mod error;
 mod event;
 mod improve;
 mod json_lines;
 pub mod layout;
+mod long_integers;
+mod memo;
 mod options;
+mod pins;
 mod plan;
 mod project;
+mod quotes;
 mod roles;
 mod run;
 mod runner;
@@ -61,20 +67,22 @@ mod workflow;
 mod writer;
 
 pub use agents::Agents;
+pub use checker::ClaimChecker;
 pub use draft::*;
 pub use error::{ProjectError, RunError};
 pub use event::{Event, Lowest};
 pub use improve::{
     Assessment, Change, Coach, Criterion, Cycle, Grade, Proposal, Shortfall, Weakness,
 };
+pub use memo::MemoCitation;
 pub use options::RunOptions;
 pub use plan::{PhasePlan, Plan, PlanRow};
 pub use project::data::DataFile;
 pub use project::guidance::Guidance;
 pub use project::{Project, Task, TaskCounts};
 pub use roles::{
-    Adversary, Advice, AdvisedEdge, AdvisedKind, Brief, Challenge, Correction, OutputFormat,
-    PlannedTask, Planner, Refuted, Researcher, Team,
+    Adversary, Advice, AdvisedEdge, AdvisedKind, Brief, Challenge, ClaimVerdict, Correction,
+    OutputFormat, PlannedTask, Planner, Refuted, Researcher, StaleValue, Team,
 };
 pub use runner::Runner;
 pub use summary::{BatchStats, Ending, PhaseSummary, StopCause, Summary, TrustSummary};

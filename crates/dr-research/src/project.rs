@@ -12,6 +12,7 @@ use std::path::Path;
 use dr_roadmap::{Architecture, Defaults, Phase, PhaseId, Roadmap, TaskId, TaskState, Todo};
 use dr_scoring::EntryRules;
 use dr_store::{DATA_LIMIT, Root, StoreError, TEXT_LIMIT, Text};
+use serde_json::Value;
 
 pub use self::task::{Task, TaskCounts};
 use crate::{ProjectError, layout};
@@ -171,6 +172,24 @@ impl Project {
             schemas.into_iter().map(|schema| schema.json_schema.clone()),
             self.architecture.provenance_fields(),
         )
+    }
+
+    /// What each schema that has `field`, which may be a dotted path, says of it.
+    pub(crate) fn field_schemas<'a>(&'a self, field: &'a str) -> impl Iterator<Item = &'a Value> {
+        let property = |schema: &'a Value, key: &str| {
+            schema
+                .get("items")
+                .unwrap_or(schema)
+                .get("properties")?
+                .get(key)
+        };
+        self.architecture
+            .schemas()
+            .iter()
+            .filter_map(move |schema| {
+                let schema = &schema.json_schema;
+                property(schema, field).or_else(|| field.split('.').try_fold(schema, property))
+            })
     }
 
     /// The text of one of the project's files, such as [`layout::GOAL`], if it exists.

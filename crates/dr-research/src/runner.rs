@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use dr_agent::{Clock, EventSink, Interrupt, Sources, SystemClock};
 use dr_store::{Disk, OsDisk};
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
 use crate::{Event, Team};
 
@@ -54,6 +56,15 @@ impl Runner {
     #[must_use]
     pub fn with_interrupt(self, interrupt: Interrupt) -> Self {
         Self { interrupt, ..self }
+    }
+
+    pub(crate) fn today(&self) -> Date {
+        TimeZone::UTC.to_datetime(self.clock.now()).date()
+    }
+
+    /// The time as entries store it. It is always of one length, so it sorts as text.
+    pub(crate) fn now(&self) -> String {
+        format!("{:.3}", self.clock.now())
     }
 }
 

@@ -144,6 +144,19 @@ pub struct TrustSummary {
     pub unverifiable: usize,
     /// Claims whose own quote was found in their source.
     pub quotes_found: usize,
+    /// Values that a person has set. They are not among the claims.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub corrected: usize,
+    /// Quotes and cited sources in Markdown output.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub memo_citations: usize,
+    /// Those of them that were found.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub memo_citations_found: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl From<Trust> for TrustSummary {
@@ -159,6 +172,9 @@ impl From<Trust> for TrustSummary {
             refuted: trust.refuted,
             unverifiable: trust.unverifiable,
             quotes_found: trust.quotes_found,
+            corrected: trust.corrected,
+            memo_citations: trust.memo_citations,
+            memo_citations_found: trust.memo_citations_found,
         }
     }
 }
@@ -166,9 +182,6 @@ impl From<Trust> for TrustSummary {
 impl fmt::Display for TrustSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Trust: ")?;
-        if self.claims == 0 {
-            return f.write_str("no claims yet");
-        }
         if let Some(score) = self.score {
             write!(f, "score {score:.2} | ")?;
         }
@@ -181,9 +194,20 @@ impl fmt::Display for TrustSummary {
             quotes_found,
             ..
         } = self;
-        write!(
-            f,
-            "claims reviewed: {reviewed} of {claims} | quotes found: {quotes_found} of {claims}"
-        )
+        match claims {
+            0 => f.write_str("no claims yet")?,
+            _ => write!(
+                f,
+                "claims reviewed: {reviewed} of {claims} | quotes found: {quotes_found} of {claims}"
+            )?,
+        }
+        if self.corrected > 0 {
+            write!(f, " | corrected: {}", self.corrected)?;
+        }
+        if self.memo_citations > 0 {
+            let (found, all) = (self.memo_citations_found, self.memo_citations);
+            write!(f, " | memo citations found: {found} of {all}")?;
+        }
+        Ok(())
     }
 }

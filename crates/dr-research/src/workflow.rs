@@ -7,7 +7,7 @@ use dr_roadmap::PhaseId;
 
 use crate::improve;
 use crate::plan::{self, Saved};
-use crate::run::{Session, index_data, review_pending, run_phase};
+use crate::run::{Session, begin, finish, index_data, review_pending, run_phase};
 use crate::{
     Ending, Event, Plan, Project, ProjectError, RunError, RunOptions, Runner, Summary, layout,
 };
@@ -23,9 +23,9 @@ impl Runner {
     /// and an interrupt are not errors: see [`Summary::ending`].
     pub async fn run(&self, project: &Project, options: &RunOptions) -> Result<Summary, RunError> {
         project.check_run(options).map_err(RunError::Refused)?;
-        let mut session = Session::open(self, project, options)?;
+        let mut session = begin(self, project, options).await?;
         let ending = run_phases(&mut session).await;
-        session.close(ending)
+        finish(session, ending).await
     }
 
     /// Tries to improve the researcher's instructions on tasks that have ended.
@@ -39,9 +39,10 @@ impl Runner {
         options: &RunOptions,
     ) -> Result<Summary, RunError> {
         improve::check(project).map_err(RunError::Refused)?;
-        let mut session = Session::open(self, project, options)?;
+        let mut session = begin(self, project, options).await?;
         let ending = improve::improve(&mut session, None).await;
-        session.close(ending.map(|early| early.unwrap_or(Ending::Complete)))
+        let ending = ending.map(|early| early.unwrap_or(Ending::Complete));
+        finish(session, ending).await
     }
 
     /// Has the adversary judge the pending claims, and runs no task.
@@ -55,7 +56,7 @@ impl Runner {
         options: &RunOptions,
     ) -> Result<Summary, RunError> {
         project.adversary_schema().map_err(RunError::Refused)?;
-        let mut session = Session::open(self, project, options)?;
+        let mut session = begin(self, project, options).await?;
         let ending = async {
             index_data(&mut session, &HashSet::new())?;
             Ok(review_pending(&mut session)
@@ -63,7 +64,7 @@ impl Runner {
                 .unwrap_or(Ending::Complete))
         };
         let ending = ending.await;
-        session.close(ending)
+        finish(session, ending).await
     }
 }
 

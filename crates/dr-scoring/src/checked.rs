@@ -74,9 +74,14 @@ impl CheckedClaim {
             .source_quote
             .as_ref()
             .map_or(Grounding::NoQuote, |_| Grounding::Quoted);
-        let today = claim.quotes().fold(first, |worst, (url, quote)| {
-            worst.worst(finder.quote(url, quote))
-        });
+        let is_as_stamped = differ(stamped_version.as_deref(), &claim) == Some(false)
+            && claim.stamped_quote == Some(claim.quote_digest());
+        let today = match is_as_stamped {
+            true => stamped,
+            false => claim.quotes().fold(first, |worst, (url, quote)| {
+                worst.worst(finder.quote(url, quote))
+            }),
+        };
         claim.grounding = match today {
             Grounding::Unchecked if claim.source_version.is_none() => {
                 last_known(&claim, record.as_ref())

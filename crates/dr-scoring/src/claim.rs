@@ -60,7 +60,7 @@ pub struct Claim {
     pub source_version: Option<String>,
     #[serde(skip)]
     pub(crate) revised: bool,
-    /// The [`quote_digest`](Self::quote_digest) of the quote that the stamp is about.
+    /// The [`quote_digest`](Self::quote_digest) as it was stamped.
     #[serde(skip)]
     pub(crate) stamped_quote: Option<String>,
 }
@@ -165,7 +165,7 @@ impl Claim {
             is_corrected: correction(entry, field).is_some(),
             has_envelope: true,
             source_version: stamped("source_version"),
-            stamped_quote: stamped("quote"),
+            stamped_quote: stamped("digest"),
         }
     }
 
@@ -207,8 +207,9 @@ impl Claim {
         (!versions.is_empty()).then(|| versions.join("+"))
     }
 
+    /// Changes with its quotes and with what is said to have come of looking for them.
     pub(crate) fn quote_digest(&self) -> String {
-        let mut digest = hex_digest(&self.quotes().collect::<Vec<_>>());
+        let mut digest = hex_digest(&(self.quotes().collect::<Vec<_>>(), self.grounding));
         digest.truncate(16);
         digest
     }

@@ -85,8 +85,8 @@ pub(crate) fn envelopes(entry: &Value) -> impl Iterator<Item = (&String, &Value)
         .filter(|(_, value)| is_envelope(value))
 }
 
-/// The value of a provenance field, which may be a dotted path.
-pub(crate) fn field_value<'a>(entry: &'a Value, field: &str) -> Option<&'a Value> {
+/// The value of a field, which may be a dotted path.
+pub fn field_value<'a>(entry: &'a Value, field: &str) -> Option<&'a Value> {
     entry.get(field).or_else(|| {
         field
             .split('.')

@@ -90,7 +90,7 @@ pub use crate::{
     citation::{check_markdown, cites_source},
     claim::{Claim, all_claims, claims},
     dropped::{DropReason, Dropped},
-    envelope::{Citation, cited_urls, entry_urls},
+    envelope::{Citation, cited_urls, entry_urls, field_value},
     failure::{CheckError, EntryRef, Failure, Warning},
     grounding::Grounding,
     history::{

@@ -234,6 +234,11 @@ impl Record {
         self.verdict == Verdict::Refuted && self.evidence_verified() == EvidenceVerified::Yes
     }
 
+    /// Whether it takes the place of an earlier refutation of the same value.
+    pub fn lifts_refutation(&self) -> bool {
+        self.judged("lifts_refutation").is_some()
+    }
+
     /// The other sources that its quotes come from.
     pub fn urls(&self) -> impl Iterator<Item = &str> {
         let facts = self

@@ -62,7 +62,7 @@ impl Refutations {
             let mut own = record.clone();
             own.set("evidence_url", record.evidence_url().unwrap_or(source_url));
             self.0.insert(key, own);
-        } else if record.judged("lifts_refutation").is_some() {
+        } else if record.lifts_refutation() {
             self.0.remove(&key);
         }
     }

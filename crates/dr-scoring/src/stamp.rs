@@ -91,7 +91,7 @@ pub fn stamp_sources(entry: &mut Value, now: &str, version: impl Fn(&str) -> Opt
     let note = |(field, _): (&String, _)| {
         let claim = Claim::of(entry, field)?;
         let note =
-            json!({"source_version": claim.version_by(&version)?, "quote": claim.quote_digest()});
+            json!({"source_version": claim.version_by(&version)?, "digest": claim.quote_digest()});
         Some((field.clone(), note))
     };
     for (field, note) in envelopes(entry).filter_map(note).collect::<Vec<_>>() {

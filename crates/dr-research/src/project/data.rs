@@ -27,6 +27,8 @@ struct Sidecar {
     index: SidecarIndex,
     /// Where the items are that are not records.
     others: Vec<usize>,
+    /// Where the records are that make or lift a refutation.
+    refutations: Vec<usize>,
 }
 
 impl DataFile {
@@ -61,6 +63,16 @@ impl DataFile {
         others.iter().map(|&position| items.get(position))
     }
 
+    /// The verdicts that make or lift a refutation, oldest first.
+    pub(crate) fn refutations(&self) -> impl Iterator<Item = Record> {
+        let Sidecar {
+            items, refutations, ..
+        } = &self.sidecar;
+        refutations
+            .iter()
+            .filter_map(|&position| Record::try_from(items.get(position).ok()?).ok())
+    }
+
     /// Why the sidecar cannot be read, if it cannot. It then counts as empty.
     pub fn sidecar_error(&self) -> Option<&ProjectError> {
         self.sidecar_error.as_ref()
@@ -71,7 +83,8 @@ impl DataFile {
         self.sidecar_error.take()
     }
 
-    /// The latest verdict on `claim`. With none, it is pending.
+    /// The latest verdict on `claim`. With none, it is pending. A [`ClaimChecker`](crate::ClaimChecker)
+    /// says whether it still stands.
     ///
     /// # Errors
     ///
@@ -82,7 +95,7 @@ impl DataFile {
         Ok(item.transpose()?.and_then(|it| Record::try_from(it).ok()))
     }
 
-    /// The tally of the claims that its entries make on `provenance_fields`.
+    /// The tally of the claims that its entries make on `provenance_fields`, as stored.
     ///
     /// # Errors
     ///
@@ -90,7 +103,7 @@ impl DataFile {
     pub fn trust(&self, provenance_fields: &[String]) -> Result<Trust, ProjectError> {
         let mut trust = Trust::default();
         for entry in self.entries() {
-            for claim in dr_scoring::claims(&entry?, provenance_fields) {
+            for claim in dr_scoring::all_claims(&entry?, provenance_fields) {
                 trust.count(&claim, self.record_for(&claim)?.as_ref());
             }
         }
@@ -135,6 +148,14 @@ impl Project {
         files.into_iter().collect()
     }
 
+    /// The Markdown files that tasks write, sorted.
+    pub(crate) fn memo_files(&self) -> BTreeSet<&str> {
+        let outputs = self.tasks.iter().filter_map(|task| task.output.as_deref());
+        outputs
+            .filter(|it| OutputFormat::of(it) == Some(OutputFormat::Markdown))
+            .collect()
+    }
+
     /// Reads the data file at `path`. One that does not exist has no entries.
     ///
     /// # Errors
@@ -160,7 +181,11 @@ fn indexed(items: Items) -> Result<Sidecar, ProjectError> {
     let mut sidecar = Sidecar::default();
     for (position, item) in items.iter().enumerate() {
         match Record::try_from(item?) {
-            Ok(record) => sidecar.index.insert(position, &record),
+            Ok(record) => {
+                sidecar.index.insert(position, &record);
+                let matters = record.is_firm_refutation() || record.lifts_refutation();
+                sidecar.refutations.extend(matters.then_some(position));
+            }
             Err(_) => sidecar.others.push(position),
         }
     }

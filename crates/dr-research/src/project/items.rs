@@ -10,7 +10,7 @@ use dr_store::json_array;
 use dr_store::{DATA_LIMIT, Root, Stamp, StoreError, Text};
 use serde_json::Value;
 
-use crate::{ProjectError, layout};
+use crate::{ProjectError, layout, long_integers};
 
 /// The items as they were when the file was opened. A run replaces a file and never writes into
 /// it, so they stay the same.
@@ -64,7 +64,7 @@ impl Items {
         let span = span.ok_or_else(|| invalid(format!("it has only {} items", self.len())))?;
         let changed = || invalid("it was changed while it was being read; try again".into());
         let text = self.text(span.clone()).ok_or_else(changed)?;
-        dr_text::parse_json(&text).map_err(|error| match self.content {
+        dr_text::parse_json(&long_integers::as_strings(&text)).map_err(|error| match self.content {
             Content::Held(_) => invalid(format!("item {}: {error}", index + 1)),
             Content::Open { .. } => changed(),
         })

@@ -1,11 +1,13 @@
 //! One call to the adversary, from claims to checked verdicts.
 
 use dr_agent::{Answer, CallContext};
-use dr_scoring::{AdversarySchema, Claim, Grounding, Record, Verdicts};
+use dr_evidence::Texts;
+use dr_scoring::{AdversarySchema, Claim, Record, Verdicts};
 use serde_json::Value;
 
-use super::quotes::{grounding, load_texts};
-use super::resumable_call::{CallOutput, CallResult, ResumableCall, Unfinished};
+use super::call_output::CallOutput;
+use super::resumable_call::{CallResult, ResumableCall, Unfinished};
+use crate::quotes::{self, grounding, load_texts};
 use crate::{Challenge, Runner};
 
 pub(crate) struct AdversaryCall {
@@ -20,7 +22,7 @@ impl AdversaryCall {
         runner: &Runner,
         context: &CallContext,
     ) -> Result<CallResult<Vec<Record>>, Unfinished> {
-        let challenge = self.grounded(runner, context).await?;
+        let (challenge, mut texts) = self.checked(runner, context).await?;
         let ask = |correction: Option<_>| {
             let attempt = self.challenge.attempt + u32::from(correction.is_some());
             let challenge = Challenge {
@@ -33,6 +35,7 @@ impl AdversaryCall {
         let CallResult {
             result,
             asked_twice,
+            output,
         } = self
             .call
             .run(ask, |output| self.check(output, &challenge.claims))
@@ -42,41 +45,37 @@ impl AdversaryCall {
                 Err("it gave no verdict on the claims that it was sent".into())
             }
             Ok(verdicts) => {
-                let urls = verdicts.urls().into_iter().map(str::to_owned).collect();
-                let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
-                Ok(verdicts.judge(|url, evidence| grounding(&texts.find_evidence(url, evidence))))
+                let verdicts = verdicts.against(challenge.refutations);
+                let reading = texts.add(&*runner.sources, verdicts.urls());
+                quotes::unless_interrupted(reading, &context.interrupt).await?;
+                Ok(verdicts.judge_quotes(|url, quote| grounding(&texts.find(url, quote))))
             }
             Err(why) => Err(why),
         };
         Ok(CallResult {
             result,
             asked_twice,
+            output,
         })
     }
 
-    /// Looks for the quotes that no one has yet: another tool's, or those of an offline run.
-    async fn grounded(
+    /// Looks for each quote again, so that a verdict is on the source as it is now.
+    async fn checked(
         &self,
         runner: &Runner,
         context: &CallContext,
-    ) -> Result<Challenge, Unfinished> {
+    ) -> Result<(Challenge, Texts), Unfinished> {
         let mut challenge = self.challenge.clone();
-        let is_unchecked = |claim: &Claim| claim.grounding == Grounding::Unchecked;
         let urls = challenge
             .claims
             .iter()
-            .filter(|claim| is_unchecked(claim))
-            .map(|claim| claim.source_url.clone());
-        let texts = load_texts(&*runner.sources, urls.collect(), &context.interrupt).await?;
-        for claim in challenge
-            .claims
-            .iter_mut()
-            .filter(|claim| is_unchecked(claim))
-        {
-            claim.grounding =
-                grounding(&texts.find_any(&claim.source_url, claim.source_quote.as_deref()));
-        }
-        Ok(challenge)
+            .flat_map(Claim::urls)
+            .map(str::to_owned)
+            .collect();
+        let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
+        let check = |claim| quotes::check(&texts, claim, None).claim;
+        challenge.claims = challenge.claims.into_iter().map(check).collect();
+        Ok((challenge, texts))
     }
 
     fn check(&self, output: &CallOutput, claims: &[Claim]) -> Result<Verdicts, String> {

@@ -10,7 +10,7 @@ use super::pending_claims::{ClaimKey, Origin};
 use super::session::Session;
 use crate::{DataFile, OutputFormat, ProjectError, RunError};
 
-/// A task that has just revised a file, and the keys of the names that it gave.
+/// A task that has just replaced entries of a file, and the keys of the names that it gave.
 pub(super) struct Reviser<'a> {
     pub(super) task: &'a TaskId,
     pub(super) names: HashSet<String>,
@@ -77,6 +77,8 @@ fn index_entries(
     );
     let (is_reviewable, mut still_pending) = (session.is_reviewable(file), HashSet::new());
     session.index.clear(file);
+    data.refutations()
+        .for_each(|record| session.index.refutations.note_record(&record));
     for entry in data.entries() {
         let entry = entry?;
         session.index.add(file, std::slice::from_ref(&entry));
@@ -84,10 +86,14 @@ fn index_entries(
             entry_name(&entry).is_some_and(|name| reviser.names.contains(&name_key(name)))
         };
         let task = reviser.filter(gave_it).map(|reviser| reviser.task);
-        for claim in dr_scoring::claims(&entry, fields) {
-            if let Some(record) = data.record_for(&claim)? {
-                session.index.judged(file, &claim, record.verdict());
-            } else if is_reviewable {
+        for mut claim in dr_scoring::all_claims(&entry, fields) {
+            let record = data.record_for(&claim)?.filter(|_| !claim.is_corrected);
+            if let Some(record) = record.as_ref().filter(|it| it.is_firm_refutation()) {
+                session.index.refutations.note(&claim, record);
+            }
+            if let Some(record) = session.index.standings.apply(file, &mut claim, record) {
+                session.index.judged(file, &claim, &record);
+            } else if is_reviewable && !claim.is_corrected {
                 let key = ClaimKey::of(file, &claim);
                 let origin = match task {
                     Some(task) => Origin::Task(task),

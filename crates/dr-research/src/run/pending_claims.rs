@@ -8,7 +8,7 @@ use dr_scoring::Claim;
 use serde::{Deserialize, Serialize};
 
 const CLAIMS_A_CALL: usize = 15;
-/// Older claims past this many wait on disk, and are read when these have been sent.
+/// Older claims, and those of one task, past this many wait on disk, and are read when these have been sent.
 const MOST_OLDER: usize = 3_000;
 
 /// One version of one claim in one file.
@@ -66,15 +66,22 @@ impl PendingClaims {
         if self.pending.contains_key(key) {
             return true;
         }
+        let has_room = |task| {
+            self.by_task
+                .get(task)
+                .is_none_or(|keys| keys.len() < MOST_OLDER)
+        };
         match origin {
-            Origin::Task(task) => (self.by_task.entry(task.clone()).or_default()).push(key.clone()),
-            Origin::Older if self.older.len() >= MOST_OLDER => {
+            Origin::Task(task) if has_room(task) => {
+                (self.by_task.entry(task.clone()).or_default()).push(key.clone())
+            }
+            Origin::Task(_) | Origin::Older if self.older.len() >= MOST_OLDER => {
                 if !self.unread.contains(&key.file) {
                     self.unread.insert(key.file.clone());
                 }
                 return false;
             }
-            Origin::Older | Origin::Answered => self.older.push_back(key.clone()),
+            _ => self.older.push_back(key.clone()),
         }
         self.pending.insert(key.clone(), claim);
         true

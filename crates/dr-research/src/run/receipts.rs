@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use dr_roadmap::TaskId;
 use dr_store::{Disk, StoreError};
+use dr_text::Redactor;
 use serde::{Deserialize, Serialize};
 
 use super::pending_claims::ClaimKey;
@@ -29,6 +30,7 @@ pub(crate) struct Receipts {
     root: PathBuf,
     folder: PathBuf,
     disk: Arc<dyn Disk>,
+    pub(super) redactor: Arc<Redactor>,
     /// The calls that an earlier run left receipts for.
     left: HashSet<String>,
     /// The adversary calls among those, by name.
@@ -42,6 +44,7 @@ impl Receipts {
             root: project.root().path().to_owned(),
             folder: project.root().resolve(layout::INBOX)?,
             disk,
+            redactor: Arc::new(dr_agent::redactor_for(project.root().path())),
             left: HashSet::new(),
             adversary_calls: Vec::new(),
         };
@@ -132,6 +135,7 @@ impl Receipts {
         let _ = output.parent().map(fs::create_dir_all);
         ResumableCall {
             disk: self.disk.clone(),
+            redactor: self.redactor.clone(),
             output,
             receipt: self.receipt(name),
             subject: name.to_owned(),

@@ -4,18 +4,21 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use dr_agent::CallContext;
+use dr_agent::{Answer, CallContext, Halt};
+use dr_evidence::Texts;
 use dr_roadmap::TaskKind;
-use dr_scoring::{Accepted, EntryRules, Grounding, Kind, entry_name, name_key};
+use dr_scoring::{Accepted, EntryRules, Grounding, Kind, all_claims, entry_name, name_key};
 use dr_text::{JSON_DEPTH_LIMIT, counted};
 use serde_json::Value;
 
+use super::call_output::CallOutput;
 use super::data_index::EntryNames;
-use super::quotes::{grounding, load_texts};
-use super::resumable_call::{CallOutput, ResumableCall, Unfinished};
-use crate::{Brief, OutputFormat, Runner};
+use super::resumable_call::{CallResult, ResumableCall, Unfinished};
+use crate::quotes::{grounding, load_texts, unless_interrupted, version};
+use crate::{Brief, OutputFormat, Runner, memo};
 
 const NAMES_IN_SUMMARY: usize = 3;
+const MOST_DOUBTS_TOLD: usize = 20;
 
 /// All that one task needs once it has left the session: it runs beside others, and writes no project file.
 pub(crate) struct ResearcherCall {
@@ -55,11 +58,26 @@ impl ResearcherCall {
             };
             async move { runner.team.researcher.research(&brief, context).await }
         };
-        let mut result = self
-            .call
-            .run(ask, |output| self.check(output))
-            .await?
-            .result;
+        let check = |output: &CallOutput| self.check(output);
+        let CallResult {
+            mut result,
+            asked_twice,
+            output,
+        } = self.call.run(&ask, check).await?;
+        let doubt = match &result {
+            Ok(work) if !asked_twice && matches!(output.answer, Answer::Reply(_)) => {
+                self.doubt(work, runner, context).await?
+            }
+            _ => None,
+        };
+        if let Some(problem) = doubt {
+            drop(result);
+            result = self
+                .call
+                .run_again(output, problem, &ask, check)
+                .await?
+                .result;
+        }
         if let Ok(Work::Entries(accepted)) = &mut result {
             let urls = accepted
                 .entries
@@ -68,13 +86,67 @@ impl ResearcherCall {
                 .map(str::to_owned)
                 .collect();
             let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
+            let now = runner.now();
             for entry in &mut accepted.entries {
                 dr_scoring::stamp(entry, self.brief.task_id.as_str(), |url, quote| {
                     grounding(&texts.find(url, quote))
                 });
+                dr_scoring::stamp_sources(entry, &now, |url| version(&texts, url));
             }
         }
         Ok(result)
+    }
+
+    /// What is worth the researcher's second chance, and fails no task.
+    async fn doubt(
+        &self,
+        work: &Work,
+        runner: &Runner,
+        context: &CallContext,
+    ) -> Result<Option<String>, Halt> {
+        let (doubts, advice): (Vec<_>, _) = match work {
+            Work::Entries(accepted) => (
+                self.unquoted_values(accepted),
+                "Quote the words that state each value, or correct the value. If you worked it out, set its extraction_method to \"inference\".",
+            ),
+            Work::Prose(text) => {
+                let mut texts = Texts::default();
+                let checking = memo::check(
+                    &self.brief.shared_output,
+                    text,
+                    &*runner.sources,
+                    &mut texts,
+                );
+                let cited = unless_interrupted(checking, &context.interrupt).await?;
+                let absent = cited.iter().filter(|it| it.grounding.is_unsupported());
+                (
+                    absent
+                        .map(ToString::to_string)
+                        .take(MOST_DOUBTS_TOLD)
+                        .collect(),
+                    "Copy each quote exactly from the source cited beside it, and cite only what exists.",
+                )
+            }
+        };
+        Ok((!doubts.is_empty()).then(|| format!("{}\n{advice}", doubts.join("\n"))))
+    }
+
+    fn unquoted_values(&self, accepted: &Accepted) -> Vec<String> {
+        let claims = accepted
+            .entries
+            .iter()
+            .flat_map(|entry| all_claims(entry, &self.brief.provenance_fields));
+        let told = claims.filter_map(|claim| {
+            let missing = Some(claim.missing_figures())
+                .filter(|it| !it.is_empty())?
+                .join(", ");
+            let line = format!(
+                "`{}` of {}: the quote does not hold {missing}",
+                claim.field_name, claim.entity
+            );
+            Some(dr_text::truncate(&line, 300).into_owned())
+        });
+        told.take(MOST_DOUBTS_TOLD).collect()
     }
 
     fn check(&self, output: &CallOutput) -> Result<Work, String> {
@@ -187,19 +259,17 @@ impl Work {
                 counted(accepted.removals.len(), "removal", "removals")
             );
         }
-        let claims: Vec<_> = entries
+        let claims = entries
             .iter()
-            .flat_map(|entry| dr_scoring::claims(entry, provenance_fields))
-            .collect();
-        if !claims.is_empty() {
-            let found = claims
-                .iter()
-                .filter(|claim| claim.grounding == Grounding::Quoted)
-                .count();
-            summary += &format!(
-                ", {found} of {} found",
-                counted(claims.len(), "quote", "quotes")
-            );
+            .flat_map(|entry| all_claims(entry, provenance_fields));
+        let (all, found) = claims.fold((0, 0), |(all, found), claim| {
+            (
+                all + 1,
+                found + usize::from(claim.grounding == Grounding::Quoted),
+            )
+        });
+        if all > 0 {
+            summary += &format!(", {found} of {} found", counted(all, "quote", "quotes"));
         }
         if !accepted.warnings.is_empty() {
             summary += &format!(

@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use dr_agent::{Answer, Halt, Reply};
 use dr_store::{Disk, StoreError, TEXT_LIMIT, Text};
+use dr_text::Redactor;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::call_output::CallOutput;
 use crate::Correction;
 
 const RECEIPT_VERSION: u32 = 1;
@@ -21,52 +22,32 @@ const QUOTED_OUTPUT_CHARS: usize = 50_000;
 
 /// One line of a receipt file. The last one counts.
 #[derive(Debug, Serialize, Deserialize)]
-struct Receipt {
+struct Receipt<A> {
     version: u32,
     /// What was asked. A receipt for anything else is stale.
     subject: String,
+    #[serde(flatten)]
+    attempt: A,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Attempt {
     /// Set from the second attempt on.
     correction: Option<Correction>,
     /// Absent while that attempt is in flight.
     answer: Option<Answer>,
+    /// The first attempt's output, if it passed and was only asked to be better.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    passed: Option<String>,
 }
 
-/// What a call left behind.
-pub(crate) struct CallOutput {
-    pub(crate) answer: Answer,
-    /// The text of the output file, if it was written.
-    pub(crate) file: Option<String>,
-}
-
-impl CallOutput {
-    /// The output file's text, or else the reply's.
-    pub(crate) fn text(&self) -> &str {
-        match (&self.file, &self.answer) {
-            (Some(text), _) | (None, Answer::Reply(Reply { text, .. })) => text,
-            (None, _) => "",
-        }
-    }
-
-    /// The JSON in that text that `is_wanted`.
-    pub(crate) fn json(&self, is_wanted: impl Fn(&Value) -> bool) -> Result<Value, String> {
-        let text = self.text();
-        let found =
-            serde_json::from_str(text).or_else(|_| dr_text::extract_json_where(text, is_wanted));
-        found.map_err(|error| match self.file {
-            Some(_) => format!("the output file is not valid JSON: {error}"),
-            None => format!("no output file was written, and the reply is no substitute: {error}"),
-        })
-    }
-
-    /// `problem`, or the way the call ended if that explains it.
-    fn explain(&self, problem: String) -> String {
-        match &self.answer {
-            Answer::TimedOut => "timed out".into(),
-            Answer::Failed(why) => why.clone(),
-            Answer::Reply(reply) if reply.denied_tools.is_empty() => problem,
-            Answer::Reply(reply) => {
-                format!("denied tools: {}; {problem}", reply.denied_tools.join(", "))
-            }
+impl Attempt {
+    /// The second one, which is to put `problem` right.
+    fn after(first: &CallOutput, problem: String) -> Self {
+        let output = dr_text::truncate(first.text(), QUOTED_OUTPUT_CHARS).into_owned();
+        Self {
+            correction: Some(Correction { problem, output }),
+            ..Self::default()
         }
     }
 }
@@ -74,6 +55,7 @@ impl CallOutput {
 /// One request to a role, with its second attempt, and the files by which it outlives a kill.
 pub(crate) struct ResumableCall {
     pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) redactor: Arc<Redactor>,
     pub(crate) output: PathBuf,
     pub(crate) receipt: PathBuf,
     pub(crate) subject: String,
@@ -102,6 +84,8 @@ pub(crate) fn pass_on_panic(error: tokio::task::JoinError) -> ! {
 pub(crate) struct CallResult<T> {
     pub(crate) result: Result<T, String>,
     pub(crate) asked_twice: bool,
+    /// What the last call left behind.
+    pub(crate) output: CallOutput,
 }
 
 impl ResumableCall {
@@ -113,52 +97,86 @@ impl ResumableCall {
     where
         Asking: Future<Output = Result<Answer, Halt>>,
     {
-        let (mut correction, mut answer) = self.recall().unwrap_or_default();
-        let mut is_begun = false;
+        self.run_from(self.recall().unwrap_or_default(), false, ask, check)
+            .await
+    }
+
+    /// Spends the second attempt on output that `passed` despite a `problem`. If that attempt fails,
+    /// the first output stands.
+    pub(crate) async fn run_again<T, Asking>(
+        &self,
+        passed: CallOutput,
+        problem: String,
+        ask: impl Fn(Option<Correction>) -> Asking,
+        check: impl Fn(&CallOutput) -> Result<T, String>,
+    ) -> Result<CallResult<T>, Unfinished>
+    where
+        Asking: Future<Output = Result<Answer, Halt>>,
+    {
+        let attempt = Attempt {
+            passed: Some(passed.text().to_owned()),
+            ..Attempt::after(&passed, problem)
+        };
+        drop(passed);
+        self.note(&mut true, &attempt)?;
+        self.run_from(attempt, true, ask, check).await
+    }
+
+    async fn run_from<T, Asking>(
+        &self,
+        mut attempt: Attempt,
+        mut is_begun: bool,
+        ask: impl Fn(Option<Correction>) -> Asking,
+        check: impl Fn(&CallOutput) -> Result<T, String>,
+    ) -> Result<CallResult<T>, Unfinished>
+    where
+        Asking: Future<Output = Result<Answer, Halt>>,
+    {
         loop {
-            let answer = match answer.take() {
-                Some(answer) => answer,
-                None => {
-                    self.clear_output();
-                    self.probe_folder()?;
-                    let answer = ask(correction.clone())
-                        .await
-                        .inspect_err(|_| self.clear_output())?;
-                    self.note(&mut is_begun, correction.as_ref(), Some(&answer))?;
-                    answer
-                }
-            };
+            if attempt.answer.is_none() {
+                self.clear_output();
+                self.probe_folder()?;
+                let answer = ask(attempt.correction.clone()).await;
+                attempt.answer = Some(answer.inspect_err(|_| self.clear_output())?);
+                self.note(&mut is_begun, &attempt)?;
+            }
+            let no_reply = || Answer::Reply(Reply::new(""));
             let output = CallOutput {
-                answer,
+                answer: attempt.answer.take().unwrap_or_else(no_reply),
                 file: self.read_output(),
             };
-            let asked_twice = correction.is_some();
+            let asked_twice = attempt.correction.is_some();
+            let ended = |result, output| {
+                Ok(CallResult {
+                    result,
+                    asked_twice,
+                    output,
+                })
+            };
             let problem = match self.check_size().and_then(|()| check(&output)) {
-                Ok(value) => {
-                    return Ok(CallResult {
-                        result: Ok(value),
-                        asked_twice,
-                    });
-                }
+                Ok(value) => return ended(Ok(value), output),
                 Err(problem) => problem,
             };
+            if let Some(passed) = attempt.passed {
+                let output = CallOutput {
+                    answer: no_reply(),
+                    file: Some(passed),
+                };
+                return ended(check(&output), output);
+            }
             self.probe_folder()
                 .inspect_err(|_| drop(self.disk.remove(&self.receipt)))?;
             if let Some(paths) = self.refused.as_ref().filter(|_| !output.text().is_empty()) {
-                let kept = dr_text::redact_secrets(output.text());
+                let kept = self.redactor.redact(output.text());
                 let _ = self
                     .disk
                     .create(&paths[usize::from(asked_twice)], kept.as_bytes(), None);
             }
             if asked_twice || !self.may_ask_twice || !matches!(output.answer, Answer::Reply(_)) {
-                return Ok(CallResult {
-                    result: Err(output.explain(problem)),
-                    asked_twice,
-                });
+                return ended(Err(output.explain(problem)), output);
             }
-            let output = dr_text::truncate(output.text(), QUOTED_OUTPUT_CHARS).into_owned();
-            correction = Some(Correction { problem, output });
-            self.note(&mut is_begun, correction.as_ref(), None)?;
+            attempt = Attempt::after(&output, problem);
+            self.note(&mut is_begun, &attempt)?;
         }
     }
 
@@ -168,37 +186,33 @@ impl ResumableCall {
         [self.output, self.receipt]
     }
 
-    fn recall(&self) -> Option<(Option<Correction>, Option<Answer>)> {
+    fn recall(&self) -> Option<Attempt> {
         let bytes = self.resumes.then(|| fs::read(&self.receipt))?.ok()?;
-        let (mut correction, mut answer) = (None, None);
+        let mut attempt = Attempt::default();
         let mut is_torn = bytes.is_empty();
-        for line in serde_json::Deserializer::from_slice(&bytes).into_iter::<Receipt>() {
+        for line in serde_json::Deserializer::from_slice(&bytes).into_iter::<Receipt<Attempt>>() {
             match line {
                 Ok(line) if line.version != RECEIPT_VERSION || line.subject != self.subject => {
                     return None;
                 }
-                Ok(line) => (correction, answer) = (line.correction, line.answer),
+                Ok(line) => attempt = line.attempt,
                 Err(_) => is_torn = true,
             }
         }
         // A line that a crash or a full disk cut short still shows that the call had ended.
         if is_torn && self.output.is_file() {
-            answer.get_or_insert_with(|| Answer::Reply(Reply::new("")));
+            attempt
+                .answer
+                .get_or_insert_with(|| Answer::Reply(Reply::new("")));
         }
-        Some((correction, answer))
+        Some(attempt)
     }
 
-    fn note(
-        &self,
-        is_begun: &mut bool,
-        correction: Option<&Correction>,
-        answer: Option<&Answer>,
-    ) -> Result<(), StoreError> {
+    fn note(&self, is_begun: &mut bool, attempt: &Attempt) -> Result<(), StoreError> {
         let receipt = Receipt {
             version: RECEIPT_VERSION,
             subject: self.subject.clone(),
-            correction: correction.cloned(),
-            answer: answer.cloned(),
+            attempt,
         };
         let line = serde_json::to_string(&receipt).unwrap_or_default() + "\n";
         let written = match std::mem::replace(is_begun, true) {
@@ -260,6 +274,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let call = ResumableCall {
             disk: Arc::new(dr_store::OsDisk),
+            redactor: Arc::default(),
             output: folder.path().join("output.json"),
             receipt: folder.path().join("receipt"),
             subject: "P1.01".into(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use dr_changelog::Record as Line;
-use dr_scoring::{AdversarySchema, Record, Sidecar, Trust};
+use dr_scoring::{AdversarySchema, Claim, Record, Sidecar, Trust};
 use dr_store::StoreError;
 use serde_json::Value;
 
@@ -14,7 +14,7 @@ use super::pending_claims::ClaimGroup;
 use super::resumable_call::{CallResult, ResumableCall};
 use super::session::Session;
 use crate::writer::Edit;
-use crate::{Challenge, Event, Lowest, ProjectError, layout};
+use crate::{Challenge, Event, Lowest, Project, ProjectError, layout};
 
 /// One call of a review.
 pub(super) struct QueuedCall {
@@ -149,6 +149,9 @@ impl Reviews {
             ..session.receipts.adversary_call(&queued.name)
         };
         let challenge = Challenge {
+            questions: questions(&session.project, &claims),
+            refutations: session.index.refutations.among(&claims),
+            today: session.runner.today(),
             claims,
             files: files.into_iter().collect(),
             attempt,
@@ -248,6 +251,19 @@ impl Reviews {
     }
 }
 
+/// What the project's schemas ask of the fields of `claims`.
+fn questions(project: &Project, claims: &[Claim]) -> BTreeMap<String, String> {
+    let question = |field: &String| {
+        let mut schemas = project.field_schemas(field);
+        let question = schemas.find_map(|schema| schema.get("description")?.as_str())?;
+        Some((field.clone(), question.to_owned()))
+    };
+    claims
+        .iter()
+        .filter_map(|claim| question(&claim.field_name))
+        .collect()
+}
+
 /// Counts the verdicts of one call into `review`, and gives the edits that store them.
 fn take_verdicts(
     session: &mut Session,
@@ -264,7 +280,7 @@ fn take_verdicts(
     let verdicts: Sidecar = match concluded.result {
         Ok(records) => records.into_iter().collect(),
         Err(why) => {
-            let reason = dr_text::redact_secrets(&why).into_owned();
+            let reason = session.redact(&why);
             session.warn(format!(
                 "the adversary failed, so its claims stay pending: {reason}"
             ));
@@ -299,7 +315,9 @@ fn take_verdicts(
             });
         }
         session.pending.judged(&key);
-        session.index.judged(&key.file, &claim, record.verdict());
+        session.index.standings.judged(&key);
+        session.index.refutations.note(&claim, record);
+        session.index.judged(&key.file, &claim, record);
         by_file
             .entry(key.file)
             .or_default()

@@ -39,7 +39,7 @@ pub(crate) struct Session {
     /// Tasks that failed in this run, and that no improvement has since redone.
     pub(crate) failed: HashSet<TaskId>,
     pub(super) receipts: Receipts,
-    pub(super) index: DataIndex,
+    pub(crate) index: DataIndex,
     pub(super) pending: PendingClaims,
     agent_events: UnboundedReceiver<AgentEvent>,
     /// When the clock's elapsed time reaches this, no more tasks start.
@@ -47,7 +47,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn open(
+    pub(super) fn open(
         runner: &Runner,
         before: &Project,
         options: &RunOptions,
@@ -104,16 +104,15 @@ impl Session {
         Ok(session)
     }
 
-    /// Ends the run, however it went.
-    pub(crate) fn close(mut self, result: Result<Ending, RunError>) -> Result<Summary, RunError> {
-        if result.is_err() && self.writer.flush().is_ok() {
-            self.emit_notices();
-            // A journal that stayed would undo the ticks that the user makes before the next run.
-            let _ = self.writer.close();
-            return result.map(|_| self.summary);
-        }
+    /// Lets go of the project after `error`, and hands that back.
+    pub(super) fn abandon(mut self, error: RunError) -> RunError {
+        let is_flushed = self.writer.flush().is_ok();
         self.emit_notices();
-        self.close_with(result?)
+        // A journal that stayed would undo the ticks that the user makes before the next run.
+        if is_flushed {
+            let _ = self.writer.close();
+        }
+        error
     }
 
     fn emit_notices(&mut self) {
@@ -122,9 +121,10 @@ impl Session {
             .for_each(|notice| self.warn(notice));
     }
 
-    fn close_with(mut self, ending: Ending) -> Result<Summary, RunError> {
+    /// Logs why the run stopped, if it did so early, and brings the files up to date.
+    pub(super) fn record_ending(&mut self, ending: &Ending) -> Result<(), StoreError> {
         self.drain_agent_events()?;
-        let reason = match &ending {
+        let reason = match ending {
             Ending::Stopped { message, .. } => Some(message.clone()),
             Ending::Interrupted => Some("interrupted".into()),
             _ => None,
@@ -134,25 +134,10 @@ impl Session {
         }
         self.writer.flush()?;
         self.emit_notices();
-        let mut trust = Trust::default();
-        for data in self
-            .project
-            .data_files()
-            .iter()
-            .filter_map(|file| self.project.data(file).ok())
-        {
-            if let Some(error) = data
-                .sidecar_error()
-                .filter(|_| self.index.is_read && self.is_reviewable(data.path()))
-            {
-                self.warn(format!(
-                    "{error}; this run's verdicts on {} are lost",
-                    data.path()
-                ));
-            }
-            let fields = self.project.architecture().provenance_fields();
-            trust += data.trust(fields).unwrap_or_default();
-        }
+        Ok(())
+    }
+
+    pub(super) fn close(self, ending: Ending, trust: Trust) -> Result<Summary, RunError> {
         self.writer.close()?;
         Ok(Summary {
             ending,
@@ -191,7 +176,7 @@ impl Session {
             id: task.id.to_string(),
             outcome,
             output: task.output.clone().unwrap_or_default(),
-            summary: dr_text::redact_secrets(summary).into_owned(),
+            summary: self.redact(summary),
             mode,
         });
         vec![
@@ -203,6 +188,11 @@ impl Session {
             },
             line,
         ]
+    }
+
+    /// `text` without any secret of the environment or the project's `.env` files.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        self.receipts.redactor.redact(text).into_owned()
     }
 
     pub(super) fn is_reviewable(&self, file: &str) -> bool {

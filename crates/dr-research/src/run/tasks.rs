@@ -6,7 +6,6 @@ use dr_changelog::{Mode, Outcome};
 use dr_roadmap::{Phase, TaskKind};
 use dr_scoring::{EntryRules, entry_name, name_key};
 use dr_store::StoreError;
-use jiff::tz::TimeZone;
 
 use super::indexing::{Reviser, index_file};
 use super::pending_claims::{ClaimKey, Origin};
@@ -14,12 +13,16 @@ use super::researcher_call::{ResearcherCall, RevisionBase, Work};
 use super::resumable_call::{ResumableCall, Unfinished};
 use super::session::Session;
 use crate::writer::Edit;
-use crate::{Brief, Event, OutputFormat, Project, RunError, Task};
+use crate::{Brief, Event, OutputFormat, Project, RunError, Task, layout};
+
+/// A goal is a paragraph or two. The researcher can read the rest of a longer file.
+const MOST_GOAL_CHARS: usize = 4_000;
 
 /// What every brief of a phase shares.
 #[derive(Default)]
 pub(crate) struct PhaseContext {
     instructions: String,
+    goal: String,
     inputs: Vec<String>,
     /// By output, so that each schema is compiled once.
     rules: HashMap<String, EntryRules>,
@@ -27,8 +30,14 @@ pub(crate) struct PhaseContext {
 
 impl PhaseContext {
     pub(crate) fn new(project: &Project, phase: &Phase, instructions: String) -> Self {
+        let goal = project
+            .text(layout::GOAL)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         Self {
             instructions,
+            goal: dr_text::truncate(goal.trim(), MOST_GOAL_CHARS).into_owned(),
             inputs: project.inputs_of(phase),
             rules: HashMap::new(),
         }
@@ -136,7 +145,17 @@ fn researcher_call(
             entry_count: entries.len(),
             latest_names: entries.latest_names(),
             refuted: session.index.refuted(inputs.iter().chain([&output])),
-            today: TimeZone::UTC.to_datetime(session.runner.clock.now()).date(),
+            goal: phase_context.goal.clone(),
+            verdicts: match task.kind {
+                TaskKind::Collect => Vec::new(),
+                _ => session.index.verdicts(inputs.iter().chain([&output])),
+            },
+            is_rerun: task.kind != TaskKind::Revise
+                && session.index.has_entries_of(&output, &task.id),
+            stale: (session.index.refresh.as_ref())
+                .and_then(|it| it.stale.get(&task.id).cloned())
+                .unwrap_or_default(),
+            today: session.runner.today(),
             timeout: session.options.task_timeout,
             is_trial: false,
             correction: None,
@@ -194,11 +213,25 @@ pub(super) fn record_done(
                     .filter_map(|entry| entry.task_id)
                     .collect(),
                 entries: accepted.entries,
-                remove: accepted
-                    .removals
-                    .into_iter()
-                    .map(|removal| removal.name)
-                    .collect(),
+                remove: Vec::new(),
+                removals: accepted.removals,
+                at: Some(session.runner.now()),
+            }
+        }
+        Work::Entries(accepted)
+            if !accepted.entries.is_empty() && session.index.has_entries_of(&file, &task.id) =>
+        {
+            let refresh = session
+                .index
+                .refresh
+                .as_ref()
+                .filter(|it| it.stale.contains_key(&task.id));
+            Edit::RerunEntries {
+                file: file.clone(),
+                task: task.id.clone(),
+                entries: accepted.entries,
+                at: session.runner.now(),
+                changed_sources: refresh.map(|it| it.changed_sources.clone()),
             }
         }
         Work::Entries(accepted) => {
@@ -207,7 +240,7 @@ pub(super) fn record_done(
                 let claims = accepted
                     .entries
                     .iter()
-                    .flat_map(|entry| dr_scoring::claims(entry, fields));
+                    .flat_map(|entry| dr_scoring::all_claims(entry, fields));
                 for claim in claims {
                     let key = ClaimKey::of(&file, &claim);
                     session.pending.offer(&key, claim, Origin::Task(&task.id));
@@ -220,7 +253,7 @@ pub(super) fn record_done(
         }
     };
     let reviser = match &merge {
-        Edit::ReviseEntries { entries, .. } => Some(Reviser {
+        Edit::ReviseEntries { entries, .. } | Edit::RerunEntries { entries, .. } => Some(Reviser {
             task: &task.id,
             names: entries
                 .iter()
@@ -230,7 +263,12 @@ pub(super) fn record_done(
         }),
         _ => None,
     };
-    if reviser.is_some() || matches!(merge, Edit::Write { .. }) {
+    let needs_copy = match merge {
+        Edit::RerunEntries { .. } => session.index.archived.insert(file.clone()),
+        Edit::ReviseEntries { .. } | Edit::Write { .. } => true,
+        _ => false,
+    };
+    if needs_copy {
         session.writer.archive(&file, task.id.as_str())?;
     }
     let mut edits = session.ending_edits(task, Outcome::Done, &summary, Some(mode));
@@ -262,7 +300,7 @@ pub(super) fn record_failed(
     session.emit(Event::TaskFailed {
         task: task.id.clone(),
         output: task.output.clone().unwrap_or_default(),
-        reason: dr_text::redact_secrets(reason).into_owned(),
+        reason: session.redact(reason),
     });
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Every change that a run makes to a project's files.
 
-use std::collections::{HashMap, HashSet};
+mod entries;
+
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use dr_roadmap::{PhaseId, PhaseStatus, TaskId, TaskState, Todo};
-use dr_scoring::{Existing, entry_name, name_key};
+use dr_scoring::{FieldCorrection, Identity, Removal};
 use dr_store::json_array::{self, ArrayEditor};
 use dr_store::{EditError, Root, StoreError, Text};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -13,7 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::layout;
 
-/// Stored in the journal, so a variant may be added but never changed.
+/// Stored in the journal, so a variant may be added, or gain a field with a default.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Edit {
@@ -59,8 +61,37 @@ pub(crate) enum Edit {
         file: String,
         #[serde(deserialize_with = "deep_values")]
         entries: Vec<Value>,
+        /// As a journal of 0.1.0 has them.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         remove: Vec<String>,
+        #[serde(default)]
+        removals: Vec<Removal>,
         unseen: Vec<String>,
+        /// When the old values were superseded.
+        #[serde(default)]
+        at: Option<String>,
+    },
+    /// Entries supersede those of their name that `task` added.
+    RerunEntries {
+        file: String,
+        task: TaskId,
+        #[serde(deserialize_with = "deep_values")]
+        entries: Vec<Value>,
+        at: String,
+        /// In a refresh, a value that cites none of these stays as it is.
+        changed_sources: Option<Vec<String>>,
+    },
+    /// Sets a field of each entry of one entity that has it, or else of the first.
+    CorrectField {
+        file: String,
+        name: String,
+        identity: Identity,
+        field: String,
+        correction: FieldCorrection,
+    },
+    /// Adds each line after the last task of its phase, unless its id is taken.
+    AddTasks {
+        lines: Vec<(TaskId, String)>,
     },
     /// Entries take the place of all that `task` added.
     RedoEntries {
@@ -106,7 +137,7 @@ impl Edit {
 impl dr_store::Edit for Edit {
     fn file(&self) -> &str {
         match self {
-            Self::SetTasks { .. } | Self::EndTask { .. } => layout::TODO,
+            Self::SetTasks { .. } | Self::EndTask { .. } | Self::AddTasks { .. } => layout::TODO,
             Self::SetPhase { .. } => layout::ROADMAP,
             Self::Log { .. } => layout::CHANGELOG,
             Self::AppendLine { file, .. }
@@ -115,15 +146,23 @@ impl dr_store::Edit for Edit {
             | Self::AppendEntries { file, .. }
             | Self::ReviseEntries { file, .. }
             | Self::RedoEntries { file, .. }
+            | Self::RerunEntries { file, .. }
+            | Self::CorrectField { file, .. }
             | Self::AppendVerdicts { file, .. } => file,
         }
     }
 
     fn apply(edits: &[&Self], content: Option<Vec<u8>>) -> Result<Option<Vec<u8>>, EditError> {
         match (edits.first(), content) {
-            (Some(Self::SetTasks { .. } | Self::EndTask { .. } | Self::SetPhase { .. }), None) => {
-                Err("it is missing".into())
-            }
+            (
+                Some(
+                    Self::SetTasks { .. }
+                    | Self::EndTask { .. }
+                    | Self::AddTasks { .. }
+                    | Self::SetPhase { .. },
+                ),
+                None,
+            ) => Err("it is missing".into()),
             // A damaged sidecar costs these verdicts, not the run. Their claims stay pending.
             (Some(Self::AppendVerdicts { .. }), Some(old)) if !json_array::is_array(&old) => {
                 Ok(Some(old))
@@ -143,9 +182,10 @@ impl dr_store::Edit for Edit {
     /// The user may keep the plan files elsewhere, behind a symlink. No model names these.
     fn locate(&self, root: &Root) -> Result<PathBuf, StoreError> {
         match self {
-            Self::SetTasks { .. } | Self::EndTask { .. } | Self::SetPhase { .. } => {
-                Ok(root.path().join(self.file()))
-            }
+            Self::SetTasks { .. }
+            | Self::EndTask { .. }
+            | Self::AddTasks { .. }
+            | Self::SetPhase { .. } => Ok(root.path().join(self.file())),
             _ => Ok(root.resolve(self.file())?),
         }
     }
@@ -155,15 +195,63 @@ fn edit_bytes(edits: &[&Edit], content: Vec<u8>) -> Result<Vec<u8>, EditError> {
     let file = Text::decode(content)?;
     let newline = file.newline();
     file.rewrite(|old| match edits.first() {
-        Some(Edit::SetTasks { .. } | Edit::EndTask { .. }) => Ok(set_boxes(edits, &old)),
+        Some(Edit::SetTasks { .. } | Edit::EndTask { .. } | Edit::AddTasks { .. }) => {
+            Ok(set_boxes(edits, &add_tasks(edits, old, newline)))
+        }
         Some(
             Edit::AppendEntries { .. }
             | Edit::ReviseEntries { .. }
             | Edit::RedoEntries { .. }
+            | Edit::RerunEntries { .. }
+            | Edit::CorrectField { .. }
             | Edit::AppendVerdicts { .. },
         ) => edit_array(edits, old, newline),
         _ => edit_text(edits, old, newline),
     })
+}
+
+fn add_tasks(edits: &[&Edit], old: String, newline: &str) -> String {
+    let added = edits.iter().flat_map(|edit| match edit {
+        Edit::AddTasks { lines } => &lines[..],
+        _ => &[],
+    });
+    let added: Vec<_> = added.collect();
+    let Some(todo) = (!added.is_empty())
+        .then(|| Todo::parse(&old).ok())
+        .flatten()
+    else {
+        return old;
+    };
+    let lines: Vec<_> = dr_markdown::Lines::new(&old).collect();
+    let last_of: HashMap<_, _> = todo
+        .tasks()
+        .iter()
+        .map(|task| (task.id.phase(), task.line))
+        .collect();
+    let mut insertions = BTreeMap::<_, String>::new();
+    for (id, text) in added
+        .into_iter()
+        .filter(|(id, _)| todo.position(id).is_none())
+    {
+        let after = last_of.get(&id.phase()).map_or(lines.len(), |line| *line);
+        // What is indented below a task belongs to it.
+        let own = |line: &&dr_markdown::Line<'_>| {
+            line.raw.starts_with([' ', '\t']) && !line.raw.trim().is_empty()
+        };
+        let next = lines.iter().skip(after).find(|line| !own(line));
+        insertions
+            .entry(next.map_or(old.len(), |line| line.start))
+            .or_default()
+            .extend([text, newline]);
+    }
+    let mut new = old.clone();
+    for (at, text) in insertions.into_iter().rev() {
+        new.insert_str(at, &text);
+        if !old[..at].ends_with(['\n', '\r']) {
+            new.insert_str(at, newline);
+        }
+    }
+    new
 }
 
 fn set_boxes(edits: &[&Edit], old: &str) -> String {
@@ -236,55 +324,36 @@ fn edit_array(edits: &[&Edit], old: String, newline: &str) -> Result<String, Edi
             Edit::ReviseEntries {
                 entries,
                 remove,
+                removals,
                 unseen,
+                at,
                 ..
-            } => revise(&mut array, entries, remove, unseen)?,
-            Edit::RedoEntries { task, entries, .. } => {
-                let mut own = Vec::new();
-                for index in 0..array.len() {
-                    if array.value(index)?["task_id"] == task.as_str() {
-                        own.push(index);
-                    }
-                }
-                array.remove(&own);
-                entries.iter().for_each(|entry| array.push(entry));
+            } => {
+                let by_name = remove.iter().map(|name| Removal::new(name, ""));
+                let removals: Vec<_> = by_name.chain(removals.iter().cloned()).collect();
+                entries::revise(&mut array, entries, &removals, unseen, at.as_deref())?;
+            }
+            Edit::RedoEntries { task, entries, .. } => entries::redo(&mut array, task, entries)?,
+            Edit::RerunEntries {
+                task,
+                entries,
+                at,
+                changed_sources,
+                ..
+            } => {
+                entries::rerun(&mut array, task, entries, at, changed_sources.as_deref())?;
+            }
+            Edit::CorrectField {
+                name,
+                identity,
+                field,
+                correction,
+                ..
+            } => {
+                entries::correct(&mut array, name, identity, field, correction)?;
             }
             _ => return Err("it cannot be both JSON and text".into()),
         }
     }
     Ok(array.into_text()?)
-}
-
-/// The share that is removed was judged with the task, and is not judged again.
-fn revise(
-    array: &mut ArrayEditor,
-    entries: &[Value],
-    remove: &[String],
-    unseen: &[String],
-) -> Result<(), EditError> {
-    let mut remove: HashSet<_> = remove.iter().map(|name| name_key(name)).collect();
-    for name in entries.iter().filter_map(entry_name) {
-        remove.remove(&name_key(name));
-    }
-    let (mut removed, mut damage) = (Vec::new(), Ok(()));
-    let existing = (0..array.len()).map_while(|index| {
-        let value = array.value(index).map_err(|error| damage = Err(error));
-        let mut old = Existing::of(&value.ok()?);
-        let is_unseen = old.task_id.as_ref().is_some_and(|id| unseen.contains(id));
-        old.name.take_if(|_| is_unseen);
-        let key = old.name.as_deref().map(name_key);
-        removed.extend(key.filter(|key| remove.contains(key)).map(|_| index));
-        Some(old)
-    });
-    let revision = dr_scoring::revise(existing, entries.to_vec(), &[])?;
-    damage?;
-    for mut replacement in revision.replaced {
-        dr_scoring::mark_revised(&mut replacement.entry, &array.value(replacement.index)?);
-        array.replace(replacement.index, &replacement.entry);
-    }
-    removed.extend(revision.removed);
-    removed.sort_unstable();
-    array.remove(&removed);
-    revision.appended.iter().for_each(|entry| array.push(entry));
-    Ok(())
 }

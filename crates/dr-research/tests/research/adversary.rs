@@ -132,11 +132,13 @@ async fn claims_go_fifteen_a_call_by_source_and_older_ones_follow() {
         Value::from_iter((0..20).map(|n| entry(&format!("Old {n}")))).to_string(),
     );
     let new = Value::from_iter((0..20).map(|n| {
-        citing(
+        let mut entry = citing(
             &format!("New {n}"),
             [MARSH, COAST][n % 2],
-            "breeding pairs in",
-        )
+            ["held 12 breeding pairs", "held 40 breeding pairs"][n % 2],
+        );
+        entry["pairs"] = [12, 40][n % 2].into();
+        entry
     }));
     let runtime = agent(move |call| is_task(call, "P1.01").then(|| deliver(call, &new)));
     let summary = project.run(&runtime).await;
@@ -155,7 +157,7 @@ async fn claims_go_fifteen_a_call_by_source_and_older_ones_follow() {
         ),
         (40, 20)
     );
-    insta::assert_snapshot!(claims_sent(&runtime)[0][0].to_string(), @r#"{"task_id":"P1.01","entity":"New 1","field_name":"pairs","claim_text":"New 1 has 12 pairs","source_url":"file:sources/coast.md","source_quote":"breeding pairs in","confidence_score":0.8}"#);
+    insta::assert_snapshot!(claims_sent(&runtime)[0][0].to_string(), @r#"{"task_id":"P1.01","entity":"New 1","field_name":"pairs","claim_text":"New 1 has 12 pairs","source_url":"file:sources/coast.md","source_quote":"held 40 breeding pairs","confidence_score":0.8,"value":40,"grounding":"quoted"}"#);
 }
 
 #[tokio::test]

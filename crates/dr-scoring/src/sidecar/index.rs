@@ -50,8 +50,8 @@ impl SidecarIndex {
     /// Notes that `record` is at `position`. Of two on one claim, the later position counts,
     /// but a verdict without found evidence does not lift a refutation that has it.
     pub fn insert(&mut self, position: usize, record: &Record) {
-        let is_firm = record.evidence_verified() == EvidenceVerified::Yes
-            || record.judged("lifts_refutation").is_some();
+        let is_firm =
+            record.evidence_verified() == EvidenceVerified::Yes || record.lifts_refutation();
         let own = Positions {
             latest: position,
             firm: is_firm.then(|| (position, record.is_firm_refutation())),

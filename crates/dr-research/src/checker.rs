@@ -1,0 +1,143 @@
+//! Checking a project's claims and memos against its sources as they are today.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use dr_agent::Sources;
+use dr_evidence::Texts;
+use dr_scoring::{CheckedClaim, all_claims};
+use serde_json::Value;
+
+use crate::memo::{self, MemoCitation};
+use crate::pins::Pins;
+use crate::{DataFile, Project, ProjectError, quotes};
+
+/// Past this many bytes of sources, those in memory are let go, and read again when they are cited.
+const MOST_HELD_BYTES: usize = 64 << 20;
+/// So many entries have their sources read side by side.
+const ENTRIES_AT_ONCE: usize = 64;
+
+/// Looks every quote up again, and says which verdicts still stand. It changes nothing.
+///
+/// What a data file says of a quote, and the latest verdict in its sidecar, are of the day on which
+/// they were written. Whatever shows a claim to a person should ask here.
+pub struct ClaimChecker<'a> {
+    project: &'a Project,
+    sources: &'a dyn Sources,
+    texts: Texts,
+    pub(crate) pins: Pins,
+}
+
+impl<'a> ClaimChecker<'a> {
+    /// A checker that reads each source when it is first cited.
+    ///
+    /// # Errors
+    ///
+    /// If the project's record of older verdicts cannot be read.
+    pub fn new(project: &'a Project, sources: &'a dyn Sources) -> Result<Self, ProjectError> {
+        Ok(Self {
+            project,
+            sources,
+            texts: Texts::default(),
+            pins: Pins::read(project)?,
+        })
+    }
+
+    /// The claims of an entry of `data`: one for each value of a provenance field.
+    ///
+    /// # Errors
+    ///
+    /// If the sidecar can no longer be read.
+    pub async fn check_entry(
+        &mut self,
+        data: &DataFile,
+        entry: &Value,
+    ) -> Result<Vec<CheckedClaim>, ProjectError> {
+        let mut checked = self
+            .check_entries(data, std::slice::from_ref(entry))
+            .await?;
+        Ok(checked.pop().unwrap_or_default())
+    }
+
+    /// Gives `each` every entry of `data` with its claims, in order. It reads several sources at once.
+    ///
+    /// # Errors
+    ///
+    /// If the file or its sidecar can no longer be read.
+    pub async fn check_file(
+        &mut self,
+        data: &DataFile,
+        mut each: impl FnMut(Value, Vec<CheckedClaim>),
+    ) -> Result<(), ProjectError> {
+        let count = data.entries().len();
+        for first in (0..count).step_by(ENTRIES_AT_ONCE) {
+            let indices = first..count.min(first + ENTRIES_AT_ONCE);
+            let entries = indices
+                .map(|index| data.entry(index))
+                .collect::<Result<Vec<_>, _>>()?;
+            let checked = self.check_entries(data, &entries).await?;
+            entries
+                .into_iter()
+                .zip(checked)
+                .for_each(|(entry, claims)| each(entry, claims));
+        }
+        Ok(())
+    }
+
+    /// The quotes and the sources in each Markdown file that tasks write.
+    ///
+    /// # Errors
+    ///
+    /// If such a file cannot be read.
+    pub async fn check_memos(&mut self) -> Result<Vec<MemoCitation>, ProjectError> {
+        let mut citations = Vec::new();
+        for file in self.project.memo_files() {
+            let text = self.project.text(file)?.unwrap_or_default();
+            citations.extend(memo::check(file, &text, self.sources, &mut self.texts).await);
+        }
+        Ok(citations)
+    }
+
+    /// The sources that the latest check read, for showing a quote where it stands.
+    pub fn texts(&self) -> &Texts {
+        &self.texts
+    }
+
+    async fn check_entries(
+        &mut self,
+        data: &DataFile,
+        entries: &[Value],
+    ) -> Result<Vec<Vec<CheckedClaim>>, ProjectError> {
+        let fields = self.project.architecture().provenance_fields();
+        let (mut stored, mut urls) = (Vec::new(), BTreeSet::new());
+        for entry in entries {
+            let mut claims = Vec::new();
+            for claim in all_claims(entry, fields) {
+                let record = data.record_for(&claim)?;
+                let cited = claim.urls().chain(record.iter().flat_map(|it| it.urls()));
+                urls.extend(cited.map(str::to_owned));
+                claims.push((claim, record));
+            }
+            stored.push(claims);
+        }
+        if self.texts.bytes() > MOST_HELD_BYTES {
+            self.texts = Texts::default();
+        }
+        self.texts.add(self.sources, urls).await;
+        let mut check = |(claim, record)| {
+            let mut checked = quotes::check(&self.texts, claim, record);
+            self.pins.apply(data.path(), &mut checked);
+            checked
+        };
+        Ok(stored
+            .into_iter()
+            .map(|claims| claims.into_iter().map(&mut check).collect())
+            .collect())
+    }
+}
+
+impl fmt::Debug for ClaimChecker<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ClaimChecker").finish_non_exhaustive()
+    }
+}
