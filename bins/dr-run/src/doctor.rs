@@ -1,6 +1,6 @@
 //! `dr-run doctor`.
 
-use dr_cli::{Exit, Failure, Tone};
+use dr_cli::{Diagnosis, Exit, Failure, Tone};
 use dr_report::Health;
 use dr_text::one_line;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use crate::reader;
 struct Report {
     runtimes: Vec<Check>,
     search: Vec<Check>,
+    sandbox: Check,
     /// Absent where there is no project.
     project: Option<Health>,
 }
@@ -33,15 +34,21 @@ impl Check {
     }
 }
 
-pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
-    let diagnoses = app.flags.agents.diagnose().await.into_iter();
-    let mut runtimes: Vec<_> = diagnoses
-        .map(|it| Check {
+impl From<Diagnosis> for Check {
+    fn from(it: Diagnosis) -> Self {
+        Self {
             name: it.name,
             usable: it.usable,
             detail: it.detail,
-        })
-        .collect();
+        }
+    }
+}
+
+pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
+    let agents = &app.flags.agents;
+    let diagnoses = agents.diagnose().await.into_iter();
+    let diagnoses = diagnoses.chain(agents.diagnose_acp().await);
+    let mut runtimes: Vec<_> = diagnoses.map(Check::from).collect();
     runtimes.push(Check::new("reader", reader::diagnose(app).await));
     let web = match app.sources_config().search {
         None => Err(
@@ -56,6 +63,7 @@ pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
     let report = Report {
         runtimes,
         search: vec![Check::new("web", web)],
+        sandbox: agents.diagnose_sandbox().await.into(),
         project: Health::of("."),
     };
 
@@ -84,7 +92,11 @@ fn show(app: &App, report: &Report) {
             one_line(text)
         ));
     };
-    for (title, checks) in [("Runtimes", &report.runtimes), ("Search", &report.search)] {
+    for (title, checks) in [
+        ("Runtimes", &report.runtimes[..]),
+        ("Search", &report.search),
+        ("Sandbox", std::slice::from_ref(&report.sandbox)),
+    ] {
         app.console.result(Tone::Strong.result(title));
         for Check {
             name,

@@ -13,6 +13,8 @@ const QUOTE_CHECKS = {
 let panelOpener = null;
 
 const evidenceCheck = (adversary) => ({ true: "quoted", false: "quote_not_found" })[adversary.evidence_verified] ?? "unchecked";
+// With no address of its own, evidence is known to be from the claim's source only if it was found there.
+const evidenceSource = ({ adversary, source_url: cited }) => adversary.evidence_url ?? (adversary.context && cited);
 const setAside = (adversary) => `The adversary’s verdict was set aside, as ${adversary.downgrade}.`;
 const correctionText = ({ on, previous, reason }) => `Corrected by a person on ${on}${previous ? `, from ${previous}` : ""}. Reason: ${reason}`;
 
@@ -86,7 +88,7 @@ function claimArticle(claim) {
     part("The source’s words", quotation(claim.context, claim.source_quote, claim.grounding, claim.source_url)),
     (adversary?.reasoning || adversary?.evidence) && part("The adversary’s evidence",
       reasoning && el("p", { dir: "auto" }, reasoning),
-      adversary.evidence && quotation(adversary.context, adversary.evidence, evidenceCheck(adversary), adversary.evidence_url ?? claim.source_url)),
+      adversary.evidence && quotation(adversary.context, adversary.evidence, evidenceCheck(adversary), evidenceSource(claim))),
     part(`Claim C${claim.id}`, facts([
       ["Statement", claim.claim_text],
       ["Confidence", claim.confidence_score.toFixed(2)],

@@ -13,7 +13,7 @@ function printedClaim(claim) {
     claim.cautions?.map((caution) => printedLine(caution.text)),
     adversary?.reasoning && printedLine(`Adversary: ${adversary.reasoning}`),
     adversary?.evidence && printedLine("The adversary’s evidence: ",
-      printedQuote(adversary.evidence, evidenceCheck(adversary), adversary.evidence_url ?? claim.source_url, adversary.context)),
+      printedQuote(adversary.evidence, evidenceCheck(adversary), evidenceSource(claim), adversary.context)),
     adversary?.downgrade && printedLine(setAside(adversary)),
   ];
 }

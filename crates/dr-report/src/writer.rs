@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use dr_agent::{CallContext, Dispatcher, Role};
 use dr_research::{Guidance, Project};
+use dr_scoring::{EvidenceVerified, Grounding};
 use dr_store::digest;
 use dr_text::{fence, truncate};
 use serde_json::{Value, json};
 
-use crate::evidence::Standing;
+use crate::evidence::{Evidence, Standing};
 use crate::report::Report;
 use crate::row::Row;
 use crate::stored::Stored;
@@ -20,6 +21,7 @@ const MOST_ROW_BYTES: usize = 150_000;
 const MOST_NOTE_CHARS: usize = 30_000;
 const MOST_GOAL_CHARS: usize = 20_000;
 const MOST_VALUE_CHARS: usize = 600;
+const MOST_EVIDENCE_CHARS: usize = 300;
 
 impl Report {
     /// Has the writer answer the project's goal from the tables. [`save`](Self::save) stores it.
@@ -40,7 +42,10 @@ impl Report {
         }
         let guidance = guidance(project)?;
         let rows = self.rows_for_writer();
-        let facts = self.facts_for_writer(&guidance, &rows);
+        let mut facts = self.facts_for_writer(&guidance, &rows);
+        // A new day alone is no reason to pay for a new summary.
+        let told = digest(facts.to_string());
+        facts["today"] = self.generated_at.strftime("%Y-%m-%d").to_string().into();
         let prompt = template::fill("writer.md", include_str!("../prompts/writer.md"), &facts)?;
 
         let mut call = dispatcher.prepare(Role::Writer, prompt, project.root().path());
@@ -51,7 +56,7 @@ impl Report {
         call.input = json!({"goal": goal, "trust": self.trust, "entities": rows, "omitted": facts["omitted"]});
         let read = |reply: &str| {
             self.read_summary(SummaryRecord {
-                facts: digest(facts.to_string()),
+                facts: told.clone(),
                 markdown: self.redactor.redact(reply).into_owned(),
             })
         };
@@ -119,23 +124,55 @@ impl Report {
                 facts.push(json!({"field": field, "gap": "not stated"}));
             }
             for value in &cell.values {
-                let text = truncate(&value.text, MOST_VALUE_CHARS);
-                facts.push(match self.claims_on(value).min_by_key(|claim| claim.verdict) {
-                    None => json!({"field": field, "value": text}),
-                    Some(claim) if claim.verdict == Standing::Refuted => {
-                        json!({"field": field, "verdict": claim.verdict})
-                    }
-                    Some(claim) => {
-                        let id = format!("C{}", claim.id);
-                        json!({"id": id, "field": field, "value": text, "verdict": claim.verdict})
-                    }
-                });
+                let mut fact =
+                    json!({"field": field, "value": truncate(&value.text, MOST_VALUE_CHARS)});
+                if let Some(claim) = self.claims_on(value).min_by_key(|claim| claim.verdict) {
+                    fact = claim_for_writer(claim, fact);
+                }
+                facts.push(fact);
             }
         }
         let unasked = row.never_looked_for.iter();
         facts.extend(unasked.map(|field| json!({"field": field, "gap": "never looked for"})));
         json!({"id": format!("E{}", row.id), "name": row.name, "facts": facts})
     }
+}
+
+/// `fact`, with its verdict and the evidence for that.
+fn claim_for_writer(it: &Evidence, mut fact: Value) -> Value {
+    let short = |text: &str| json!(truncate(text, MOST_EVIDENCE_CHARS));
+    if it.verdict == Standing::Refuted {
+        fact = json!({"field": fact["field"]});
+    } else {
+        fact["id"] = format!("C{}", it.id).into();
+        if let Some(quote) = it
+            .claim
+            .source_quote
+            .as_ref()
+            .filter(|_| it.claim.grounding == Grounding::Quoted)
+        {
+            fact["quote"] = short(quote);
+        }
+    }
+    fact["verdict"] = json!(it.verdict);
+    if let Some(finding) = it
+        .adversary
+        .as_ref()
+        .filter(|_| it.verdict != Standing::Confirmed)
+    {
+        let is_invented = finding.evidence_verified == EvidenceVerified::No;
+        if let Some(evidence) = finding.evidence.as_ref().filter(|_| !is_invented) {
+            fact["evidence"] = short(evidence);
+        }
+        if let Some(why) = finding
+            .reasoning
+            .as_ref()
+            .filter(|_| it.verdict != Standing::Refuted)
+        {
+            fact["objection"] = short(why);
+        }
+    }
+    fact
 }
 
 fn guidance(project: &Project) -> Result<Guidance, ReportError> {

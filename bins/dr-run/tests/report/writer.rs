@@ -11,7 +11,9 @@ fn a_summary_marks_what_is_not_confirmed() {
         .split("\n## ")
         .find(|part| part.starts_with("Summary"));
     insta::assert_snapshot!("summary", summary.unwrap());
-    insta::assert_snapshot!("prompt", project.read("../prompt-1"));
+    insta::with_settings!({filters => vec![(r"\d{4}-\d\d-\d\d", "[date]")]}, {
+        insta::assert_snapshot!("prompt", project.read("../prompt-1"));
+    });
     assert_eq!(project.read("../call"), "writer 1\n");
     assert!(!project.read("output/report.html").contains("<b>busy"));
 }
