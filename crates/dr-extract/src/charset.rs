@@ -1,3 +1,5 @@
+//! Bytes to characters, for every kind of text.
+
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -11,7 +13,7 @@ const GUESSED_FROM: usize = 256 << 10;
 /// declaration in the markup, or by a guess.
 ///
 /// UTF-8 beats a label because wrong labels are common, and other text is hardly ever valid UTF-8.
-pub(crate) fn decode(bytes: Vec<u8>, content_type: Option<&str>, is_markup: bool) -> String {
+pub fn decode(bytes: Vec<u8>, content_type: Option<&str>, is_markup: bool) -> String {
     let labelled = content_type.and_then(|header| label_after(header, "charset"));
     let labelled = labelled.or_else(|| is_markup.then(|| declared(&bytes)).flatten());
     let encoding = match labelled {

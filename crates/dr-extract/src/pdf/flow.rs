@@ -1,0 +1,313 @@
+//! Writing pages as one text, in which nothing interrupts a sentence.
+//!
+//! Footnotes, captions, tables and running heads that stand between the end of one column and the
+//! start of the next are written after the paragraph that goes on there.
+
+use std::ops::Range;
+
+use dr_text::Locator;
+
+use super::columns::in_reading_order;
+use super::hyphens::Vocabulary;
+use super::notes::Notes;
+use super::page::{Page, Phrase, ends_sentence, median, word_count};
+use super::rows::Row;
+use crate::document::{Document, Link};
+
+/// A gap of this many ems is between cells. Two spaces there keep `12  345` from being one number.
+const CELL_GAP: f32 = 1.5;
+/// How many paragraphs may stand between the two parts of one.
+const LONGEST_INTERRUPTION: usize = 80;
+const CAPTIONS: [&str; 8] = [
+    "Figure ", "Fig. ", "FIG. ", "FIGURE ", "Table ", "TABLE ", "Listing ", "Exhibit ",
+];
+
+#[derive(Debug, Default)]
+struct Line {
+    text: String,
+    links: Vec<(Range<usize>, u16)>,
+    cells: usize,
+}
+
+impl From<Row> for Line {
+    fn from(Row { mut phrases }: Row) -> Self {
+        if phrases
+            .iter()
+            .filter(|phrase| phrase.is_right_to_left)
+            .count()
+            * 2
+            > phrases.len()
+        {
+            phrases.reverse();
+        }
+        let (mut line, mut last) = (Self::default(), None::<Range<f32>>);
+        for phrase in phrases {
+            if let Some(last) = last.replace(phrase.left..phrase.right) {
+                let is_cell = (phrase.left - last.end).max(last.start - phrase.right)
+                    > CELL_GAP * phrase.size;
+                let meets_digits = line.text.ends_with(|c: char| c.is_ascii_digit())
+                    && phrase.text.starts_with(|c: char| c.is_ascii_digit());
+                line.text += if is_cell || meets_digits { "  " } else { " " };
+                line.cells += usize::from(is_cell);
+            }
+            let start = line.text.len();
+            let links = phrase.links.into_iter();
+            line.links
+                .extend(links.map(|(words, link)| (start + words.start..start + words.end, link)));
+            line.text += &phrase.text;
+        }
+        line
+    }
+}
+
+/// Lines of one page. It is never empty.
+#[derive(Debug, Default)]
+struct Paragraph {
+    lines: Vec<Line>,
+    page: u32,
+    size: f32,
+    /// The first and the last baseline.
+    top: f32,
+    bottom: f32,
+    /// Whether it is no part of the page's body.
+    is_aside: bool,
+}
+
+impl Paragraph {
+    fn aside(page: u32, text: String) -> Self {
+        Self {
+            lines: vec![Line {
+                text,
+                ..Line::default()
+            }],
+            page,
+            is_aside: true,
+            ..Self::default()
+        }
+    }
+
+    fn first(&self) -> &str {
+        &self.lines[0].text
+    }
+
+    fn last(&self) -> &str {
+        &self.lines[self.lines.len() - 1].text
+    }
+
+    fn is_table(&self) -> bool {
+        self.lines.iter().filter(|line| line.cells > 0).count() * 2 > self.lines.len()
+    }
+
+    fn is_caption(&self) -> bool {
+        let numbered = CAPTIONS
+            .iter()
+            .find_map(|word| self.first().strip_prefix(word));
+        numbered.is_some_and(|rest| {
+            rest.starts_with(|c: char| c.is_ascii_digit() || "IVXA".contains(c))
+        })
+    }
+
+    fn is_unfinished(&self) -> bool {
+        let last = self.last();
+        !ends_sentence(last) && (word_count(last) >= 3 || last.ends_with('-')) && !self.is_table()
+    }
+}
+
+pub(super) fn write(mut pages: Vec<Page>) -> Document {
+    let mut paragraphs = Vec::new();
+    let mut document = Document::default();
+    for (number, page) in (1..).zip(&mut pages) {
+        paragraphs_of(page, number, &mut paragraphs);
+        document
+            .map
+            .unread_pages
+            .extend(page.is_unread.then_some(number));
+        document.map.ocr_pages.extend(page.is_ocr.then_some(number));
+    }
+    let lines = paragraphs.iter().flat_map(|paragraph| &paragraph.lines);
+    let sizes = paragraphs
+        .iter()
+        .flat_map(|paragraph| paragraph.lines.iter().map(|_| paragraph.size));
+    let mut writer = Writer {
+        document,
+        vocabulary: Vocabulary::new(lines.map(|line| line.text.as_str())),
+        notes: Notes::default(),
+        pages: &pages,
+        page: 0,
+        body_size: median(sizes).unwrap_or_default(),
+    };
+    let mut is_written = vec![false; paragraphs.len()];
+    for first in 0..paragraphs.len() {
+        let mut next = Some((first, false));
+        while let Some((at, goes_on)) = next.filter(|(at, _)| !is_written[*at]) {
+            is_written[at] = true;
+            writer.paragraph(&paragraphs[at], goes_on);
+            next = sequel(&paragraphs, &is_written, at);
+        }
+    }
+    writer.document.notes = writer.notes.paired();
+    writer.document
+}
+
+fn paragraphs_of(page: &mut Page, number: u32, paragraphs: &mut Vec<Paragraph>) {
+    let mut add = |phrases: Vec<Phrase>, is_aside| {
+        paragraphs.extend(split(in_reading_order(phrases)).map(|paragraph| Paragraph {
+            page: number,
+            is_aside,
+            ..paragraph
+        }));
+    };
+    let middle = page.edges.start.midpoint(page.edges.end);
+    let (heads, feet) = std::mem::take(&mut page.margins)
+        .into_iter()
+        .partition(|phrase| phrase.y < middle);
+    let is_blank = page.phrases.is_empty();
+    add(heads, true);
+    add(std::mem::take(&mut page.phrases), false);
+    add(feet, true);
+    page.turned.drain(..).for_each(|phrases| add(phrases, true));
+    let comments = page
+        .comments
+        .drain(..)
+        .map(|comment| format!("[Comment: {comment}]"));
+    paragraphs.extend(comments.map(|text| Paragraph::aside(number, text)));
+    if page.is_unread && is_blank {
+        // Part of the body, so that no sentence is carried across what may be missing.
+        paragraphs.push(Paragraph {
+            is_aside: false,
+            size: f32::INFINITY,
+            ..Paragraph::aside(number, format!("[Page {number} could not be read.]"))
+        });
+    }
+}
+
+/// Cuts rows into paragraphs: at a jump, at more than the usual spacing, and at an indent.
+fn split(rows: Vec<Row>) -> impl Iterator<Item = Paragraph> {
+    let leadings = Vec::from_iter(rows.windows(2).map(|pair| pair[0].leading_to(&pair[1])));
+    let usual = median(leadings.iter().flatten().copied()).unwrap_or_default();
+    let widest = (usual * 1.25).clamp(1.45, 3.0);
+    let breaks = rows.windows(2).zip(leadings).map(|(pair, leading)| {
+        let is_indented = pair[1].left() > pair[0].left() + 0.8 * pair[0].main().size;
+        leading.is_none_or(|leading| leading > widest)
+            || (is_indented && ends_sentence(&pair[0].main().text))
+    });
+    let breaks = Vec::from_iter([true].into_iter().chain(breaks));
+    let mut paragraphs = Vec::<Paragraph>::new();
+    for (row, is_first) in rows.into_iter().zip(breaks) {
+        let Phrase { y, size, .. } = *row.main();
+        if is_first {
+            paragraphs.push(Paragraph {
+                size,
+                top: y,
+                ..Paragraph::default()
+            });
+        }
+        if let Some(paragraph) = paragraphs.last_mut() {
+            paragraph.bottom = y;
+            paragraph.lines.push(row.into());
+        }
+    }
+    paragraphs.into_iter()
+}
+
+/// The paragraph to write straight after the one `at`, and whether it finishes that one's sentence.
+fn sequel(paragraphs: &[Paragraph], is_written: &[bool], at: usize) -> Option<(usize, bool)> {
+    let this = Some(&paragraphs[at]).filter(|this| !this.is_aside && this.size.is_finite())?;
+    let is_unfinished = this.is_unfinished();
+    let (mut has_jumped, mut passed_floats) = (false, false);
+    let later = paragraphs
+        .iter()
+        .enumerate()
+        .skip(at + 1)
+        .take(LONGEST_INTERRUPTION);
+    for (index, next) in later.filter(|(index, next)| !is_written[*index] && !next.is_aside) {
+        if next.page > this.page + 2 || next.size.is_infinite() {
+            break;
+        }
+        has_jumped |= next.page != this.page || next.top < this.bottom;
+        let is_alike = (next.size - this.size).abs() < 0.06 * this.size;
+        let is_prose = is_alike && !next.is_table() && !next.is_caption();
+        let is_lower_case = next.first().starts_with(char::is_lowercase);
+        if is_prose && is_unfinished && is_lower_case && (has_jumped || index == at + 1) {
+            return Some((index, true));
+        }
+        if is_prose && word_count(next.first()) >= 3 {
+            return (has_jumped && !passed_floats).then_some((index, is_unfinished));
+        }
+        // Small type at the foot of a column is passed in any case, and the rest for a sentence's sake.
+        if next.size > 0.94 * this.size || has_jumped {
+            if has_jumped
+                && is_alike
+                && !passed_floats
+                && !next.is_caption()
+                && next.is_table() == this.is_table()
+            {
+                return Some((index, is_unfinished));
+            }
+            passed_floats = true;
+            if !is_unfinished {
+                break;
+            }
+        }
+    }
+    None
+}
+
+struct Writer<'a> {
+    document: Document,
+    vocabulary: Vocabulary<'a>,
+    notes: Notes,
+    pages: &'a [Page],
+    /// That of the last line.
+    page: u32,
+    body_size: f32,
+}
+
+impl Writer<'_> {
+    fn paragraph(&mut self, paragraph: &Paragraph, goes_on: bool) {
+        if !goes_on {
+            self.notes.end_paragraph();
+        }
+        for (index, line) in paragraph.lines.iter().enumerate() {
+            let Document {
+                text, map, links, ..
+            } = &mut self.document;
+            let is_in_a_link = links
+                .last()
+                .is_some_and(|link| link.words.end == text.len());
+            match text.is_empty() {
+                true => {}
+                false if index == 0 && !goes_on => *text += "\n\n",
+                false if !is_in_a_link && self.vocabulary.is_only_a_break(text, &line.text) => {
+                    drop(text.pop())
+                }
+                false => text.push('\n'),
+            }
+            let start = text.len();
+            if std::mem::replace(&mut self.page, paragraph.page) != paragraph.page {
+                map.push(start, Locator::Page(paragraph.page));
+            }
+            *text += &line.text;
+            for (words, link) in &line.links {
+                let words = start + words.start..start + words.end;
+                let target = self.pages[paragraph.page as usize - 1]
+                    .links
+                    .get(usize::from(*link));
+                match (links.last_mut(), target) {
+                    // A link that wraps has an area on each line.
+                    (Some(last), Some(target))
+                        if last.target == *target && last.words.end + 1 >= words.start =>
+                    {
+                        last.words.end = words.end;
+                    }
+                    (_, target) => {
+                        links.extend(target.cloned().map(|target| Link { words, target }))
+                    }
+                }
+            }
+            let is_small = paragraph.size < 0.94 * self.body_size && !paragraph.is_aside;
+            self.notes
+                .add_line(&line.text, start, paragraph.page, is_small);
+        }
+    }
+}
