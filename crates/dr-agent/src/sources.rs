@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 use dr_text::SourceMap;
@@ -25,6 +26,18 @@ pub trait Sources: Send + Sync {
     /// The title, pages and unread parts of the text that [`read`](Self::read) gives for `url`.
     async fn source_map(&self, _url: &str) -> Arc<SourceMap> {
         Arc::default()
+    }
+
+    /// A value that changes when the local document or the cached page at `url` does.
+    ///
+    /// It converts and fetches nothing. `None` if there is no such document or page.
+    async fn fingerprint(&self, _url: &str) -> Option<String> {
+        None
+    }
+
+    /// When the cached page at `url` was fetched.
+    async fn fetched_at(&self, _url: &str) -> Option<SystemTime> {
+        None
     }
 
     /// The address of each local document, sorted.

@@ -3,6 +3,7 @@
 //! A file is ours if the ledger has its digest. Otherwise it is another tool's if it has not
 //! changed since before the run. Anything else may be an agent's.
 
+mod page;
 mod records;
 
 use std::collections::BTreeMap;
@@ -11,26 +12,22 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use dr_store::{DATA_LIMIT, Disk, OsDisk, Root, Stamp, StoreError, Text, digest, read_bytes};
-use jiff::Timestamp;
+use dr_store::{DATA_LIMIT, Disk, OsDisk, Root, Stamp, StoreError, digest, read_bytes};
+use dr_text::SourceMap;
 
+pub(crate) use self::page::CachedPage;
 use self::records::{Baseline, Ledger, is_page};
 use crate::SourcesError;
-use crate::memo::lock;
+use crate::threads::lock;
 use crate::warnings::Warnings;
 
 const FOLDER: &str = ".research/source-cache";
 const BASELINE: &str = ".research/.source-cache-open";
 const LEDGER: &str = ".ledger";
 const SET_ASIDE: &str = "set-aside";
-const HEADER: &str = "# Cached:";
-
-/// A page's text, by who fetched it.
-#[derive(Debug)]
-pub(crate) enum Cached {
-    Ours(String),
-    Foreign(String),
-}
+const SUPERSEDED: &str = "superseded";
+/// Apart from the pages, whose folder other tools share.
+const MAPS: &str = ".research/source-maps";
 
 #[derive(Debug)]
 pub(crate) struct Cache {
@@ -106,22 +103,44 @@ impl Cache {
         lock(&self.state).begun
     }
 
-    pub(crate) fn get(&self, url: &str) -> Option<Cached> {
-        let name = file_name(url);
+    pub(crate) fn get(&self, url: &str) -> Option<CachedPage> {
         let state = lock(&self.state);
-        match self.judge(&name, &state) {
-            Verdict::Ours(bytes) => page_text(bytes).map(Cached::Ours),
-            Verdict::Foreign(bytes) => page_text(bytes).map(Cached::Foreign),
+        match self.judge(&file_name(url), &state) {
+            Verdict::Ours(bytes) => {
+                let mut page = CachedPage::parse(bytes, true)?;
+                let map = read_bytes(&self.root.path().join(MAPS).join(map_name(url)), DATA_LIMIT);
+                let is_ours =
+                    |json: &Vec<u8>| state.ledger.0.get(&map_name(url)) == Some(&digest(json));
+                if let Some(json) = map.ok().flatten().filter(is_ours) {
+                    page.take_map(&json);
+                }
+                Some(page)
+            }
+            Verdict::Foreign(bytes) => CachedPage::parse(bytes, false),
             Verdict::Absent | Verdict::Untrusted => None,
         }
     }
 
-    pub(crate) fn put(&self, url: &str, text: &str) {
+    pub(crate) fn put(&self, url: &str, text: &str, map: &SourceMap) {
         let mut state = lock(&self.state);
         if state.writable
-            && let Err(error) = self.store(url, text, &mut state)
+            && let Err(error) = self.store(url, text, map, &mut state)
         {
             self.warnings.add(format!("a page was not cached: {error}"));
+        }
+    }
+
+    /// Moves the copy of a page aside, unless it has this `text`. `None` is a page that is gone.
+    pub(crate) fn supersede(&self, url: &str, text: Option<&str>) {
+        let is_outdated = self
+            .get(url)
+            .is_some_and(|copy| Some(copy.text.as_str()) != text);
+        if is_outdated
+            && lock(&self.state).writable
+            && let Err(error) = self.move_to(SUPERSEDED, &file_name(url))
+        {
+            self.warnings
+                .add(format!("an old page was not moved aside: {error}"));
         }
     }
 
@@ -156,16 +175,24 @@ impl Cache {
         }
     }
 
-    fn store(&self, url: &str, text: &str, state: &mut State) -> Result<(), StoreError> {
+    fn store(
+        &self,
+        url: &str,
+        text: &str,
+        map: &SourceMap,
+        state: &mut State,
+    ) -> Result<(), StoreError> {
         // The folder may have been swapped for a link since it was opened.
         self.root.resolve(FOLDER)?;
         let name = file_name(url);
         self.set_aside_if_untrusted(&name, state)?;
-        let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ");
-        let content = format!("{HEADER} {url} | {now}\n{text}");
-        let digest = digest(&content);
-        let line = Ledger::line(&name, &digest);
-        state.ledger.0.insert(name.clone(), digest);
+        let content = page::render(url, text);
+        let map = page::render_map(text, map);
+        let mut line = state.ledger.add(&name, digest(&content));
+        line.extend(
+            map.iter()
+                .map(|json| state.ledger.add(&map_name(url), digest(json))),
+        );
 
         // The ledger goes first, so that a kill in between leaves no page of unknown origin.
         let ledger = self.folder.join(LEDGER);
@@ -175,6 +202,9 @@ impl Cache {
             state.ledger_stamp = own_stamp(&ledger);
         } else {
             self.write_ledger(state)?;
+        }
+        if let Some(json) = map {
+            write(&self.root.resolve(MAPS)?.join(map_name(url)), &json)?;
         }
         write(&self.folder.join(name), content.as_bytes())
     }
@@ -208,8 +238,17 @@ impl Cache {
         if !matches!(self.judge(name, state), Verdict::Untrusted) {
             return Ok(());
         }
+        self.move_to(SET_ASIDE, name)?;
+        self.warnings.add(format!(
+            "{FOLDER}/{name} was written during a run, but not by a fetch; \
+             it is not trusted, and was moved to {SET_ASIDE}/"
+        ));
+        Ok(())
+    }
+
+    fn move_to(&self, subfolder: &str, name: &str) -> Result<(), StoreError> {
         let from = self.folder.join(name);
-        let folder = self.root.resolve(&format!("{FOLDER}/{SET_ASIDE}"))?;
+        let folder = self.root.resolve(&format!("{FOLDER}/{subfolder}"))?;
         let mut to = folder.join(name);
         for copy in 2_u64.. {
             if own_stamp(&to).is_none() {
@@ -219,12 +258,7 @@ impl Cache {
         }
         fs::create_dir_all(&folder)
             .and_then(|()| OsDisk.rename(&from, &to))
-            .map_err(StoreError::io("set aside", &from))?;
-        self.warnings.add(format!(
-            "{FOLDER}/{name} was written during a run, but not by a fetch; \
-             it is not trusted, and was moved to {SET_ASIDE}/"
-        ));
-        Ok(())
+            .map_err(StoreError::io("set aside", &from))
     }
 }
 
@@ -237,10 +271,8 @@ fn file_name(url: &str) -> String {
     format!("{}.txt", digest(url))
 }
 
-fn page_text(bytes: Vec<u8>) -> Option<String> {
-    let file = Text::decode(bytes).ok()?;
-    let (_, text) = file.strip_prefix(HEADER)?.split_once(file.newline())?;
-    (!text.trim().is_empty()).then(|| text.into())
+fn map_name(url: &str) -> String {
+    format!("{}.json", digest(url))
 }
 
 fn pages_in(folder: &Path) -> Result<BTreeMap<String, Stamp>, StoreError> {

@@ -1,6 +1,8 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
+use dr_extract::Converter;
+
 use crate::SearchBackend;
 
 /// The options and limits of [`ProjectSources`](crate::ProjectSources).
@@ -21,7 +23,8 @@ pub struct SourcesConfig {
     pub max_page_bytes: usize,
     /// The size of the largest local document that is read. The default is 64 MiB.
     pub max_document_bytes: u64,
-    /// The time for one page's download, redirects included, and again for a PDF's conversion.
+    /// The time for one page's download, redirects included, and again for a document's
+    /// conversion.
     /// Waiting for a host's turn does not count. The default is 30 seconds.
     pub timeout: Duration,
     /// The least pause between two pages from one host. The default is half a second.
@@ -32,8 +35,32 @@ pub struct SourcesConfig {
     ///
     /// It is killed after [`timeout`](Self::timeout), and on Linux held to 2 GiB of memory,
     /// neither of which can be done to a thread. It can be your own program calling
-    /// [`pdf_to_text`](crate::pdf_to_text). If empty, as by default, a thread converts.
+    /// [`pdf_to_text`](crate::pdf_to_text). If empty, as by default, PDFs go to the
+    /// [`converter`](Self::converter) like other documents.
     pub pdf_command: Vec<OsString>,
+    /// The worker process, OCR and cache for conversions. By default there are none, and a thread
+    /// converts. [`timeout`](Self::timeout) takes the place of its own time limit.
+    pub converter: Converter,
+    /// An email or web address at which a site's keepers can reach you. It is sent in the
+    /// `User-Agent`, as Wikimedia asks.
+    pub contact: Option<String>,
+    /// Fetches a cached page again if it is at least this old. By default none ever is.
+    ///
+    /// The old copy is kept aside. If the page is unavailable the old copy stands, with a warning.
+    pub refetch_older_than: Option<Duration>,
+}
+
+impl SourcesConfig {
+    /// The defaults, with [`Converter::for_this_program`] and the contact in `DR_CONTACT`.
+    ///
+    /// The program's `main` must start with [`serve_if_worker`](crate::serve_if_worker).
+    pub fn for_this_program() -> Self {
+        Self {
+            converter: Converter::for_this_program(),
+            contact: std::env::var("DR_CONTACT").ok(),
+            ..Self::default()
+        }
+    }
 }
 
 impl Default for SourcesConfig {
@@ -49,6 +76,9 @@ impl Default for SourcesConfig {
             host_delay: Duration::from_millis(500),
             tool_page_bytes: 20_000,
             pdf_command: Vec::new(),
+            converter: Converter::default(),
+            contact: None,
+            refetch_older_than: None,
         }
     }
 }

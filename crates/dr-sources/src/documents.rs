@@ -5,31 +5,29 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use dr_store::{Root, Stamp, Text, read_bytes};
+use dr_extract::{Document, Format};
+use dr_store::{Root, Stamp, digest, read_bytes};
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
-use crate::SourcesConfig;
-use crate::extract::{self, Html};
-use crate::library::Lookup;
-use crate::memo::Memo;
-use crate::shelf::{Kept, Shelf};
+use crate::address::Lookup;
+use crate::conversions::Conversions;
+use crate::folder::{Unlisted, format_of, is_hidden};
+use crate::once_map::OnceMap;
+use crate::text_pool::{PooledText, TextPool};
+use crate::threads::off_thread;
 use crate::warnings::Warnings;
 
 const FOLDER: &str = "sources";
 /// Where runs write. `sources` may be a link to any other folder of the project.
 const WRITTEN: [&str; 3] = ["data", "output", ".research"];
-const LISTED: [&str; 10] = [
-    "md", "markdown", "mdx", "txt", "text", "rst", "html", "htm", "xhtml", "pdf",
-];
-/// Files that someone surely meant as documents.
-const UNSUPPORTED: [&str; 7] = ["doc", "docx", "odt", "rtf", "pptx", "xlsx", "epub"];
 
 #[derive(Debug, PartialEq, Eq)]
 struct File {
     real: PathBuf,
     stamp: Stamp,
+    format: Result<Format, Unlisted>,
 }
 
 /// What the folder holds, by path from the project's folder.
@@ -43,30 +41,56 @@ struct Listing {
 pub(crate) struct Documents {
     root: Root,
     listing: Listing,
-    texts: Memo<Kept>,
-    shelf: Shelf,
+    /// The size of the largest one that is read.
+    limit: u64,
+    texts: OnceMap<PooledText>,
+    fingerprints: OnceMap<String>,
+    pool: TextPool,
+    conversions: Conversions,
     warnings: Warnings,
 }
 
 impl Documents {
-    pub(crate) fn open(root: &Root, shelf: Shelf, warnings: Warnings) -> Self {
+    pub(crate) fn open(
+        root: &Root,
+        limit: u64,
+        pool: TextPool,
+        conversions: Conversions,
+        warnings: Warnings,
+    ) -> Self {
         Self {
             root: root.clone(),
             listing: Listing::of(root),
-            texts: Memo::default(),
-            shelf,
+            limit,
+            texts: OnceMap::default(),
+            fingerprints: OnceMap::default(),
+            pool,
+            conversions,
             warnings,
         }
     }
 
     pub(crate) fn addresses(&self) -> Vec<String> {
-        let names = self.listing.files.keys();
-        let listed = names.filter(|name| LISTED.contains(&extension(name).as_str()));
-        listed.map(|name| format!("file:{name}")).collect()
+        let listed = self
+            .listing
+            .files
+            .iter()
+            .filter(|(_, file)| file.format.is_ok());
+        listed.map(|(name, _)| format!("file:{name}")).collect()
+    }
+
+    /// The SHA-256 of the bytes that [`read`](Self::read) converts.
+    pub(crate) async fn fingerprint(&self, path: &str) -> Option<String> {
+        let (name, file) = self.find(&self.names_for(path))?;
+        let hash = async {
+            let bytes = self.bytes(name, file).await?;
+            off_thread(move || digest(bytes)).await
+        };
+        self.fingerprints.get(name, hash).await.ok()
     }
 
     /// The text of the document that `path`, the part of an address after `file:`, names.
-    pub(crate) async fn read(&self, path: &str, config: &SourcesConfig) -> Lookup<Kept> {
+    pub(crate) async fn read(&self, path: &str) -> Lookup<PooledText> {
         let names = self.names_for(path);
         let Some((name, file)) = self.find(&names) else {
             let exists = |name: &&String| self.root.path().join(name).is_file();
@@ -76,9 +100,37 @@ impl Documents {
                 None => Ok(None),
             };
         };
-        let keep = async { Ok(self.shelf.keep(load(name, file, config).await?)) };
-        let text = self.texts.get(name, keep).await;
+        let text = self.texts.get(name, self.load(name, file)).await;
         text.map(Some).inspect_err(|why| self.warnings.add(why))
+    }
+
+    async fn load(&self, name: &str, file: &File) -> Result<PooledText, String> {
+        let format = match file.format {
+            Ok(format) => format,
+            Err(why @ (Unlisted::Unsupported | Unlisted::Archive)) => {
+                return Err(format!("{name}: {}", why.reason()));
+            }
+            // What is not searched can still be cited.
+            Err(_) => Format::of_name(name).unwrap_or(Format::Text),
+        };
+        let bytes = self.bytes(name, file).await?;
+        // Now, since the file may change before anyone asks.
+        let (fingerprint, bytes) = off_thread(move || (digest(&bytes), bytes)).await?;
+        self.fingerprints
+            .get(name, async { Ok(fingerprint) })
+            .await?;
+        let converted = self.conversions.convert(name, bytes, format).await;
+        let Document { text, map, .. } = converted.map_err(|why| format!("{name}: {why}"))?;
+        Ok(self.pool.add(text, map))
+    }
+
+    async fn bytes(&self, name: &str, file: &File) -> Result<Vec<u8>, String> {
+        let (path, limit) = (file.real.clone(), self.limit);
+        let bytes = off_thread(move || read_bytes(&path, limit)).await?;
+        let bytes = bytes.map_err(|error| error.to_string())?;
+        // After the read, so that a write in between shows.
+        let unchanged = Stamp::at(&file.real) == Some(file.stamp);
+        bytes.filter(|_| unchanged).ok_or_else(|| changed(name))
     }
 
     /// Warns of what was left out, and of what changed since the project was opened.
@@ -144,10 +196,7 @@ impl Listing {
             Err(_) => return listing.refusing("it leads out of the project"),
         };
         let walk = WalkDir::new(&folder).min_depth(1).into_iter();
-        let hidden = |entry: &walkdir::DirEntry| {
-            entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        for entry in walk.filter_entry(|entry| !hidden(entry)) {
+        for entry in walk.filter_entry(|entry| !is_hidden(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) => listing.add(&folder, &entry),
@@ -182,13 +231,20 @@ impl Listing {
             ));
             return;
         };
-        if UNSUPPORTED.contains(&extension(&name).as_str()) {
-            self.problems.push(format!(
-                "{name} is not read; save it as PDF, HTML, Markdown or text"
-            ));
+        let format = format_of(&name, &real);
+        if format == Err(Unlisted::Unsupported) {
+            self.problems
+                .push(format!("{name}: {}", Unlisted::Unsupported.reason()));
         }
         let stamp = Stamp::from(&metadata);
-        self.files.insert(name, File { real, stamp });
+        self.files.insert(
+            name,
+            File {
+                real,
+                stamp,
+                format,
+            },
+        );
     }
 }
 
@@ -197,52 +253,9 @@ fn is_apart(real: &Path) -> bool {
     top.is_some_and(|top| !WRITTEN.iter().any(|name| top.eq_ignore_ascii_case(name)))
 }
 
-fn extension(name: &str) -> String {
-    let extension = Path::new(name).extension().unwrap_or_default();
-    extension.to_string_lossy().to_lowercase()
-}
-
 fn changed(name: &str) -> String {
     format!(
         "{name} was added, changed or removed during the run, so that version is not a source \
          until the next run; if an agent wrote it, remove it"
     )
-}
-
-async fn load(name: &str, file: &File, config: &SourcesConfig) -> Result<String, String> {
-    let (path, limit) = (file.real.clone(), config.max_document_bytes);
-    let bytes = extract::off_thread(move || read_bytes(&path, limit)).await?;
-    let bytes = bytes.map_err(|error| error.to_string())?;
-    // After the read, so that a write in between shows.
-    let unchanged = Stamp::at(&file.real) == Some(file.stamp);
-    let bytes = bytes.filter(|_| unchanged).ok_or_else(|| changed(name))?;
-    let text = match extension(name).as_str() {
-        "pdf" => extract::pdf(bytes, config).await,
-        "html" | "htm" | "xhtml" => {
-            extract::off_thread(move || Html::parse(&extract::decode(bytes, None, true)).text).await
-        }
-        _ => Text::decode(bytes)
-            .map(String::from)
-            .map_err(|error| error.to_string()),
-    };
-    text.map_err(|why| format!("{name}: {why}"))
-}
-
-/// The documents under `folder` that would be read if they were in `sources/`, as sorted paths
-/// from that folder.
-pub fn documents_in(folder: &Root) -> Vec<String> {
-    let is_shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    let walk = WalkDir::new(folder.path()).sort_by_file_name().into_iter();
-    let files = walk.filter_entry(is_shown).flatten();
-    let names = files
-        .filter(|entry| entry.path().is_file())
-        .filter_map(|entry| {
-            let name = entry.path().strip_prefix(folder.path()).ok()?.to_str()?;
-            LISTED
-                .contains(&extension(name).as_str())
-                .then(|| name.to_owned())
-        });
-    names.collect()
 }

@@ -25,27 +25,6 @@ pub enum SourcesError {
     },
 }
 
-/// Why a PDF gave no text.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PdfError {
-    /// The file, or at least half of its pages, could not be understood.
-    #[error("the PDF is damaged, or uses features that cannot be read")]
-    Damaged,
-    /// It is encrypted, and the empty password does not open it.
-    #[error("the PDF needs a password")]
-    NeedsPassword,
-    /// It has no text layer.
-    #[error("the PDF holds no text; a scan needs OCR first")]
-    NoText,
-    /// Its text is over 16 MiB.
-    #[error("the PDF holds over 16 MiB of text; split it")]
-    TooMuchText,
-    /// At least half of its pages failed, some because their drawing commands are over 16 MiB.
-    #[error("the PDF has pages that unpack to over 16 MiB; save its text another way")]
-    PagesTooLarge,
-}
-
 /// Why a [`SearchBackend`](crate::SearchBackend) gave no usable answer. It never shows a key.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{backend}: {reason}")]

@@ -3,7 +3,7 @@
 //! [`ProjectSources`] implements [`dr_agent::Sources`] for one project. It reads the documents in
 //! `sources/`, fetches pages into `.research/source-cache/`, and gives agents a `search` and a
 //! `fetch` tool over those same texts. [`SourcesConfig`] holds its options and limits, and
-//! [`SearchBackend`] names a web search service.
+//! [`SearchBackend`] names a web search service. The `dr-extract` crate turns their bytes into text.
 //!
 //! A file that someone else puts in either folder while the sources are open is not a source, so
 //! an agent cannot write its own evidence.
@@ -33,23 +33,26 @@
 //! # }
 //! ```
 
+mod address;
 mod cache;
 mod config;
+mod conversions;
 mod documents;
 mod error;
-mod extract;
-mod library;
-mod memo;
+mod folder;
+mod once_map;
 mod project;
+mod resolver;
 mod search;
-mod shelf;
+mod text_pool;
+mod threads;
 mod tools;
 mod warnings;
 mod web;
 
 pub use config::SourcesConfig;
-pub use documents::documents_in;
-pub use error::{PdfError, SearchError, SourcesError};
-pub use extract::pdf_to_text;
+pub use dr_extract::{Converter, PdfError, Progress, pdf_to_text, serve_if_worker};
+pub use error::{SearchError, SourcesError};
+pub use folder::{FolderListing, LeftOut, documents_in, list_folder};
 pub use project::ProjectSources;
 pub use search::SearchBackend;

@@ -1,8 +1,10 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::time::Instant;
+
+use crate::threads::lock;
 
 /// How long a failure answers later askers before the work is tried again.
 const FAILURE_LIFE: Duration = Duration::from_secs(60);
@@ -13,18 +15,18 @@ type Slots<T> = HashMap<String, (Arc<Slot<T>>, Instant)>;
 
 /// Does each piece of work once, however many ask for it at a time.
 #[derive(Debug)]
-pub(crate) struct Memo<T> {
+pub(crate) struct OnceMap<T> {
     slots: Mutex<Slots<T>>,
     most: usize,
 }
 
-impl<T> Default for Memo<T> {
+impl<T> Default for OnceMap<T> {
     fn default() -> Self {
         Self::of_at_most(usize::MAX)
     }
 }
 
-impl<T> Memo<T> {
+impl<T> OnceMap<T> {
     /// One that forgets the result asked for longest ago, when it has `most`.
     pub(crate) fn of_at_most(most: usize) -> Self {
         Self {
@@ -53,7 +55,7 @@ impl<T> Memo<T> {
     }
 }
 
-impl<T: Clone> Memo<T> {
+impl<T: Clone> OnceMap<T> {
     /// The result for `key`. If the asker who does the work is dropped, the next one takes over.
     pub(crate) async fn get(
         &self,
@@ -69,32 +71,28 @@ impl<T: Clone> Memo<T> {
     }
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
     async fn a_failure_is_forgotten_and_a_success_is_not() {
-        let memo = Memo::default();
+        let map = OnceMap::default();
         let down = Err("down".to_owned());
-        assert_eq!(memo.get("a", async { down.clone() }).await, down);
-        assert_eq!(memo.get("a", async { Ok(1) }).await, down);
+        assert_eq!(map.get("a", async { down.clone() }).await, down);
+        assert_eq!(map.get("a", async { Ok(1) }).await, down);
         tokio::time::advance(FAILURE_LIFE).await;
-        assert_eq!(memo.get("a", async { Ok(2) }).await, Ok(2));
+        assert_eq!(map.get("a", async { Ok(2) }).await, Ok(2));
         tokio::time::advance(FAILURE_LIFE).await;
-        assert_eq!(memo.get("a", async { Ok(3) }).await, Ok(2));
+        assert_eq!(map.get("a", async { Ok(3) }).await, Ok(2));
     }
 
     #[tokio::test(start_paused = true)]
-    async fn a_full_memo_forgets_what_was_asked_for_longest_ago() {
-        let memo = Memo::of_at_most(2);
+    async fn a_full_map_forgets_what_was_asked_for_longest_ago() {
+        let map = OnceMap::of_at_most(2);
         let mut answers = Vec::new();
         for (turn, key) in ["a", "b", "a", "c", "a", "b"].into_iter().enumerate() {
-            answers.extend(memo.get(key, async { Ok(turn) }).await);
+            answers.extend(map.get(key, async { Ok(turn) }).await);
             tokio::time::advance(Duration::from_secs(1)).await;
         }
         assert_eq!(answers, [0, 1, 0, 3, 0, 5]);
@@ -102,9 +100,9 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn the_next_asker_takes_over_from_one_that_gave_up() {
-        let memo = Memo::default();
-        let first = tokio::time::timeout(FAILURE_LIFE, memo.get("a", std::future::pending()));
-        let (first, second) = tokio::join!(biased; first, memo.get("a", async { Ok(2) }));
+        let map = OnceMap::default();
+        let first = tokio::time::timeout(FAILURE_LIFE, map.get("a", std::future::pending()));
+        let (first, second) = tokio::join!(biased; first, map.get("a", async { Ok(2) }));
         assert!(first.is_err());
         assert_eq!(second, Ok(2));
     }

@@ -1,47 +1,57 @@
 //! Chooses between a local document, the cache and the web.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use dr_store::Root;
+use dr_store::{Root, digest};
 use url::Url;
 
-use crate::cache::{Cache, Cached};
+use crate::address::{Lookup, bare, local_path, spellings, unanchored, web_address};
+use crate::cache::{Cache, CachedPage};
+use crate::conversions::Conversions;
 use crate::documents::Documents;
-use crate::extract::{is_bot_check, off_thread};
-use crate::memo::Memo;
-use crate::shelf::{Kept, Shelf};
-use crate::warnings::Warnings;
-use crate::web::Web;
+use crate::once_map::OnceMap;
+use crate::text_pool::{PooledText, TextPool};
+use crate::threads::off_thread;
+use crate::warnings::{Warnings, shown};
+use crate::web::{Web, is_bot_check};
 use crate::{SourcesConfig, SourcesError};
-
-/// A text, `None` if nothing is there, or why it could not be had.
-pub(crate) type Lookup<T> = Result<Option<T>, String>;
 
 /// What [`ProjectSources`](crate::ProjectSources) and its tools share.
 #[derive(Debug)]
-pub(crate) struct Library {
+pub(crate) struct Resolver {
     pub(crate) config: SourcesConfig,
     pub(crate) documents: Documents,
     pub(crate) cache: Arc<Cache>,
+    pub(crate) conversions: Conversions,
     pub(crate) warnings: Warnings,
     web: Web,
-    shelf: Shelf,
+    pool: TextPool,
     /// By the address as it was cited, which is also how the cache names its files.
-    pages: Memo<Option<Kept>>,
+    pages: OnceMap<Option<PooledText>>,
     /// By the address in its normal form.
-    downloads: Memo<Option<Kept>>,
+    downloads: OnceMap<Option<PooledText>>,
 }
 
-impl Library {
+impl Resolver {
     pub(crate) fn open(root: &Root, config: SourcesConfig) -> Result<Self, SourcesError> {
-        let (shelf, warnings) = (Shelf::new(), Warnings::default());
+        let (pool, warnings) = (TextPool::new(), Warnings::default());
+        let conversions = Conversions::new(&config, warnings.clone());
+        let limit = config.max_document_bytes;
         Ok(Self {
-            web: Web::new(&config)?,
-            documents: Documents::open(root, shelf.clone(), warnings.clone()),
+            web: Web::new(&config, conversions.for_downloads())?,
+            documents: Documents::open(
+                root,
+                limit,
+                pool.clone(),
+                conversions.clone(),
+                warnings.clone(),
+            ),
             cache: Arc::new(Cache::open(root, config.read_only, warnings.clone())?),
-            pages: Memo::default(),
-            downloads: Memo::default(),
-            shelf,
+            pages: OnceMap::default(),
+            downloads: OnceMap::default(),
+            pool,
+            conversions,
             warnings,
             config,
         })
@@ -50,83 +60,107 @@ impl Library {
     pub(crate) async fn read(&self, address: &str) -> Lookup<Arc<str>> {
         self.find(address)
             .await?
-            .map(|kept| kept.text())
+            .map(|found| found.text())
             .transpose()
     }
 
-    pub(crate) async fn find(&self, address: &str) -> Lookup<Kept> {
-        let address = bare(address);
-        if let Some(path) = local_path(address) {
-            return self.documents.read(path, &self.config).await;
+    pub(crate) async fn find(&self, address: &str) -> Lookup<PooledText> {
+        if let Some(path) = local_path(bare(address)) {
+            return self.documents.read(path).await;
         }
-        let mut url =
-            web_address(address).ok_or("not an http://, https:// or file:sources/ address")?;
-        url.set_fragment(None);
-        // The address goes on the first line of a cache file.
-        let cited = if address.contains(char::is_control) {
-            url.as_str()
-        } else {
-            address
-        };
-        self.pages.get(cited, self.page(cited, &url)).await
+        let (cited, url) =
+            page_address(address).ok_or("not an http://, https:// or file:sources/ address")?;
+        self.pages.get(&cited, self.page(&cited, &url)).await
     }
 
-    async fn page(&self, cited: &str, url: &Url) -> Lookup<Kept> {
+    pub(crate) async fn fingerprint(&self, address: &str) -> Option<String> {
+        if let Some(path) = local_path(bare(address)) {
+            return self.documents.fingerprint(path).await;
+        }
+        let (cited, url) = page_address(address)?;
+        Some(digest(self.cached(&cited, &url).await.ok()??.text))
+    }
+
+    pub(crate) async fn fetched_at(&self, address: &str) -> Option<SystemTime> {
+        let (cited, url) = page_address(address)?;
+        self.cached(&cited, &url).await.ok()??.fetched_at
+    }
+
+    /// Our own copy of a page, or else another tool's.
+    async fn cached(&self, cited: &str, url: &Url) -> Lookup<CachedPage> {
         let (cache, spellings) = (self.cache.clone(), spellings(cited, url));
-        let copies = move || Vec::from_iter(spellings.iter().filter_map(|url| cache.get(url)));
-        let keep = |text| self.shelf.keep(text);
-        let mut fallback = None;
-        for copy in off_thread(copies).await? {
-            match copy {
-                Cached::Ours(text) => return Ok(Some(keep(text))),
-                Cached::Foreign(text) if !is_bot_check(&text) => fallback = fallback.or(Some(text)),
-                Cached::Foreign(_) => {}
+        off_thread(move || {
+            let copies = spellings.iter().filter_map(|url| cache.get(url));
+            copies
+                .filter(|copy| copy.is_ours || !is_bot_check(&copy.text))
+                .min_by_key(|copy| !copy.is_ours)
+        })
+        .await
+    }
+
+    async fn page(&self, cited: &str, url: &Url) -> Lookup<PooledText> {
+        let add = |copy: CachedPage| self.pool.add(copy.text, copy.map);
+        let copy = match self.cached(cited, url).await? {
+            Some(copy) if self.config.offline || (copy.is_ours && !self.is_stale(&copy)) => {
+                return Ok(Some(add(copy)));
             }
-        }
-        let fetched = if self.config.offline {
-            Err("offline, and the page is not in the source cache".to_owned())
-        } else {
-            let download = async { Ok(self.web.fetch(url).await?.map(keep)) };
-            self.downloads.get(url.as_str(), download).await
+            None if self.config.offline => {
+                return Err("offline, and the page is not in the source cache".into());
+            }
+            copy => copy,
         };
-        if let Ok(Some(kept)) = &fetched {
-            let (cache, url, text) = (self.cache.clone(), unanchored(cited), kept.text()?);
-            off_thread(move || cache.put(&url, &text)).await?;
-        }
-        fetched.or_else(|why| fallback.map(keep).map(Some).ok_or(why))
+        let download = async {
+            let page = self.web.fetch(url).await?;
+            Ok(page.map(|page| self.pool.add(page.text, page.map)))
+        };
+        let fetched = match (self.downloads.get(url.as_str(), download).await, copy) {
+            (Ok(fetched), _) => fetched,
+            (Err(why), None) => return Err(why),
+            (Err(why), Some(copy)) => {
+                if self.config.refetch_older_than.is_some() {
+                    let page = shown(url);
+                    self.warnings.add(format!(
+                        "{page} was not fetched again, so its cached copy stands: {why}"
+                    ));
+                }
+                return Ok(Some(add(copy)));
+            }
+        };
+        let page = match &fetched {
+            Some(page) => Some((page.text()?, page.map.clone())),
+            None => None,
+        };
+        let (cache, name) = (self.cache.clone(), unanchored(cited));
+        let outdated = self
+            .config
+            .refetch_older_than
+            .map(|_| spellings(cited, url));
+        off_thread(move || {
+            let text = page.as_ref().map(|(text, _)| &**text);
+            outdated
+                .iter()
+                .flatten()
+                .for_each(|spelling| cache.supersede(spelling, text));
+            if let Some((text, map)) = &page {
+                cache.put(&name, text, map);
+            }
+        })
+        .await?;
+        Ok(fetched)
+    }
+
+    fn is_stale(&self, copy: &CachedPage) -> bool {
+        let age = copy.fetched_at.and_then(|time| time.elapsed().ok());
+        self.config
+            .refetch_older_than
+            .is_some_and(|oldest| age.is_none_or(|age| age >= oldest))
     }
 }
 
-fn bare(address: &str) -> &str {
-    let address = address.trim();
-    let bracketed = address.strip_prefix('<').and_then(|a| a.strip_suffix('>'));
-    bracketed.unwrap_or(address)
-}
-
-pub(crate) fn web_address(address: &str) -> Option<Url> {
-    let url = Url::parse(bare(address)).ok();
-    url.filter(|url| matches!(url.scheme(), "http" | "https"))
-}
-
-/// The path in a `file:` address, or in a bare `sources/NAME`.
-pub(crate) fn local_path(address: &str) -> Option<&str> {
-    match address.split_at_checked("file:".len()) {
-        Some((scheme, path)) if scheme.eq_ignore_ascii_case("file:") => Some(path),
-        _ => Some(address).filter(|path| path.trim_start_matches("./").starts_with("sources/")),
-    }
-}
-
-fn unanchored(address: &str) -> String {
-    let page = address.split_once('#').map_or(address, |(page, _)| page);
-    page.to_owned()
-}
-
-/// The ways to write one address, under any of which a copy may be cached.
-fn spellings(cited: &str, url: &Url) -> Vec<String> {
-    let mut spellings = vec![cited.to_owned(), unanchored(cited), url.to_string()];
-    if url.path() == "/" && url.query().is_none() {
-        spellings.push(url.as_str().trim_end_matches('/').to_owned());
-    }
-    spellings.dedup();
-    spellings
+/// A web address as it goes on the first line of a cache file, and in its normal form.
+fn page_address(address: &str) -> Option<(String, Url)> {
+    let mut url = web_address(address)?;
+    url.set_fragment(None);
+    let cited = Some(bare(address)).filter(|cited| !cited.contains(char::is_control));
+    Some((cited.unwrap_or(url.as_str()).to_owned(), url))
 }

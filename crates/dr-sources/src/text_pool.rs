@@ -10,20 +10,23 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::sync::{Arc, Mutex};
 
-use crate::memo::lock;
+use dr_text::SourceMap;
+
+use crate::threads::lock;
 
 /// The room for texts that nobody is using. The newest is kept whatever its size.
 const MEMORY_BYTES: usize = 32 << 20;
 
-/// Clones share one shelf.
+/// Clones share one pool.
 #[derive(Clone)]
-pub(crate) struct Shelf(Arc<Mutex<State>>);
+pub(crate) struct TextPool(Arc<Mutex<State>>);
 
-/// A text on a [`Shelf`].
+/// A text in a [`TextPool`].
 #[derive(Debug, Clone)]
-pub(crate) struct Kept {
-    shelf: Shelf,
+pub(crate) struct PooledText {
+    pool: TextPool,
     id: usize,
+    pub(crate) map: Arc<SourceMap>,
 }
 
 #[derive(Default)]
@@ -44,7 +47,7 @@ struct Slot {
     offset: Option<u64>,
 }
 
-impl Shelf {
+impl TextPool {
     pub(crate) fn new() -> Self {
         Self::with_room(MEMORY_BYTES)
     }
@@ -56,7 +59,7 @@ impl Shelf {
         })))
     }
 
-    pub(crate) fn keep(&self, text: String) -> Kept {
+    pub(crate) fn add(&self, text: String, map: SourceMap) -> PooledText {
         let mut state = lock(&self.0);
         let id = state.slots.len();
         state.make_room(text.len());
@@ -66,16 +69,17 @@ impl Shelf {
             offset: None,
         });
         state.load(id, text);
-        Kept {
-            shelf: self.clone(),
+        PooledText {
+            pool: self.clone(),
             id,
+            map: Arc::new(map),
         }
     }
 }
 
-impl Kept {
+impl PooledText {
     pub(crate) fn text(&self) -> Result<Arc<str>, String> {
-        let mut state = lock(&self.shelf.0);
+        let mut state = lock(&self.pool.0);
         if let Some(text) = &state.slots[self.id].text {
             return Ok(text.clone());
         }
@@ -137,9 +141,9 @@ impl State {
     }
 }
 
-impl fmt::Debug for Shelf {
+impl fmt::Debug for TextPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Shelf").finish_non_exhaustive()
+        f.debug_struct("TextPool").finish_non_exhaustive()
     }
 }
 
@@ -149,24 +153,24 @@ mod tests {
 
     #[test]
     fn every_text_comes_back_and_memory_stays_within_the_room() {
-        let shelf = Shelf::with_room(100);
+        let pool = TextPool::with_room(100);
         let text = |n: usize| format!("é{n}").repeat(n % 10);
-        let kept = Vec::from_iter((0..50).map(|n| shelf.keep(text(n))));
+        let kept = Vec::from_iter((0..50).map(|n| pool.add(text(n), SourceMap::default())));
         for n in (0..150).map(|step| step * 7 % 50) {
             assert_eq!(*kept[n].text().unwrap(), text(n));
-            assert!(lock(&shelf.0).loaded_bytes <= 100);
+            assert!(lock(&pool.0).loaded_bytes <= 100);
         }
         let once: usize = (0..50).map(|n| text(n).len()).sum();
-        assert!(lock(&shelf.0).file_bytes <= once as u64);
+        assert!(lock(&pool.0).file_bytes <= once as u64);
     }
 
     #[test]
     fn a_text_in_use_is_never_in_memory_twice() {
-        let shelf = Shelf::with_room(4);
-        let first = shelf.keep("larger than the room".into());
+        let pool = TextPool::with_room(4);
+        let first = pool.add("larger than the room".into(), SourceMap::default());
         let in_use = first.text().unwrap();
-        shelf.keep("and so is this".into());
+        pool.add("and so is this".into(), SourceMap::default());
         assert!(Arc::ptr_eq(&first.text().unwrap(), &in_use));
-        assert!(lock(&shelf.0).file.is_none());
+        assert!(lock(&pool.0).file.is_none());
     }
 }

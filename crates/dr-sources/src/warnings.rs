@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use dr_text::{redact_secrets, truncate};
 use url::Url;
 
-use crate::memo::lock;
+use crate::threads::lock;
 
 const MOST_PAGES_NAMED: usize = 5;
 const LONGEST_ADDRESS: usize = 200;
@@ -24,9 +24,16 @@ impl Warnings {
     }
 }
 
+/// An address as a message may show it.
+pub(crate) fn shown(url: &Url) -> String {
+    let mut url = url.clone();
+    let _ = url.set_password(None);
+    truncate(&redact_secrets(url.as_str()), LONGEST_ADDRESS).into_owned()
+}
+
 /// The cited pages that could not be had, each with the reason.
 #[derive(Debug, Default)]
-pub(crate) struct UnreadPages(Mutex<BTreeMap<String, String>>);
+pub(crate) struct UnreadPages(Mutex<BTreeMap<Url, String>>);
 
 impl UnreadPages {
     /// The last reading of a page is the one that counts.
@@ -35,16 +42,15 @@ impl UnreadPages {
         let _ = url.set_password(None);
         let mut pages = lock(&self.0);
         match failure {
-            Some(why) => pages.insert(url.into(), why.clone()),
-            None => pages.remove(url.as_str()),
+            Some(why) => pages.insert(url, why.clone()),
+            None => pages.remove(&url),
         };
     }
 
     pub(crate) fn report(&self, warnings: &Warnings) {
         let pages = std::mem::take(&mut *lock(&self.0));
         for (url, why) in pages.iter().take(MOST_PAGES_NAMED) {
-            let url = redact_secrets(url);
-            let url = truncate(&url, LONGEST_ADDRESS);
+            let url = shown(url);
             warnings.add(format!("quotes from {url} are unchecked: {why}"));
         }
         if pages.len() > MOST_PAGES_NAMED {

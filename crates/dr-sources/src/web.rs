@@ -1,25 +1,30 @@
 //! Fetching a page. Each step of a redirect passes the guard and robots.txt anew.
 
+mod bot_check;
 mod guard;
 mod http;
 mod pace;
 mod page;
+mod robots;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use dr_extract::Document;
 use jiff::Timestamp;
 use reqwest::StatusCode;
-use texting_robots::Robot;
 use url::Url;
 
+pub(crate) use self::bot_check::is_bot_check;
 use self::guard::AllowedHosts;
 use self::http::{AGENT, Answer, Http};
 pub(crate) use self::http::{Body, LazyClient, describe};
 use self::pace::{Pace, retry_after};
 use self::page::Page;
-use crate::library::Lookup;
-use crate::memo::Memo;
+use self::robots::Rules;
+use crate::address::{Lookup, follow};
+use crate::conversions::Conversions;
+use crate::once_map::OnceMap;
 use crate::{SourcesConfig, SourcesError};
 
 const MOST_REDIRECTS: usize = 10;
@@ -35,23 +40,31 @@ const CHALLENGE_HEADERS: [&str; 2] = ["cf-mitigated", "x-amzn-waf-action"];
 #[derive(Debug)]
 pub(crate) struct Web {
     config: SourcesConfig,
+    conversions: Conversions,
     http: Http,
     pace: Pace,
     /// By origin. `None` is a site with no rules.
-    robots: Memo<Option<Arc<Robot>>>,
+    robots: OnceMap<Option<Arc<Rules>>>,
 }
 
 impl Web {
-    pub(crate) fn new(config: &SourcesConfig) -> Result<Self, SourcesError> {
+    pub(crate) fn new(
+        config: &SourcesConfig,
+        conversions: Conversions,
+    ) -> Result<Self, SourcesError> {
         Ok(Self {
-            http: Http::new(AllowedHosts::parse(&config.allowed_hosts)?),
+            http: Http::new(
+                AllowedHosts::parse(&config.allowed_hosts)?,
+                config.contact.as_deref(),
+            ),
+            conversions,
             config: config.clone(),
             pace: Pace::default(),
-            robots: Memo::of_at_most(MOST_SITES),
+            robots: OnceMap::of_at_most(MOST_SITES),
         })
     }
 
-    pub(crate) async fn fetch(&self, url: &Url) -> Lookup<String> {
+    pub(crate) async fn fetch(&self, url: &Url) -> Lookup<Document> {
         let mut url = url.clone();
         let mut time_left = self.config.timeout;
         for _ in 0..=MOST_REDIRECTS {
@@ -63,8 +76,8 @@ impl Web {
                 (_, 404 | 410) => return Ok(None),
                 // Part of a page would make a true quote from the rest look invented.
                 _ if answer.body.cut_off => return Err(too_large(self.config.max_page_bytes)),
-                (_, 200 | 203) => match page::read(&url, answer, &self.config).await? {
-                    Page::Text(text) => return Ok(Some(text)),
+                (_, 200 | 203) => match page::read(&url, answer, &self.conversions).await? {
+                    Page::Read(document) => return Ok(Some(*document)),
                     Page::Redirect(target) => target,
                 },
                 _ => return Err(format!("the server answered {}", answer.status)),
@@ -83,11 +96,10 @@ impl Web {
         let rules = self.robots.get(&origin, self.rules_of(&origin)).await?;
         let mut pause = self.config.host_delay;
         if let Some(rules) = rules {
-            if !rules.allowed(url.as_str()) {
+            if !rules.allow(url) {
                 return Err(format!("the robots.txt of {origin} forbids this page"));
             }
-            let wanted = rules.delay.map(Duration::try_from_secs_f32);
-            pause = pause.max(wanted.and_then(Result::ok).unwrap_or_default());
+            pause = pause.max(rules.delay);
         }
         let mut may_retry = true;
         loop {
@@ -107,7 +119,7 @@ impl Web {
     }
 
     /// As RFC 9309 says, a site without the file is open, and one whose server fails is closed.
-    async fn rules_of(&self, origin: &str) -> Result<Option<Arc<Robot>>, String> {
+    async fn rules_of(&self, origin: &str) -> Result<Option<Arc<Rules>>, String> {
         let mut url = Url::parse(&format!("{origin}/robots.txt")).map_err(|e| e.to_string())?;
         let mut time_left = self.config.timeout;
         for _ in 0..=MOST_REDIRECTS {
@@ -118,22 +130,14 @@ impl Web {
             } else if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
                 return Err(format!("the server answered {status} for its robots.txt"));
             } else if status.is_success() {
-                let parse = move || Robot::new(AGENT, &answer.body.bytes);
-                let rules = crate::extract::off_thread(parse).await?;
-                let rules = rules.map_err(|_| format!("the robots.txt of {origin} is unreadable"));
-                return Ok(Some(Arc::new(rules?)));
+                let text = String::from_utf8_lossy(&answer.body.bytes);
+                return Ok(Some(Arc::new(Rules::parse(&text, AGENT))));
             } else {
                 break;
             }
         }
         Ok(None)
     }
-}
-
-fn follow(from: &Url, target: &str) -> Result<Url, String> {
-    let url = from.join(target).ok();
-    url.filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or_else(|| "refused: a redirect to something other than a web page".into())
 }
 
 fn too_large(limit: usize) -> String {

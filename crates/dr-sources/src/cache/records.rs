@@ -33,12 +33,19 @@ impl Ledger {
         let records = text
             .lines()
             .filter_map(|line| line.split_once("  "))
-            .filter(|(digest, name)| is_digest(digest) && is_page(name))
+            .filter(|(digest, name)| is_digest(digest) && (is_page(name) || is_map(name)))
             .map(|(digest, name)| (name.to_owned(), digest.to_owned()));
         Some(Self(records.collect()))
     }
 
-    pub(super) fn line(name: &str, digest: &str) -> String {
+    /// Records a file, and returns its line.
+    pub(super) fn add(&mut self, name: &str, digest: String) -> String {
+        let line = Self::line(name, &digest);
+        self.0.insert(name.to_owned(), digest);
+        line
+    }
+
+    fn line(name: &str, digest: &str) -> String {
         format!("{digest}  {name}\n")
     }
 
@@ -75,6 +82,10 @@ impl Baseline {
 
 pub(super) fn is_page(name: &str) -> bool {
     name.strip_suffix(".txt").is_some_and(is_digest)
+}
+
+fn is_map(name: &str) -> bool {
+    name.strip_suffix(".json").is_some_and(is_digest)
 }
 
 fn is_digest(text: &str) -> bool {

@@ -5,16 +5,17 @@ use dr_agent::Tool;
 use dr_text::{fence, one_line};
 use serde_json::{Value, json};
 
+use super::arguments::{count, required, text};
 use super::passages::{Passages, Source, split};
-use super::{count, required, text};
-use crate::extract::off_thread;
-use crate::library::{Library, local_path};
-use crate::shelf::Kept;
+use crate::address::local_path;
+use crate::resolver::Resolver;
+use crate::text_pool::PooledText;
+use crate::threads::off_thread;
 
 const MOST_PASSAGES: usize = 6;
 
 #[derive(Debug)]
-pub(super) struct Fetch(pub(super) Arc<Library>);
+pub(super) struct Fetch(pub(super) Arc<Resolver>);
 
 #[async_trait]
 impl Tool for Fetch {
@@ -77,7 +78,12 @@ fn one_page(address: &str, source: &str, page: usize, page_bytes: usize) -> Resu
     Ok(reply)
 }
 
-fn passages(address: String, text: Kept, words: &str, page_bytes: usize) -> Result<String, String> {
+fn passages(
+    address: String,
+    text: PooledText,
+    words: &str,
+    page_bytes: usize,
+) -> Result<String, String> {
     let nothing = format!("No passage of {address} has those words.");
     let name = String::new();
     let passages = Passages::new(

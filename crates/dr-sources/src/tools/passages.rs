@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use dr_text::{Bm25, fence, one_line};
 
-use crate::shelf::Kept;
+use crate::text_pool::PooledText;
 
 const PASSAGE_BYTES: usize = 900;
 /// An index of words takes several times the room of its text, so more than this is scanned
@@ -32,7 +32,7 @@ pub(super) fn split(text: &str, most: usize) -> Vec<&str> {
 }
 
 #[derive(Debug)]
-struct Place {
+struct Passage {
     source: usize,
     /// The page of `fetch` that holds it, from 1.
     page: usize,
@@ -44,27 +44,27 @@ pub(super) struct Source {
     pub(super) address: String,
     /// Searched as part of each of its passages.
     pub(super) name: String,
-    pub(super) text: Kept,
+    pub(super) text: PooledText,
 }
 
 /// The passages of some texts, ready to be ranked. It holds no text itself.
 #[derive(Debug)]
 pub(super) struct Passages {
     sources: Vec<Source>,
-    places: Vec<Place>,
+    passages: Vec<Passage>,
     index: Option<Bm25>,
 }
 
 impl Passages {
     pub(super) fn new(sources: Vec<Source>, page_bytes: usize) -> Result<Self, String> {
-        let mut places = Vec::new();
+        let mut passages = Vec::new();
         for (source, Source { text, .. }) in sources.iter().enumerate() {
             let mut start = 0;
             for (page, content) in (1..).zip(split(&text.text()?, page_bytes)) {
-                for passage in split(content, PASSAGE_BYTES) {
-                    let bytes = start..start + passage.len();
+                for piece in split(content, PASSAGE_BYTES) {
+                    let bytes = start..start + piece.len();
                     start = bytes.end;
-                    places.push(Place {
+                    passages.push(Passage {
                         source,
                         page,
                         bytes,
@@ -74,14 +74,18 @@ impl Passages {
         }
         Ok(Self {
             sources,
-            places,
+            passages,
             index: None,
         })
     }
 
     /// Prepares for many queries, if the texts are short enough.
     pub(super) fn indexed(mut self) -> Result<Self, String> {
-        let bytes: usize = self.places.iter().map(|place| place.bytes.len()).sum();
+        let bytes: usize = self
+            .passages
+            .iter()
+            .map(|passage| passage.bytes.len())
+            .sum();
         if bytes <= MOST_INDEXED_BYTES {
             self.index = Some(self.scan(|passages| Bm25::new(passages))?);
         }
@@ -100,12 +104,15 @@ impl Passages {
             None => self.scan(|passages| Bm25::rank_once(passages, query))?,
         };
         let mut shown = vec![0; self.sources.len()];
-        let places = ranked.into_iter().map(|(at, _)| &self.places[at]);
-        let varied = places.filter(|place| {
-            shown[place.source] += 1;
-            shown[place.source] <= most_of_one_source
+        let passages = ranked.into_iter().map(|(at, _)| &self.passages[at]);
+        let varied = passages.filter(|passage| {
+            shown[passage.source] += 1;
+            shown[passage.source] <= most_of_one_source
         });
-        varied.take(most).map(|place| self.render(place)).collect()
+        varied
+            .take(most)
+            .map(|passage| self.render(passage))
+            .collect()
     }
 
     /// Gives `work` the words of each passage in turn.
@@ -114,22 +121,22 @@ impl Passages {
         work: impl FnOnce(&mut dyn Iterator<Item = String>) -> T,
     ) -> Result<T, String> {
         let mut outcome = Ok(());
-        let passages = self.places.iter().map_while(|place| {
-            let Source { name, text, .. } = &self.sources[place.source];
+        let passages = self.passages.iter().map_while(|passage| {
+            let Source { name, text, .. } = &self.sources[passage.source];
             let text = text.text().map_err(|why| outcome = Err(why)).ok()?;
-            Some(format!("{name} {}", &text[place.bytes.clone()]))
+            Some(format!("{name} {}", &text[passage.bytes.clone()]))
         });
         let done = work(&mut { passages });
         outcome.map(|()| done)
     }
 
-    fn render(&self, place: &Place) -> Result<String, String> {
-        let Source { address, text, .. } = &self.sources[place.source];
-        let text = fence(text.text()?[place.bytes.clone()].trim());
+    fn render(&self, passage: &Passage) -> Result<String, String> {
+        let Source { address, text, .. } = &self.sources[passage.source];
+        let text = fence(text.text()?[passage.bytes.clone()].trim());
         Ok(format!(
             "{}, in page {}:\n{text}",
             one_line(address),
-            place.page
+            passage.page
         ))
     }
 }

@@ -6,12 +6,12 @@ use dr_text::{fence, truncate};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use super::arguments::{count, required, text};
 use super::passages::{Passages, Source};
-use super::{count, required, text};
 use crate::SearchBackend;
-use crate::extract::off_thread;
-use crate::library::Library;
-use crate::memo::Memo;
+use crate::once_map::OnceMap;
+use crate::resolver::Resolver;
+use crate::threads::off_thread;
 use crate::web::LazyClient;
 
 const USUAL_RESULTS: usize = 5;
@@ -23,21 +23,21 @@ const MOST_ANSWERS: usize = 1024;
 
 #[derive(Debug)]
 pub(super) struct Search {
-    library: Arc<Library>,
+    resolver: Arc<Resolver>,
     description: String,
     has_documents: bool,
     backend: Option<SearchBackend>,
     passages: OnceCell<Arc<Passages>>,
     client: LazyClient,
     /// Parallel tasks often ask the same thing, and each search may cost money.
-    answers: Memo<Vec<String>>,
+    answers: OnceMap<Vec<String>>,
 }
 
 impl Search {
     /// `None` if there is nothing to search, so that an agent turns to its own search at once.
-    pub(super) fn new(library: &Arc<Library>) -> Option<Self> {
-        let has_documents = !library.documents.addresses().is_empty();
-        let config = &library.config;
+    pub(super) fn new(resolver: &Arc<Resolver>) -> Option<Self> {
+        let has_documents = !resolver.documents.addresses().is_empty();
+        let config = &resolver.config;
         let backend = config.search.clone().filter(|_| !config.offline);
         let places = match (has_documents, &backend) {
             (true, Some(_)) => "the project's local documents and the web",
@@ -47,13 +47,13 @@ impl Search {
         };
         let description = include_str!("../../prompts/search.md").trim_end();
         Some(Self {
-            library: library.clone(),
+            resolver: resolver.clone(),
             description: description.replace("{places}", places),
             has_documents,
             backend,
             passages: OnceCell::new(),
             client: LazyClient::default(),
-            answers: Memo::of_at_most(MOST_ANSWERS),
+            answers: OnceMap::of_at_most(MOST_ANSWERS),
         })
     }
 
@@ -67,9 +67,9 @@ impl Search {
 
     async fn read_documents(&self) -> Result<Arc<Passages>, String> {
         let mut sources = Vec::new();
-        for address in self.library.documents.addresses() {
+        for address in self.resolver.documents.addresses() {
             // One that cannot be read becomes a warning to the user.
-            if let Ok(Some(text)) = self.library.find(&address).await {
+            if let Ok(Some(text)) = self.resolver.find(&address).await {
                 let name = address.trim_start_matches("file:sources/");
                 let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).into();
                 sources.push(Source {
@@ -79,7 +79,7 @@ impl Search {
                 });
             }
         }
-        let page_bytes = self.library.config.tool_page_bytes;
+        let page_bytes = self.resolver.config.tool_page_bytes;
         let passages = off_thread(move || Passages::new(sources, page_bytes)?.indexed());
         passages.await?.map(Arc::new)
     }
@@ -97,10 +97,10 @@ impl Search {
         most: usize,
     ) -> Result<Vec<String>, String> {
         let search = async {
-            let timeout = self.library.config.timeout;
+            let timeout = self.resolver.config.timeout;
             let hits = backend.search(&self.client, query, most, timeout).await;
             let hits = hits.map_err(|error| format!("web search failed: {error}"));
-            let hits = hits.inspect_err(|why| self.library.warnings.add(why))?;
+            let hits = hits.inspect_err(|why| self.resolver.warnings.add(why))?;
             Ok(Vec::from_iter(hits.iter().map(|hit| {
                 let title = truncate(&hit.title, SNIPPET_CHARS);
                 let snippet = truncate(&hit.snippet, SNIPPET_CHARS);

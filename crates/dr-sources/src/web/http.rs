@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use hyper_util::client::proxy::matcher::Matcher;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use reqwest::header::{self, HeaderMap};
 use reqwest::{Client, ClientBuilder, Response, StatusCode, redirect};
 use url::Url;
@@ -91,6 +92,16 @@ fn decoder<'a>(encoding: &str, packed: &'a [u8]) -> Result<Option<Box<dyn Read +
     }))
 }
 
+/// The contact goes in a comment, so it is kept to what one can hold.
+fn user_agent(contact: Option<&str>) -> String {
+    let product = format!("{AGENT}/{}", env!("CARGO_PKG_VERSION"));
+    let contact = dr_text::one_line(contact.unwrap_or_default()).replace(['(', ')', '\\'], "");
+    match utf8_percent_encode(contact.trim(), CONTROLS).to_string() {
+        contact if contact.is_empty() => product,
+        contact => format!("{product} ({contact})"),
+    }
+}
+
 /// An HTTP client that is built on first use, since that loads the system's certificates.
 #[derive(Debug, Default)]
 pub(crate) struct LazyClient(OnceLock<Result<Client, String>>);
@@ -103,7 +114,7 @@ impl LazyClient {
     ) -> Result<Client, String> {
         let build = || {
             let builder = Client::builder()
-                .user_agent(format!("{AGENT}/{}", env!("CARGO_PKG_VERSION")))
+                .user_agent(user_agent(None))
                 .redirect(redirect::Policy::none());
             route(builder).build().map_err(describe)
         };
@@ -114,15 +125,17 @@ impl LazyClient {
 #[derive(Debug)]
 pub(super) struct Http {
     allowed: AllowedHosts,
+    user_agent: String,
     unguarded: LazyClient,
     guarded: LazyClient,
     proxied: LazyClient,
 }
 
 impl Http {
-    pub(super) fn new(allowed: AllowedHosts) -> Self {
+    pub(super) fn new(allowed: AllowedHosts, contact: Option<&str>) -> Self {
         Self {
             allowed,
+            user_agent: user_agent(contact),
             unguarded: LazyClient::default(),
             guarded: LazyClient::default(),
             proxied: LazyClient::default(),
@@ -139,6 +152,7 @@ impl Http {
         let client = self.client_for(url).await?;
         let request = client
             .get(url.clone())
+            .header(header::USER_AGENT, &self.user_agent)
             .header(header::ACCEPT, ACCEPT)
             .header(header::ACCEPT_ENCODING, "gzip");
         let exchange = async {

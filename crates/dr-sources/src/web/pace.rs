@@ -9,7 +9,7 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::memo::lock;
+use crate::threads::lock;
 
 /// If a host wants a longer pause, its pages are unavailable meanwhile, so that tasks go on.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);

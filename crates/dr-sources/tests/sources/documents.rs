@@ -19,12 +19,12 @@ async fn documents_are_listed_and_read_in_any_folder_and_encoding() {
         ("file:sources/c.html", "café"),
         ("file:sources/d.rst", "Title\n====="),
         ("file:sources/old/a.TXT", "hi"),
+        ("file:sources/table.csv", "a,b"),
     ];
     assert_eq!(sources.documents(), expected.map(|(address, _)| address));
     for (address, content) in expected {
         assert_eq!(sources.read(address).await, text(content));
     }
-    assert_eq!(sources.read("file:sources/table.csv").await, text("a,b"));
     assert_eq!(sources.end_run(), [""; 0]);
     assert_eq!(project.files(), before);
 }
@@ -117,14 +117,14 @@ async fn a_document_written_during_the_run_is_not_a_source() {
 #[tokio::test]
 async fn an_unreadable_document_is_unavailable_and_reported() {
     let project = Project::new();
-    project.write("sources/latin.txt", b"one\ncaf\xe9");
-    project.write("sources/plan.docx", b"PK\0");
+    project.write("sources/binary.txt", b"one\0two");
+    project.write("sources/plan.doc", b"\xD0\xCF");
     project.write("sources/big.txt", "a".repeat(101));
     let sources = project.open(|config| config.max_document_bytes = 100);
-    assert_unavailable(sources.read("file:sources/latin.txt").await, "line 2");
+    assert_unavailable(sources.read("file:sources/binary.txt").await, "not text");
     insta::assert_snapshot!(sources.end_run().join("\n"), @r"
-    sources/latin.txt: line 2 is not UTF-8, or UTF-16 with a byte order mark; save the file as UTF-8
-    sources/plan.docx is not read; save it as PDF, HTML, Markdown or text
+    sources/binary.txt: it is not text, or is UTF-16 with no byte order mark; save it as UTF-8
+    sources/plan.doc: its format is not read; save it as docx, xlsx, pptx, PDF or text
     ");
     assert_unavailable(sources.read("file:sources/big.txt").await, "larger than");
 }

@@ -5,7 +5,6 @@ use dr_agent::{Source, Sources};
 use dr_sources::{PdfError, SourcesConfig, pdf_to_text};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use pdf_extract::{Document, Object, Stream, dictionary};
 
 use crate::project::{Project, assert_unavailable, text};
 
@@ -70,33 +69,38 @@ async fn pages_and_forms_are_read_in_order() {
 }
 
 #[tokio::test]
-async fn a_page_that_panics_or_recurses_costs_only_that_page() {
-    let unknown_font = show("x").replace("/F ", "/None ");
-    for bad in [unknown_font, "/Loop Do".into()] {
-        let pdf = drawing(&[show("one"), bad.clone(), show("three")]);
-        let expected = text("one\n\n[Page 2 could not be read.]\n\nthree");
-        assert_eq!(read(pdf, |_| {}).await, expected);
-        assert_unavailable(read(drawing(&[bad]), |_| {}).await, "damaged");
-    }
+async fn a_page_that_recurses_costs_only_that_page() {
+    let pdf = drawing(&[show("one"), "/Loop Do".into(), show("three")]);
+    let expected = text("one\n\n[Page 2 could not be read.]\n\nthree");
+    assert_eq!(read(pdf, |_| {}).await, expected);
+    assert_unavailable(read(drawing(&["/Loop Do".into()]), |_| {}).await, "damaged");
 }
 
 /// `pdf`, with the stream that is object `id` padded to `size` bytes and packed twice over.
 fn inflating(pdf: &[u8], id: u32, size: usize) -> Vec<u8> {
-    let mut document = Document::load_mem(pdf).unwrap();
-    let old = document.get_object((id, 0)).unwrap().as_stream().unwrap();
-    let mut content = old.content.clone();
+    let pdf = str::from_utf8(pdf).unwrap();
+    let (before, object) = pdf.split_once(&format!("\n{id} 0 obj\n")).unwrap();
+    let (entries, rest) = object.split_once("/Length").unwrap();
+    let (content, after) = rest
+        .split_once("stream\n")
+        .unwrap()
+        .1
+        .split_once("\nendstream")
+        .unwrap();
+    let mut content = content.as_bytes().to_vec();
     content.extend(vec![b' '; size - content.len()]);
     for _ in 0..2 {
         let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
         encoder.write_all(&content).unwrap();
         content = encoder.finish().unwrap();
     }
-    let mut entries = dictionary! { "Filter" => vec![Object::from("FlateDecode"); 2] };
-    entries.extend(&old.dict);
-    document.set_object((id, 0), Stream::new(entries, content));
-    let mut pdf = Vec::new();
-    document.save_to(&mut pdf).unwrap();
-    pdf
+    let filter = format!(
+        "/Filter [/FlateDecode /FlateDecode] /Length {}",
+        content.len()
+    );
+    let head = format!("{before}\n{id} 0 obj\n{entries}{filter} >>\nstream\n");
+    // The offsets are wrong from here on, so the reader has to find the objects itself.
+    [head.as_bytes(), &content, b"\nendstream", after.as_bytes()].concat()
 }
 
 #[test]
@@ -114,9 +118,12 @@ fn a_page_or_form_that_unpacks_too_far_costs_only_that_page() {
 }
 
 #[test]
-fn a_page_that_is_its_own_parent_is_an_error() {
+fn a_page_that_is_its_own_parent_is_read() {
     let pdf = String::from_utf8(saying(&["a"])).unwrap();
-    assert!(pdf_to_text(pdf.replace("/Parent 2", "/Parent 6").as_bytes()).is_err());
+    assert_eq!(
+        pdf_to_text(pdf.replace("/Parent 2", "/Parent 6").as_bytes()).unwrap(),
+        "a"
+    );
 }
 
 #[tokio::test]
