@@ -223,3 +223,6 @@ fn from_printed_pages(printed: &str) -> Result<Document, PdfError> {
     }
     Ok(document)
 }
+
+#[cfg(test)]
+mod tests;

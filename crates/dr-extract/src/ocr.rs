@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::ExtractError;
 
-/// The time for one picture.
+/// tesseract's modes. The second can turn an upright page over, so it is only the second try.
+const UPRIGHT: &str = "3";
+const ANY_WAY_UP: &str = "1";
+/// The time for both tries at one picture.
 pub(crate) const OCR_TIMEOUT: Duration = Duration::from_secs(180);
 /// Under this mean confidence, out of 100, too many words are wrong for a miss to mean anything.
 const LEAST_CONFIDENCE: f32 = 75.0;
@@ -103,9 +106,15 @@ impl<'a> Tesseract<'a> {
     pub(crate) fn read(&self, picture: &[u8]) -> Option<Vec<OcrPage>> {
         self.pages_left.update(|left| left.saturating_sub(1));
         let failed = |why| ExtractError::Program(format!("tesseract failed: {why}"));
-        let table = self.run(picture);
+        let table = self.run(picture, UPRIGHT);
         let table = table.map_err(|why| self.failure.get_or_init(|| failed(why)));
-        Some(pages_in(&table.ok()?))
+        let pages = pages_in(&table.ok()?);
+        if !pages.iter().any(OcrPage::is_doubtful) {
+            return Some(pages);
+        }
+        let turned = pages_in(&self.run(picture, ANY_WAY_UP).unwrap_or_default());
+        let is_better = !turned.is_empty() && !turned.iter().any(OcrPage::is_doubtful);
+        Some(if is_better { turned } else { pages })
     }
 
     /// Why the first picture that could not be read was not.
@@ -113,13 +122,12 @@ impl<'a> Tesseract<'a> {
         self.failure.into_inner()
     }
 
-    fn run(&self, picture: &[u8]) -> Result<String, String> {
-        // Mode 1 finds columns, and turns a page that was scanned sideways.
+    fn run(&self, picture: &[u8], mode: &str) -> Result<String, String> {
         let command = Command::new(&self.ocr.program)
             .args(["stdin", "stdout", "-l", &self.ocr.languages])
-            .args(["--psm", "1", "tsv"])
+            .args(["--psm", mode, "tsv"])
             .env("OMP_THREAD_LIMIT", "1")
-            .timeout(OCR_TIMEOUT);
+            .timeout(OCR_TIMEOUT / 2);
         let output = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()

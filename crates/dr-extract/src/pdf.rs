@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Draw a page, and note each glyph | `device`, `annotations` |
 //! | Join glyphs that touch into spans, and spell each as a phrase | `spans`, `spelling` |
-//! | Take out running heads, and page and line numbers | `margins` |
+//! | Take out running heads, and page and line numbers | `margins`, `line_numbers` |
 //! | Put rows in reading order | `rows`, `columns` |
 //! | Carry sentences over page breaks, footnotes and figures | `flow` |
 //!
@@ -17,11 +17,14 @@ mod device;
 mod flow;
 mod glyph;
 mod hyphens;
+mod line_numbers;
 mod margins;
 mod notes;
 mod page;
 mod right_to_left;
 mod rows;
+#[cfg(test)]
+pub(crate) mod sample;
 mod scan;
 mod spans;
 mod spelling;
@@ -62,7 +65,11 @@ pub(crate) fn read(
         if !announce(false) {
             return Err(PdfError::Damaged);
         }
-        let drawing = quietly(|| guard.check(source).and_then(|()| interpreter.draw(source)));
+        let drawing = quietly(|| {
+            guard
+                .check(source)
+                .and_then(|forms| interpreter.draw(source, &forms))
+        });
         let page = match drawing.unwrap_or(Err(PdfError::Damaged)) {
             Ok(drawing) => {
                 let tesseract = tesseract.filter(|ocr| drawing.is_scan() && ocr.has_pages_left());
@@ -139,6 +146,7 @@ fn lay_out<'a>(
 }
 
 fn compose(mut pages: Vec<Page>) -> Document {
+    pages.iter_mut().for_each(line_numbers::remove);
     margins::clear(&mut pages);
     flow::write(pages)
 }

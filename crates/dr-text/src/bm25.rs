@@ -145,7 +145,13 @@ fn for_each_term(text: &str, mut emit: impl FnMut(&str)) {
 
 fn for_each_folded_term(text: &str, folded: &mut String, mut emit: impl FnMut(&str)) {
     folded.clear();
+    let mut was_raised = false;
     for c in text.chars().filter(|&c| !is_invisible(c)) {
+        // A note mark is no part of its word, though the 2 of m² is.
+        let is_raised = matches!(c, '⁰' | '¹' | '²' | '³' | '⁴'..='⁹');
+        if !std::mem::replace(&mut was_raised, is_raised) && is_raised && folded.len() > 2 {
+            folded.push(' ');
+        }
         decompose(c, |part| match part {
             '\u{300}'..='\u{36F}' => {}
             _ => push_caseless(folded, part),

@@ -1,1 +1,282 @@
+use std::io::{Cursor, Write};
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::*;
+
+fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The ids are `r1`, `r2` and so on.
+fn relations(targets: &[(&str, &str)]) -> String {
+    let one = |(id, (kind, target)): (u32, &(&str, &str))| {
+        format!("<Relationship Id='r{id}' Type='x/{kind}' Target='{target}'/>")
+    };
+    format!(
+        "<Relationships>{}</Relationships>",
+        String::from_iter((1..).zip(targets).map(one))
+    )
+}
+
+fn word(body: &str) -> Vec<u8> {
+    archive(&[(
+        "word/document.xml",
+        &format!("<w:document>{body}</w:document>"),
+    )])
+}
+
+fn place(document: &Document, words: &str) -> String {
+    document
+        .map
+        .locate(document.text.find(words).unwrap())
+        .unwrap()
+        .to_string()
+}
+
+#[test]
+fn a_word_file_reads_as_it_looks() {
+    let body = "<w:document><w:body>
+        <w:p><w:pPr><w:pStyle w:val='Clause'/></w:pPr><w:r><w:t>Rent &amp; fees</w:t></w:r></w:p>
+        <w:p><w:pPr><w:numPr><w:ilvl w:val='1'/><w:numId w:val='5'/></w:numPr></w:pPr>
+          <w:r><w:t>It is </w:t></w:r><w:del><w:r><w:delText>80</w:delText></w:r></w:del>
+          <w:r><w:rPr><w:strike/></w:rPr><w:t>90</w:t></w:r><w:ins><w:r><w:t>70</w:t></w:r></w:ins>
+          <w:r><w:footnoteReference w:id='9'/></w:r>
+          <w:r><mc:Choice><w:txbxContent><w:p><w:r><w:t>A box</w:t></w:r></w:p></w:txbxContent></mc:Choice>
+            <mc:Fallback><w:p><w:r><w:t>A box</w:t></w:r></w:p></mc:Fallback></w:r>
+          <w:r><w:t> for 10</w:t></w:r><w:r><w:rPr><w:vertAlign w:val='superscript'/></w:rPr><w:t>3</w:t></w:r>
+          <w:hyperlink r:id='r1'><w:r><w:t> calls</w:t></w:r></w:hyperlink></w:p>
+        <w:tbl><w:tr><w:tc><w:tcPr><w:gridSpan w:val='2'/></w:tcPr><w:p><w:r><w:t>Plan</w:t></w:r></w:p></w:tc>
+          <w:tc><w:p><w:r><w:t>Team</w:t></w:r></w:p></w:tc></w:tr></w:tbl></w:body></w:document>";
+    let note = "<w:footnotes><w:footnote w:id='9'><w:p><w:r><w:fldChar w:fldCharType='begin'/>
+        <w:instrText> HYPERLINK \"https://b.test\" </w:instrText><w:t>Price list</w:t>
+        <w:fldChar w:fldCharType='end'/></w:r></w:p></w:footnote></w:footnotes>";
+    let numbering = "<w:numbering><w:abstractNum w:abstractNumId='0'>
+        <w:lvl w:ilvl='0'><w:start w:val='4'/><w:numFmt w:val='upperRoman'/><w:lvlText w:val='%1.'/></w:lvl>
+        <w:lvl w:ilvl='1'><w:start w:val='1'/><w:numFmt w:val='lowerLetter'/><w:lvlText w:val='(%2)'/></w:lvl>
+        </w:abstractNum><w:num w:numId='5'><w:abstractNumId w:val='0'/></w:num></w:numbering>";
+    let Document {
+        text,
+        links,
+        notes,
+        map,
+        ..
+    } = read(&archive(&[
+        ("word/document.xml", body),
+        (
+            "word/_rels/document.xml.rels",
+            &relations(&[
+                ("hyperlink", "https://a.test/?a&amp;b"),
+                ("footer", "foot.xml"),
+            ]),
+        ),
+        ("word/footnotes.xml", note),
+        ("word/numbering.xml", numbering),
+        (
+            "word/styles.xml",
+            "<w:style w:styleId='Clause'><w:numId w:val='5'/></w:style>",
+        ),
+        ("word/foot.xml", "<w:p><w:r><w:t>Draft</w:t></w:r></w:p>"),
+        (
+            "word/comments.xml",
+            "<w:comment w:id='1'><w:p><w:r><w:t>Too low?</w:t></w:r></w:p></w:comment>",
+        ),
+        ("docProps/core.xml", "<dc:title>Lease</dc:title>"),
+    ]))
+    .unwrap();
+    insta::assert_snapshot!(text, @r"
+    IV. Rent & fees
+
+    (a) It is 70[1] for 10³ calls
+
+    A box
+
+    Plan | | Team
+
+    [1] Price list
+
+    Draft
+
+    [Comment: Too low?]
+    ");
+    let links = Vec::from_iter(
+        links
+            .iter()
+            .map(|link| (&text[link.words.clone()], &*link.target)),
+    );
+    assert_eq!(
+        links,
+        [
+            ("calls", "https://a.test/?a&b"),
+            ("[1] Price list", "https://b.test")
+        ]
+    );
+    assert_eq!(
+        (&text[notes[0].mark.clone()], &text[notes[0].body.clone()]),
+        ("[1]", "[1] Price list")
+    );
+    assert_eq!(map.title.unwrap(), "Lease");
+}
+
+#[test]
+fn cells_read_as_they_are_shown_and_know_their_place() {
+    let sheet = "<worksheet><row r='2'><c r='A2' t='s'><v>0</v></c><c r='C2' s='1'><f>A1/8</f><v>0.125</v></c></row>
+        <row><c s='2'><v>45366</v></c><c s='3'><v>1234.5</v></c><c s='4'><v>45366</v></c><c><v>0.30000000000000004</v></c>
+        <c t='b'><v>1</v></c><c t='inlineStr'><is><t>a_x000D_b</t></is></c><c><v>123456789012345</v></c></row></worksheet>";
+    let styles = "<styleSheet><numFmt numFmtId='164' formatCode='0.0%'/><numFmt numFmtId='165' formatCode='&quot;$&quot;#,##0.00'/>
+        <numFmt numFmtId='166' formatCode='d mmmm yyyy'/><cellStyleXfs><xf/></cellStyleXfs>
+        <cellXfs><xf/><xf numFmtId='164'/><xf numFmtId='14'/><xf numFmtId='165'/><xf numFmtId='166'/></cellXfs></styleSheet>";
+    let document = read(&archive(&[
+        (
+            "xl/workbook.xml",
+            "<workbook><sheet name='Costs' r:id='r1'/></workbook>",
+        ),
+        (
+            "xl/_rels/workbook.xml.rels",
+            &relations(&[("worksheet", "/xl/sheets/1.xml")]),
+        ),
+        ("xl/sheets/1.xml", sheet),
+        (
+            "xl/sheets/_rels/1.xml.rels",
+            &relations(&[("comments", "../comments.xml")]),
+        ),
+        (
+            "xl/comments.xml",
+            "<comment ref='AA9'><text><t>Estimate</t></text></comment>",
+        ),
+        (
+            "xl/sharedStrings.xml",
+            "<sst><si><r><t>Growth</t></r><rPh><t>x</t></rPh></si></sst>",
+        ),
+        ("xl/styles.xml", styles),
+    ]))
+    .unwrap();
+    insta::assert_snapshot!(document.text, @r"
+    Costs
+
+    Growth | | 12.5%
+    2024-03-15 | $1,234.50 | 15 March 2024 | 0.3 | TRUE | a b | 123456789012345
+
+    [Comment: Estimate]
+    ");
+    let places = ["12.5%", "$1", "Estimate"].map(|words| place(&document, words));
+    assert_eq!(
+        places,
+        ["C2", "B3", "AA9"].map(|cell| format!("sheet Costs, cell {cell}"))
+    );
+}
+
+#[test]
+fn slides_come_in_the_order_shown_with_their_notes() {
+    let slide = |words| {
+        format!(
+            "<p:sp><a:p><a:r><a:t>{words}</a:t></a:r><a:fld type='slidenum'><a:t>7</a:t></a:fld></a:p></p:sp>"
+        )
+    };
+    let document = read(&archive(&[
+        ("ppt/presentation.xml", "<p:presentation><p:sldId id='1' r:id='r2'/><p:sldId id='2' r:id='r1'/></p:presentation>"),
+        ("ppt/_rels/presentation.xml.rels", &relations(&[("slide", "a.xml"), ("slide", "b.xml")])),
+        ("ppt/a.xml", &slide("Last")),
+        ("ppt/b.xml", &slide("First")),
+        ("ppt/_rels/b.xml.rels", &relations(&[("notesSlide", "n.xml")])),
+        ("ppt/n.xml", &slide("Speak up")),
+    ]))
+    .unwrap();
+    assert_eq!(document.text, "First\n\nSpeak up\n\nLast");
+    assert_eq!(
+        ["Speak", "Last"].map(|words| place(&document, words)),
+        ["slide 1", "slide 2"]
+    );
+}
+
+#[test]
+fn open_document_files_read_like_the_others() {
+    let open = |content: &str| read(&archive(&[("content.xml", content)]));
+    let text = open(
+        "<office:automatic-styles><style:style style:name='up'><style:text-properties style:text-position='super 58%'/></style:style>
+        </office:automatic-styles><office:body><office:text>
+        <text:tracked-changes><text:p>gone</text:p></text:tracked-changes>
+        <text:p>It<text:s/>has 10<text:span text:style-name='up'>6</text:span> cells<text:note><text:note-citation>i</text:note-citation><text:note-body>
+        <text:p>Counted.</text:p></text:note-body></text:note><draw:frame><text:p>A box</text:p></draw:frame> each.</text:p>
+        </office:text></office:body>",
+    );
+    assert_eq!(
+        text.unwrap().text,
+        "It has 10⁶ cells[1] each.\n\nA box\n\n[1] Counted."
+    );
+
+    let sheet = |cell: &str| {
+        open(&format!(
+            "<office:spreadsheet><table:table table:name='Costs'><table:table-row table:number-rows-repeated='1000000'>
+            <table:table-cell table:number-columns-repeated='16000'/></table:table-row><table:table-row>
+            <table:table-cell/>{cell}</table:table-row></table:table></office:spreadsheet>"
+        ))
+    };
+    let shown = sheet("<table:table-cell office:value='0.125' table:number-columns-repeated='2'><text:p>12.5%</text:p></table:table-cell>").unwrap();
+    assert_eq!(shown.text, "Costs\n\n| 12.5% | 12.5%");
+    assert_eq!(place(&shown, "12.5%"), "sheet Costs, cell B1000001");
+    let endless = format!(
+        "<table:table-cell table:number-columns-repeated='4000000000'><text:p>{}</text:p></table:table-cell>",
+        "x".repeat(9999)
+    );
+    assert_eq!(sheet(&endless), Err(OfficeError::TooMuchText));
+
+    let slides = open(
+        "<office:presentation><draw:page/><draw:page><text:p>Two</text:p></draw:page></office:presentation>",
+    );
+    assert_eq!(place(&slides.unwrap(), "Two"), "slide 2");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_with_its_cause() {
+    let whole = word("<w:p><w:r><w:t>Rent</w:t></w:r></w:p>");
+    assert_eq!(read(&whole).unwrap().text, "Rent");
+    assert_eq!(read(&whole[..whole.len() - 30]), Err(OfficeError::CutOff));
+    assert_eq!(read(&word("<w:p><w:t>Rent")), Err(OfficeError::Damaged));
+    assert_eq!(read(&word("")), Err(OfficeError::NoText));
+    assert_eq!(read(&archive(&[("a.txt", "a")])), Err(OfficeError::Damaged));
+    assert_eq!(read(b"\xD0\xCF\x11\xE0"), Err(OfficeError::OldFormat));
+    assert_eq!(
+        read(b"\xD0\xCF\x11\xE0 E\0n\0c\0r\0y\0p\0t\0"),
+        Err(OfficeError::NeedsPassword)
+    );
+    let locked = archive(&[("META-INF/manifest.xml", "<manifest:encryption-data/>")]);
+    assert_eq!(read(&locked), Err(OfficeError::NeedsPassword));
+
+    let mut huge = whole;
+    let entry = memchr::memmem::rfind(&huge, b"PK\x01\x02").unwrap();
+    huge[entry + 24..entry + 28].copy_from_slice(&(257_u32 << 20).to_le_bytes());
+    assert_eq!(read(&huge), Err(OfficeError::UnpacksTooFar));
+}
+
+fn elements() -> impl Strategy<Value = String> {
+    let name = "p|r|t|tc|tr|tbl|sup|txbxContent|footnoteReference|hyperlink|a|span|list|list-item|note-body|frame|annotation";
+    "[aé1 ]{0,3}".prop_recursive(5, 40, 4, move |inner| {
+        let children = prop::collection::vec(inner, 0..4);
+        (name, children)
+            .prop_map(|(name, children)| format!("<{name} href='x'>{}</{name}>", children.concat()))
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn elements_in_any_order_give_ranges_within_the_text(body in elements()) {
+        for file in [word(&body), archive(&[("content.xml", &format!("<text>{body}</text>"))])] {
+            let Document { text, links, notes, .. } = convert(&file).unwrap();
+            let notes = notes.into_iter().flat_map(|note| [note.mark, note.body]);
+            for range in notes.chain(links.into_iter().map(|link| link.words)) {
+                prop_assert!(text.get(range).is_some());
+            }
+        }
+    }
+}

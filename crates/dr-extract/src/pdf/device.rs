@@ -7,17 +7,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use hayro_interpret::font::{self, FontQuery, GlyphRun, OutlineGlyph, PositionedGlyph};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
+use hayro_interpret::hayro_syntax::content::TypedIter;
 use hayro_interpret::hayro_syntax::object::{self, Dict};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, PathEl, Point, Rect, Vec2};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-    InterpreterCache, InterpreterSettings, RenderContent, SoftMask, TransformExt, interpret_page,
+    InterpreterCache, InterpreterSettings, RenderContent, SoftMask, TransformExt, interpret,
+    interpret_page,
 };
 use skrifa::MetadataProvider;
 
 use super::annotations::{self, Annotations};
 use super::glyph::{Glyph, TURNS, in_frame};
+use super::streams::Form;
 use super::strings;
 use crate::error::PdfError;
 
@@ -97,15 +100,18 @@ impl<'a> Interpreter<'a> {
         content: RenderContent,
         device: &mut impl Device<'a>,
     ) {
+        interpret_page(page, &mut self.context(page, content), device);
+    }
+
+    fn context(&self, page: &Page<'a>, content: RenderContent) -> Context<'a> {
         let mut settings = self.settings.clone();
         settings.render_content = content;
         let transform = page.initial_transform(true).to_kurbo();
-        let mut context =
-            Context::new(transform, area_of(page), &self.cache, page.xref(), settings);
-        interpret_page(page, &mut context, device);
+        Context::new(transform, area_of(page), &self.cache, page.xref(), settings)
     }
 
-    pub(super) fn draw(&self, page: &Page<'a>) -> Result<Drawing, PdfError> {
+    /// What `page` draws, and then `forms`.
+    pub(super) fn draw(&self, page: &Page<'a>, forms: &[Form<'a>]) -> Result<Drawing, PdfError> {
         let annotations = Annotations::of(page, page.initial_transform(true).to_kurbo());
         let mut device = GlyphDevice {
             drawing: Drawing::default(),
@@ -119,6 +125,16 @@ impl<'a> Interpreter<'a> {
             bitmap_glyphs: Vec::new(),
         };
         self.run(page, RenderContent::PAGE, &mut device);
+        for (form, resources) in forms {
+            let commands = form.decoded_data().map_err(|_| PdfError::Damaged)?;
+            let mut context = self.context(page, RenderContent::PAGE);
+            interpret(
+                TypedIter::new(&commands),
+                resources,
+                &mut context,
+                &mut device,
+            );
+        }
         if annotations.have_appearances {
             device.is_filling_in = true;
             self.run(page, RenderContent::ANNOTATIONS, &mut device);

@@ -279,7 +279,7 @@ impl Writer<'_> {
                 true => {}
                 false if index == 0 && !goes_on => *text += "\n\n",
                 false if !is_in_a_link && self.vocabulary.is_only_a_break(text, &line.text) => {
-                    drop(text.pop())
+                    text.truncate(text.len() - 1)
                 }
                 false => text.push('\n'),
             }

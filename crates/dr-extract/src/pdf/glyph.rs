@@ -26,6 +26,13 @@ pub(super) struct Glyph {
 }
 
 impl Glyph {
+    pub(super) fn space() -> Self {
+        Self {
+            first: ' ',
+            ..Self::default()
+        }
+    }
+
     pub(super) fn right(&self) -> f32 {
         self.x + self.width
     }

@@ -1,8 +1,8 @@
-//! Taking running heads, page numbers and line numbers out of the prose.
+//! Taking running heads and page numbers out of the prose.
 
 use std::collections::HashSet;
 
-use super::page::{Page, Phrase, may_continue, median};
+use super::page::{Page, Phrase, median};
 
 /// The share of a page's height, at either end, in which heads and feet are looked for.
 const MARGIN: f32 = 0.22;
@@ -11,7 +11,10 @@ const MOST_LINES: usize = 4;
 const NEIGHBOURS: usize = 2;
 const LONGEST_LINE: usize = 300;
 
-/// A line at the top or the bottom of a page.
+/// The index of the lines beside the text, after those above and below it.
+const BESIDE: usize = 2;
+
+/// A line at the top, the bottom or the side of a page.
 #[derive(Debug)]
 struct EdgeLine {
     /// Indices into the page's phrases.
@@ -26,19 +29,20 @@ struct EdgeLine {
     numbers: Vec<i64>,
 }
 
-/// Removes page and line numbers, and moves heads and feet to each page's `margins`.
+/// Removes page numbers, and moves heads and feet to each page's `margins`.
 pub(super) fn clear(pages: &mut [Page]) {
-    pages.iter_mut().for_each(remove_line_numbers);
     let sizes = pages
         .iter()
         .flat_map(|page| &page.phrases)
         .filter(|phrase| phrase.is_long());
     let body_size = median(sizes.map(|phrase| phrase.size)).unwrap_or(f32::MAX);
-    let edges = Vec::from_iter(
-        pages
-            .iter()
-            .map(|page| [false, true].map(|foot| edge_lines(page, foot))),
-    );
+    let edges = Vec::from_iter(pages.iter().map(|page| {
+        [
+            edge_lines(page, false),
+            edge_lines(page, true),
+            side_lines(page),
+        ]
+    }));
     let mut seen = HashSet::new();
     for (index, page) in pages.iter_mut().enumerate() {
         let near = index.saturating_sub(NEIGHBOURS)..edges.len().min(index + NEIGHBOURS + 1);
@@ -54,10 +58,12 @@ pub(super) fn clear(pages: &mut [Page]) {
                         lines.iter().map(move |line| (line, pages_on, at == side))
                     })
                 });
-            let verdicts = lines
-                .iter()
-                .map_while(|line| judge(line, index, others.clone(), body_size));
-            let verdicts = Vec::from_iter(verdicts.zip(lines));
+            let others = others.filter(|(_, _, is_same_side)| *is_same_side || side != BESIDE);
+            let verdict = |line| Some((judge(line, index, others.clone(), body_size)?, line));
+            let verdicts = match side {
+                BESIDE => Vec::from_iter(lines.iter().filter_map(verdict)),
+                _ => Vec::from_iter(lines.iter().map_while(verdict)),
+            };
             let count = verdicts.iter().rposition(|(_, line)| line.is_set_off);
             for (page_number, line) in &verdicts[..count.map_or(0, |last| last + 1)] {
                 let numbers = Vec::from_iter(
@@ -137,6 +143,39 @@ fn is_only_a_number(line: &EdgeLine) -> bool {
     )
 }
 
+/// What stands well outside the text of a page that is full of prose.
+fn side_lines(page: &Page) -> Vec<EdgeLine> {
+    let prose = || page.phrases.iter().filter(|phrase| phrase.is_long());
+    let left = prose().map(|phrase| phrase.left).fold(f32::MAX, f32::min);
+    let right = prose().map(|phrase| phrase.right).fold(f32::MIN, f32::max);
+    let is_outside =
+        |phrase: &Phrase| phrase.right + phrase.size < left || phrase.left - phrase.size > right;
+    let outside = || {
+        page.phrases
+            .iter()
+            .enumerate()
+            .filter(|(_, phrase)| is_outside(phrase))
+    };
+    if outside().count() > MOST_LINES || prose().count() < 3 * MOST_LINES {
+        return Vec::new();
+    }
+    Vec::from_iter(outside().map(|(at, phrase)| {
+        let (words, numbers) = without_numbers(&phrase.text);
+        // Such heads are often large, and are no headings.
+        let size = prose()
+            .map(|phrase| phrase.size)
+            .fold(phrase.size, f32::min);
+        EdgeLine {
+            phrases: vec![at],
+            depth: phrase.y,
+            size,
+            is_set_off: true,
+            words,
+            numbers,
+        }
+    }))
+}
+
 /// The outermost lines of the head or the foot of a page, from the edge inwards.
 fn edge_lines(page: &Page, is_foot: bool) -> Vec<EdgeLine> {
     let depth = |phrase: &Phrase| match is_foot {
@@ -212,70 +251,4 @@ fn roman(word: &str) -> Option<i64> {
     let units = word.trim_start_matches('x');
     let number = (word.len() - units.len()) * 10 + UNITS.iter().position(|unit| *unit == units)?;
     (1..40).contains(&number).then_some(number as i64)
-}
-
-/// Removes a column of evenly rising numbers that stands beside prose, as in a manuscript or a
-/// pleading. The first column of a table stands beside cells, or lines that each start anew.
-fn remove_line_numbers(page: &mut Page) {
-    let number = |phrase: &Phrase| {
-        let digits = &phrase.text;
-        digits
-            .parse::<u32>()
-            .ok()
-            .filter(|_| digits.len() <= 5 && !digits.starts_with('+'))
-    };
-    let prose = Vec::from_iter(page.phrases.iter().filter(|phrase| phrase.is_long()));
-    let continuing = prose
-        .iter()
-        .filter(|phrase| may_continue(&phrase.text))
-        .count();
-    if prose.len() < 3 || continuing < 2 || continuing * 6 < prose.len() {
-        return;
-    }
-    let mut lefts = Vec::from_iter(prose.iter().map(|phrase| phrase.left));
-    let mut rights = Vec::from_iter(prose.iter().map(|phrase| phrase.right));
-    // A running head may start further out than the numbers.
-    let strays = prose.len() / 8;
-    let left = *lefts.select_nth_unstable_by(strays, f32::total_cmp).1;
-    let right = *rights
-        .select_nth_unstable_by(strays, |a, b| b.total_cmp(a))
-        .1;
-    let lines = prose.len();
-    for is_left in [true, false] {
-        let is_outside = |phrase: &Phrase| {
-            if is_left {
-                phrase.right < left
-            } else {
-                phrase.left > right
-            }
-        };
-        let column = page.phrases.iter().filter(|phrase| is_outside(phrase));
-        let mut column =
-            Vec::from_iter(column.filter_map(|phrase| Some((phrase.y, number(phrase)?))));
-        column.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let run_of = |step: u32| {
-            let runs = column.chunk_by(|a, b| b.1 == a.1 + step && (step == 1 || a.1 % step == 0));
-            let longest = runs.max_by_key(|run| run.len())?;
-            let covered = longest.len() * step as usize;
-            let is_enough = longest.len() >= if step == 1 { 5 } else { 3 };
-            (is_enough && covered * 3 >= lines && covered <= lines * 5).then_some(longest)
-        };
-        let Some(run) = [1, 5, 10].into_iter().find_map(run_of) else {
-            continue;
-        };
-        let rows = run[0].0 - 1.0..=run[run.len() - 1].0 + 1.0;
-        let beside = page
-            .phrases
-            .iter()
-            .filter(|phrase| rows.contains(&phrase.y) && !is_outside(phrase));
-        let beside = Vec::from_iter(beside);
-        let continuing = beside
-            .iter()
-            .filter(|phrase| phrase.is_long() && may_continue(&phrase.text));
-        if continuing.count() * 6 >= beside.len().max(1) {
-            page.phrases.retain(|phrase| {
-                !(is_outside(phrase) && rows.contains(&phrase.y) && number(phrase).is_some())
-            });
-        }
-    }
 }

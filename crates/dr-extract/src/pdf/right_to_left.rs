@@ -26,11 +26,7 @@ pub(super) fn reorder(glyphs: &mut Vec<Glyph>, page_runs_left: bool) -> bool {
         return page_runs_left && !glyphs.iter().any(|glyph| glyph.first.is_alphabetic());
     }
     let line_runs_left = page_runs_left || prevails(&*glyphs);
-    // Unicode's algorithm undoes itself, but for the digits beside a Latin word, and brackets.
-    // Its rules for those look back in reading order, so a line that runs left is reversed first.
-    if line_runs_left {
-        glyphs.reverse();
-    }
+    // Unicode's algorithm undoes itself, once brackets are kept from pairing the wrong way round.
     let stand_in = |glyph: &Glyph| match glyph.first {
         c if runs_left(c) => 'א',
         c if BRACKETS.iter().any(|pair| c == pair.0 || c == pair.1) => '!',
@@ -45,10 +41,8 @@ pub(super) fn reorder(glyphs: &mut Vec<Glyph>, page_runs_left: bool) -> bool {
         Level::ltr()
     };
     let levels = ParagraphBidiInfo::new(&text, Some(base)).reordered_levels_per_char(0..text.len());
-    let mut order = ParagraphBidiInfo::reorder_visual(&levels);
-    if line_runs_left {
-        order.reverse();
-    }
+    let order = ParagraphBidiInfo::reorder_visual(&levels);
+
     *glyphs = Vec::from_iter(
         order
             .into_iter()

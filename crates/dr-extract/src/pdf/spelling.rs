@@ -164,10 +164,7 @@ fn with_spaces(glyphs: Vec<Glyph>) -> Vec<Glyph> {
             let size = last.size.max(glyph.size);
             let is_apart = glyph.follows_space || last.is_filled_in != glyph.is_filled_in;
             if is_apart || glyph.x - right > word_gap * size {
-                spaced.push(Glyph {
-                    first: ' ',
-                    ..Glyph::default()
-                });
+                spaced.push(Glyph::space());
             }
         }
         right = right.max(glyph.right());

@@ -15,31 +15,38 @@ const STREAM_LIMIT: u64 = 16 << 20;
 const BEST_RATIO: u64 = 1032;
 const DEEPEST_FORM: usize = 50;
 
-#[derive(Debug, Default)]
-pub(super) struct StreamGuard {
+/// A form, and the resources that its commands name.
+pub(super) type Form<'a> = (Stream<'a>, Resources<'a>);
+
+#[derive(Default)]
+pub(super) struct StreamGuard<'a> {
+    boxless: Vec<Form<'a>>,
     /// The verdict on each form. One that is being looked at counts as damaged, which ends a loop.
     forms: HashMap<ObjectIdentifier, Result<(), PdfError>>,
 }
 
-impl StreamGuard {
-    pub(super) fn check(&mut self, page: &Page<'_>) -> Result<(), PdfError> {
-        let parts = page.raw().get::<Array<'_>>(b"Contents");
+impl<'a> StreamGuard<'a> {
+    /// Returns the forms that lack a bounding box, which the library would pass over in silence.
+    pub(super) fn check(&mut self, page: &Page<'a>) -> Result<Vec<Form<'a>>, PdfError> {
+        self.boxless.clear();
+        let parts = page.raw().get::<Array<'a>>(b"Contents");
         let parts = parts
             .iter()
-            .flat_map(|parts| parts.filter_iter::<Stream<'_>>());
-        let streams = Vec::from_iter(parts.chain(page.raw().get::<Stream<'_>>(b"Contents")));
+            .flat_map(|parts| parts.filter_iter::<Stream<'a>>());
+        let streams = Vec::from_iter(parts.chain(page.raw().get::<Stream<'a>>(b"Contents")));
         check_size(&streams)?;
         match page.page_stream() {
             Some(commands) => self.check_forms(commands, page.resources(), 0),
             None if streams.is_empty() => Ok(()),
             None => Err(PdfError::Damaged),
-        }
+        }?;
+        Ok(std::mem::take(&mut self.boxless))
     }
 
     fn check_forms(
         &mut self,
         commands: &[u8],
-        resources: &Resources<'_>,
+        resources: &Resources<'a>,
         depth: usize,
     ) -> Result<(), PdfError> {
         for at in memchr::memmem::find_iter(commands, b"Do") {
@@ -51,7 +58,7 @@ impl StreamGuard {
             };
             if form
                 .dict()
-                .get::<Name<'_>>(b"Subtype")
+                .get::<Name<'a>>(b"Subtype")
                 .is_some_and(|kind| &*kind == b"Form")
             {
                 if !self.forms.contains_key(&form.obj_id()) {
@@ -67,8 +74,8 @@ impl StreamGuard {
 
     fn check_form(
         &mut self,
-        form: &Stream<'_>,
-        outer: &Resources<'_>,
+        form: &Stream<'a>,
+        outer: &Resources<'a>,
         depth: usize,
     ) -> Result<(), PdfError> {
         if depth > DEEPEST_FORM {
@@ -77,9 +84,12 @@ impl StreamGuard {
         check_size(std::slice::from_ref(form))?;
         let own = form
             .dict()
-            .get::<Dict<'_>>(b"Resources")
+            .get::<Dict<'a>>(b"Resources")
             .map(Resources::new);
         let resources = own.as_ref().unwrap_or(outer);
+        if !form.dict().contains_key(b"BBox") {
+            self.boxless.push((form.clone(), resources.clone()));
+        }
         if resources.x_objects.is_empty() {
             return Ok(());
         }
@@ -91,8 +101,8 @@ impl StreamGuard {
     }
 }
 
-fn check_size(streams: &[Stream<'_>]) -> Result<(), PdfError> {
-    let rounds = |stream: &Stream<'_>| {
+fn check_size<'a>(streams: &[Stream<'a>]) -> Result<(), PdfError> {
+    let rounds = |stream: &Stream<'a>| {
         let filters = stream.filters();
         filters
             .iter()
@@ -100,7 +110,7 @@ fn check_size(streams: &[Stream<'_>]) -> Result<(), PdfError> {
             .count()
             .min(8)
     };
-    let at_worst = |stream: &Stream<'_>| {
+    let at_worst = |stream: &Stream<'a>| {
         let ratio = BEST_RATIO.saturating_pow(rounds(stream) as u32);
         (stream.raw_data().len() as u64).saturating_mul(ratio)
     };

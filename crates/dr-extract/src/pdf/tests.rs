@@ -1,1 +1,389 @@
+use dr_text::{Locator, find_quote};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
+use super::glyph::Glyph;
+use super::sample::{Sample, line, lines, stream};
+use super::*;
+
+fn text_of(pages: &[String]) -> String {
+    Sample::new(pages).read().unwrap().text
+}
+
+#[track_caller]
+fn assert_says(text: &str, quote: &str) {
+    assert!(
+        find_quote(text, quote).is_some(),
+        "{quote:?} is not in:\n{text}"
+    );
+}
+
+const LEFT: [&str; 3] = [
+    "The ferry leaves the pier at noon and",
+    "reaches the island before the tide has",
+    "turned, unless the wind is from the",
+];
+const RIGHT: [&str; 3] = [
+    "north, in which case it waits for the",
+    "evening and goes round by the long",
+    "channel behind the old lighthouse.",
+];
+
+#[test]
+fn columns_are_read_one_after_the_other_however_they_are_drawn() {
+    let column =
+        |x, top, texts: [&str; 3]| [0, 1, 2].map(|at| line(x, top - 14 * at, texts[at as usize]));
+    for offset in [0, 7] {
+        let ([a, b, c], [d, e, f]) = (column(60, 600, LEFT), column(280, 600 - offset, RIGHT));
+        for order in [
+            [&a, &b, &c, &d, &e, &f],
+            [&d, &e, &f, &a, &b, &c],
+            [&a, &d, &b, &e, &c, &f],
+        ] {
+            assert_eq!(
+                text_of(&[order.map(String::as_str).concat()]),
+                [LEFT, RIGHT].concat().join("\n")
+            );
+        }
+    }
+    let [a, b, c] = column(60, 600, LEFT);
+    assert_eq!(text_of(&[c + &b + &a]), LEFT.join("\n"));
+}
+
+#[test]
+fn a_table_is_read_row_by_row_however_it_is_drawn() {
+    let rows = [
+        ["Plan", "Town", "Seats", "Price"],
+        ["Team", "Leeds", "12", "345"],
+        ["Large firm", "York", "250", "900"],
+    ];
+    let cell = |row: usize, column: usize| {
+        line(
+            60 + 90 * column as i32,
+            600 - 14 * row as i32,
+            rows[row][column],
+        )
+    };
+    let by_row = String::from_iter((0..12).map(|at| cell(at / 4, at % 4)));
+    let by_column = String::from_iter((0..12).map(|at| cell(at % 3, at / 3)));
+    for page in [by_row, by_column] {
+        assert_eq!(text_of(&[page]), rows.map(|row| row.join("  ")).join("\n"));
+    }
+}
+
+#[test]
+fn a_sentence_is_carried_over_footnotes_heads_and_page_numbers() {
+    let page = |number: u32, body: &[&str], foot: &str| {
+        line(72, 760, "Harbour Board Annual Report")
+            + &lines(14, body)
+            + foot
+            + &line(300, 40, &number.to_string())
+    };
+    let mark = "BT /F 11 Tf 60 714 Td (The year was calm.) Tj /F 7 Tf 4 Ts (1) Tj 0 Ts ET ";
+    let note = "BT /F 6 Tf 60 90 Td 3 Ts (1) Tj /F 8 Tf 0 Ts (But for one storm in March.) Tj ET ";
+    let pages = [
+        page(7, &["The new pier will carry"], &[mark, note].concat()),
+        page(
+            8,
+            &["forty lorries an hour.", "The number of berths is now"],
+            "",
+        ),
+        page(9, &["nine, and will stay so."], ""),
+    ];
+    let Document {
+        text, map, notes, ..
+    } = Sample::new(&pages).read().unwrap();
+    insta::assert_snapshot!(text, @r"
+    Harbour Board Annual Report
+
+    The year was calm.¹
+    The new pier will carry
+    forty lorries an hour.
+    The number of berths is now
+    nine, and will stay so.
+
+    ¹ But for one storm in March.
+    ");
+    let page_of = |words| map.locate(text.find(words).unwrap());
+    assert_eq!(
+        ["pier", "forty", "nine", "storm"].map(page_of),
+        [1, 2, 3, 1].map(|page| Some(Locator::Page(page)))
+    );
+    assert_eq!(
+        &text[notes[0].body.clone()],
+        "¹ But for one storm in March."
+    );
+}
+
+#[test]
+fn a_head_in_the_side_margin_is_written_once() {
+    let page = |number: u32| {
+        lines(14, &[LEFT, RIGHT, LEFT, RIGHT].concat())
+            + &line(400, 700, "Ferries")
+            + &line(400, 620, &number.to_string())
+    };
+    let text = text_of(&[162, 163, 164].map(page));
+    assert_eq!(
+        (text.matches("Ferries").count(), text.contains("16")),
+        (1, false)
+    );
+}
+
+#[test]
+fn a_total_at_the_foot_of_each_page_is_not_lost() {
+    let page = |total| lines(14, &["Goods as ordered."]) + &line(60, 60, total);
+    let text = text_of(&["Total 120", "Total 975", "Total 44"].map(page));
+    for total in ["Total 120", "Total 975", "Total 44"] {
+        assert_says(&text, total);
+    }
+}
+
+#[test]
+fn line_numbers_are_left_out_and_row_numbers_are_not() {
+    let numbered = |texts: &[&str]| {
+        String::from_iter((0..).zip(texts).map(|(at, text)| {
+            line(30, 600 - 24 * at, &(at + 1).to_string()) + &line(60, 600 - 24 * at, text)
+        }))
+    };
+    let prose = [LEFT, RIGHT].concat();
+    assert_eq!(text_of(&[numbered(&prose)]), prose.join("\n"));
+    assert_says(
+        &text_of(&[numbered(&["The best film of the whole year"; 6])]),
+        "4 The best film",
+    );
+}
+
+#[test]
+fn a_raised_digit_never_joins_a_number() {
+    let raised = |before, mark| {
+        text_of(&[format!(
+            "BT /F 11 Tf 60 700 Td ({before}) Tj /F 7 Tf 4 Ts ({mark}) Tj /F 11 Tf 0 Ts ( each) Tj ET"
+        )])
+    };
+    assert_eq!(raised("It has 250", "4"), "It has 250⁴ each");
+    assert_eq!(raised("It has 10", "-12"), "It has 10⁻¹² each");
+    assert_eq!(raised("On the 1", "st"), "On the 1st each");
+}
+
+#[test]
+fn a_broken_word_can_be_quoted_whole_at_any_line_spacing() {
+    for step in [14, 24] {
+        let text = text_of(&[lines(
+            step,
+            &[
+                "The land-",
+                "lord pays for long-",
+                "term protec-",
+                "tion of the roof.",
+            ],
+        )]);
+        assert_says(
+            &text,
+            "The landlord pays for long-term protection of the roof.",
+        );
+    }
+}
+
+#[test]
+fn every_way_of_showing_text_is_read() {
+    let shown = |commands: &str| text_of(&[format!("BT /F 11 Tf 14 TL 60 700 Td {commands} ET")]);
+    assert_eq!(shown("(one) Tj (two) ' 0 0 (three) \""), "one\ntwo\nthree");
+    assert_eq!(shown("[(W) 80 (ide) -250 (gap)] TJ"), "Wide gap");
+    assert_eq!(shown("2.5 Tc (SPACED OUT) Tj"), "SPACED OUT");
+    assert_eq!(shown("(bold type) Tj 0.3 0 Td (bold type) Tj"), "bold type");
+    assert_eq!(
+        shown("0 1 -1 0 90 90 Tm (turned) Tj (page) '"),
+        "turned\npage"
+    );
+    assert_eq!(shown("[(caf) -100 (\\264) 433 (e noir)] TJ"), "café noir");
+    assert_eq!(
+        shown("(o) Tj /Span <</ActualText (ffi)>> BDC (x) Tj EMC (ce) Tj"),
+        "office"
+    );
+}
+
+/// A page that shows `drawn` from left to right, one glyph at a time.
+fn glyph_by_glyph(drawn: &str, widths: &str) -> String {
+    let shown = String::from_iter(
+        drawn
+            .chars()
+            .map(|c| format!("<{:04X}> Tj 6 0 Td ", u32::from(c))),
+    );
+    let map = String::from_iter(
+        drawn
+            .chars()
+            .map(|c| format!("<{0:04X}> <{0:04X}>\n", u32::from(c))),
+    );
+    let map = format!(
+        "begincmap 1 begincodespacerange <0000> <FFFF> endcodespacerange {} beginbfchar\n{map}endbfchar endcmap",
+        drawn.chars().count()
+    );
+    let mut sample = Sample::new(&[format!("BT /F 10 Tf 60 700 Td {shown} ET")]);
+    sample.font = "/Subtype /Type0 /BaseFont /Own /Encoding /Identity-H /DescendantFonts [4 0 R] /ToUnicode 5 0 R";
+    let system = "/CIDSystemInfo << /Registry (Adobe) /Ordering (Identity) /Supplement 0 >>";
+    let descriptor = "/FontDescriptor << /FontName /Own /Flags 4 >>";
+    sample.objects = vec![
+        format!(
+            "<< /Type /Font /Subtype /CIDFontType2 /BaseFont /Own {system} {descriptor} {widths} >>"
+        ),
+        stream("", &map),
+    ];
+    sample.read().unwrap().text
+}
+
+#[test]
+fn widths_come_from_the_file() {
+    assert_eq!(
+        glyph_by_glyph("will it fit", "/DW 0 /W [32 122 600]"),
+        "will it fit"
+    );
+}
+
+#[test]
+fn right_to_left_text_is_in_reading_order() {
+    let backwards = |text: &str| String::from_iter(text.chars().rev());
+    for (before, middle, after) in [
+        ("הגשר נפתח ", "1932", " באביב"),
+        ("لغة ", "Python 3", " سهلة جدا هنا"),
+        ("עלה ", "12.5%", " השנה"),
+    ] {
+        let drawn = backwards(after) + middle + &backwards(before);
+        assert_eq!(
+            glyph_by_glyph(&drawn, "/DW 600"),
+            [before, middle, after].concat()
+        );
+    }
+}
+
+#[test]
+fn what_is_filled_in_follows_its_label() {
+    let mut form = Sample::new(&[lines(30, &["Rent:", "Tenant:", "Code:", "See the terms."])]);
+    let field = |y: i32, entries: &str| {
+        format!(
+            "<< /Subtype /Widget /FT /Tx /Rect [120 {} 290 {}] {entries} >>",
+            y - 4,
+            y + 12
+        )
+    };
+    let look = "/Subtype /Form /BBox [0 0 170 16] /Resources << /Font << /F 3 0 R >> >>";
+    form.objects = vec![
+        field(700, "/V (1450) /AP << /N 8 0 R >>"),
+        field(670, "/V <FEFF005A006F00EB>"),
+        field(640, "/V (hunter) /Ff 8192"),
+        "<< /Subtype /Link /Rect [100 606 140 622] /A << /URI (https://example.org/terms) >> >>"
+            .into(),
+        stream(look, "BT /F 11 Tf 2 4 Td (1,450 euros) Tj ET"),
+    ];
+    form.page = "/Annots [4 0 R 5 0 R 6 0 R 7 0 R]";
+    let Document { text, links, .. } = form.read().unwrap();
+    assert_eq!(
+        text,
+        "Rent:  1,450 euros\nTenant:  Zoë\nCode:\nSee the terms."
+    );
+    assert_eq!(
+        (&text[links[0].words.clone()], &*links[0].target),
+        ("terms.", "https://example.org/terms")
+    );
+}
+
+#[test]
+fn a_scanned_page_is_unread_and_a_blank_one_is_not() {
+    let document = Sample::new(&[line(60, 700, "Cover"), sample::SCAN.into(), String::new()])
+        .read()
+        .unwrap();
+    assert_eq!(document.text, "Cover\n\n[Page 2 could not be read.]");
+    assert_eq!(document.map.unread_pages, [2]);
+    assert_eq!(
+        Sample::new(&[sample::SCAN.into()]).read(),
+        Err(PdfError::NoText)
+    );
+}
+
+#[test]
+fn a_cut_off_or_encrypted_file_is_named_as_such() {
+    let mut sample = Sample::new(&[line(60, 700, "one"), line(60, 700, "two")]);
+    let whole = sample.bytes();
+    for length in [20, whole.len() / 2, whole.len() - 30] {
+        assert_eq!(crate::pdf_to_text(&whole[..length]), Err(PdfError::CutOff));
+    }
+    let key = "ab".repeat(32);
+    sample.objects = vec![format!(
+        "<< /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"
+    )];
+    sample.trailer = "/Encrypt 4 0 R /ID [<00> <00>]";
+    assert_eq!(sample.read(), Err(PdfError::NeedsPassword));
+    assert_eq!(
+        crate::pdf_to_text(b"<html>Not found"),
+        Err(PdfError::Damaged)
+    );
+}
+
+fn laid_out(pages: Vec<Vec<Glyph>>) -> Document {
+    compose(Vec::from_iter(pages.into_iter().map(|glyphs| Page {
+        links: vec!["a".into(), "b".into()],
+        ..spans::page_of(glyphs, (100.0, 100.0))
+    })))
+}
+
+/// Glyphs that mostly follow each other, and sometimes jump.
+fn glyphs(characters: &'static str) -> impl Strategy<Value = Vec<Glyph>> {
+    let jump = prop::option::weighted(0.2, (0..20_u8, 0..20_u8));
+    let size = prop::sample::select(vec![5.0, 5.0, 5.0, 3.0, 0.01, 40.0_f32]);
+    let glyph = (
+        characters,
+        jump,
+        size,
+        -1..2_i8,
+        prop::option::of(0..3_u16),
+        0..24_u8,
+    );
+    prop::collection::vec(glyph, 0..80).prop_map(|parts| {
+        let (mut x, mut y) = (0.0, 0.0);
+        Vec::from_iter(
+            parts
+                .into_iter()
+                .map(|(text, jump, size, rise, link, oddity)| {
+                    (x, y) = jump.map_or((x + 2.5, y), |(x, y)| {
+                        (5.0 * f32::from(x), 5.0 * f32::from(y))
+                    });
+                    let mut glyph = Glyph {
+                        x,
+                        y: y + f32::from(rise),
+                        width: if oddity == 0 { 0.0 } else { size / 2.0 },
+                        size,
+                        turn: if oddity == 1 { 9 } else { 0 },
+                        link,
+                        is_filled_in: oddity == 2,
+                        ..Glyph::default()
+                    };
+                    glyph.set_text(&text);
+                    glyph
+                }),
+        )
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_glyphs_give_ranges_within_the_text(
+        pages in prop::collection::vec(glyphs("[-a-cX1-3 ._´\u{301}¹()אב語ﬁ\u{AD}\u{0}\u{200B}\u{2029}]{1,2}"), 1..4),
+    ) {
+        let Document { text, links, notes, .. } = laid_out(pages);
+        let notes = notes.into_iter().flat_map(|note| [note.mark, note.body]);
+        for range in notes.chain(links.into_iter().map(|link| link.words)) {
+            prop_assert!(text.get(range).is_some());
+        }
+        prop_assert!(!text.contains('\0'));
+    }
+
+    #[test]
+    fn layout_neither_loses_nor_repeats_a_letter(mut page in glyphs("a")) {
+        let letters = String::from_iter(('一'..).take(page.len()));
+        page.iter_mut().zip(letters.chars()).for_each(|(glyph, letter)| glyph.first = letter);
+        let mut written = Vec::from_iter(laid_out(vec![page]).text.chars().filter(|c| !c.is_whitespace()));
+        written.sort_unstable();
+        prop_assert_eq!(String::from_iter(written), letters);
+    }
+}

@@ -38,7 +38,7 @@ impl CachedPage {
         (!text.trim().is_empty()).then(|| Self {
             text: text.into(),
             map: SourceMap::default(),
-            fetched_at: time.map(SystemTime::from),
+            fetched_at: time.and_then(|time| time.try_into().ok()),
             is_ours,
         })
     }

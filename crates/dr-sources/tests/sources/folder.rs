@@ -48,7 +48,7 @@ async fn any_text_file_is_searched_whatever_its_character_set() {
         "sources/rents.csv",
         b"flat,deposit\nThe tenant\x92s garret,\xa3950",
     );
-    project.write("sources/staff.json", r#"{"role": "janitor"}"#);
+    project.write("sources/staff.json", r#"{"role": "janitor¹²"}"#);
     let sources = project.offline();
     assert_eq!(
         sources.read("file:sources/rents.csv").await,
