@@ -54,7 +54,11 @@ pub(super) fn mend<'a>(
         }
     }
     dedup(listed);
-    if !listed.is_empty() && !listed.iter().any(|name| known.contains(&name.as_str())) {
+    // A schema that names only the fields of every entry leaves the others open.
+    let is_open = known
+        .iter()
+        .all(|name| ["name", "sources", "status", "last_updated"].contains(name));
+    if !is_open && !listed.is_empty() && !listed.iter().any(|name| known.contains(&name.as_str())) {
         let message = "no schema has any of the `provenance_fields`, so no claim may be checked";
         warnings.push(Warning::new(line, message));
     }
