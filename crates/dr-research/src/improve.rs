@@ -163,7 +163,7 @@ impl Improvement<'_> {
                     self.keep(&baseline, &mut cycle, &instructions, trials)?
                 }
                 Err(Setback::Reverted(why)) => {
-                    cycle.reason = dr_text::redact_secrets(&why).into_owned();
+                    cycle.reason = self.0.redact(&why);
                     Vec::new()
                 }
                 Err(Setback::Halted(halt)) => return Ok(Some(halt.into())),

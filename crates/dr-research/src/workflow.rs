@@ -116,6 +116,8 @@ async fn improve_if_due(session: &mut Session) -> Result<Option<Ending>, RunErro
         .text(layout::IMPROVEMENT_DUE)
         .map_err(RunError::Stalled)?;
     let due = due.and_then(|text| text.trim().parse::<PhaseId>().ok());
+    // Its tasks may have been opened again since, and then it is due when they end.
+    let due = due.filter(|phase| session.project.counts(phase).open == 0);
     let Some(phase) = due.filter(|_| session.options.mode.auto_improves()) else {
         return Ok(None);
     };

@@ -1,7 +1,6 @@
 //! The only writer of a project's files during a run.
 
 mod backup;
-mod contents;
 mod copies;
 mod edit;
 mod guard;
@@ -19,7 +18,7 @@ use dr_store::{DATA_LIMIT, Disk, Edit as _, Holder, Journal, Lock, Root, StoreEr
 use self::copies::{Originals, keep_copy};
 pub(crate) use self::edit::{Edit, text_digest};
 use self::guard::{Guard, Moment, Policy};
-use self::reconcile::Reconciler;
+use self::reconcile::reconcile;
 use crate::{Project, RunError, layout};
 
 /// A flush rewrites whole files, so flushing after every quick task would take quadratic time.
@@ -242,7 +241,7 @@ fn recover(
     let project = Project::load(root.path()).map_err(RunError::Stalled)?;
     Journal::recover_with(root, path, disk.clone(), |recorded| {
         let mut edits;
-        (edits, notices) = Reconciler::new(&project, &**disk, originals).run(recorded)?;
+        (edits, notices) = reconcile(&project, &**disk, originals, recorded)?;
         edits.extend(notices.iter().cloned().map(|message| Edit::Log {
             line: Entry::new(clock.now(), Record::Warning { message }).to_string(),
         }));

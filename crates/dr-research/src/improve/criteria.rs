@@ -80,7 +80,7 @@ impl<'a> Examined<'a> {
                 Ok(accepted) => (Vec::new(), accepted.warnings),
                 Err(rejected) => (rejected.failures, Vec::new()),
             };
-        let claims = dr_scoring::claims(entry, rules.provenance_fields());
+        let claims = dr_scoring::all_claims(entry, rules.provenance_fields());
         Self {
             entry,
             rules,

@@ -192,3 +192,28 @@ async fn a_task_that_is_rewritten_while_it_runs_is_not_ticked() {
         .unwrap();
     assert_eq!(project.boxes(), ".");
 }
+
+#[tokio::test]
+async fn a_memo_that_is_lost_from_under_its_tick_is_put_back() {
+    for at in (0..60).step_by(3) {
+        let project = Fixture::new(
+            "- [ ] P1.01 | Write up. Output: notes.md\n- [ ] P1.02 | depends_on: P1.01 | Search\n",
+        );
+        let memo = format!("The marsh is the best site ({MARSH}, https://example.org/marsh).");
+        let runtime = agent(move |call| is_task(call, "P1.01").then(|| deliver(call, &memo)));
+        let runner = project
+            .runner(&runtime)
+            .with_disk(Arc::new(FaultyDisk::new(Fault::Crash, at)));
+        let _ = runner.run(&project.project(), &RunOptions::default()).await;
+        if project.path(".research/state/journal").exists() {
+            let _ = fs::remove_file(project.path("notes.md"));
+        }
+        project.run(&runtime).await;
+        assert_eq!(project.boxes(), "xx", "{at}");
+        assert_eq!(
+            project.read("notes.md").matches("the best site").count(),
+            1,
+            "{at}"
+        );
+    }
+}

@@ -21,7 +21,7 @@ pub(super) struct Contents(Vec<Entry>);
 
 impl Contents {
     /// `None` if `bytes` are not a JSON array.
-    pub(super) fn of(bytes: Vec<u8>) -> Option<Self> {
+    pub(super) fn of(bytes: &[u8]) -> Option<Self> {
         let mut entries = Vec::new();
         each_entry(bytes, |value| {
             let mut hasher = DefaultHasher::new();
@@ -36,7 +36,7 @@ impl Contents {
     }
 
     /// The entries in `bytes` that one of `tasks` added.
-    pub(super) fn entries_of(bytes: Vec<u8>, tasks: &BTreeSet<TaskId>) -> Vec<Value> {
+    pub(super) fn entries_of(bytes: &[u8], tasks: &BTreeSet<TaskId>) -> Vec<Value> {
         let mut entries = Vec::new();
         each_entry(bytes, |value| {
             let is_wanted = task_of(&value).is_some_and(|task| tasks.contains(&task));
@@ -63,8 +63,8 @@ impl Contents {
     }
 }
 
-fn each_entry(bytes: Vec<u8>, mut visit: impl FnMut(Value)) -> Option<()> {
-    let text = Text::decode(bytes).ok()?;
+fn each_entry(bytes: &[u8], mut visit: impl FnMut(Value)) -> Option<()> {
+    let text = Text::decode(bytes.to_vec()).ok()?;
     for span in json_array::spans(&text).ok()? {
         visit(dr_text::parse_json(&text[span]).ok()?);
     }
