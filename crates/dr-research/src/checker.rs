@@ -2,15 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 
-use dr_agent::Sources;
+use dr_agent::{Clock, Sources};
 use dr_evidence::Texts;
 use dr_scoring::{CheckedClaim, all_claims};
+use dr_store::OsDisk;
 use serde_json::Value;
 
 use crate::memo::{self, MemoCitation};
 use crate::pins::Pins;
-use crate::{DataFile, Project, ProjectError, quotes};
+use crate::writer::ProjectWriter;
+use crate::{DataFile, Project, ProjectError, RunError, quotes};
 
 /// Past this many bytes of sources, those in memory are let go, and read again when they are cited.
 const MOST_HELD_BYTES: usize = 64 << 20;
@@ -133,6 +136,36 @@ impl<'a> ClaimChecker<'a> {
             .into_iter()
             .map(|claims| claims.into_iter().map(&mut check).collect())
             .collect())
+    }
+}
+
+impl Project {
+    /// Ties each verdict that names no version of its source to the version in `sources`, as every
+    /// run does. Call it before pages are fetched afresh, so that a change to one is noticed.
+    ///
+    /// # Errors
+    ///
+    /// If a run holds the project, or a file cannot be read or written.
+    pub async fn pin_verdicts(
+        &self,
+        sources: &dyn Sources,
+        clock: Arc<dyn Clock>,
+    ) -> Result<(), RunError> {
+        let mut writer = ProjectWriter::open(self.root(), Arc::new(OsDisk), clock)?;
+        let pinning = async {
+            let mut checker = ClaimChecker::new(self, sources)?;
+            checker.pins.collect();
+            for file in self.data_files() {
+                checker.check_file(&self.data(&file)?, |_, _| {}).await?;
+            }
+            Ok(checker.pins.into_edit())
+        };
+        let pins: Result<_, ProjectError> = pinning.await;
+        if let Ok(Some(edit)) = &pins {
+            writer.record(vec![edit.clone()])?;
+        }
+        writer.close()?;
+        pins.map(drop).map_err(RunError::Stalled)
     }
 }
 

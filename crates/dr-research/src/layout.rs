@@ -29,6 +29,8 @@ pub const EVAL_HISTORY: &str = ".research/eval-history";
 pub const SPEND: &str = ".research/spend.jsonl";
 /// The claim and source that a run first saw with each verdict that names none.
 pub const VERDICT_PINS: &str = ".research/verdict-pins.jsonl";
+/// Each version of a source that a refresh has dealt with.
+pub const REFRESHES: &str = ".research/refreshes.jsonl";
 /// Output that failed its checks.
 pub const FAILED: &str = ".research/failed";
 /// Data files as they were before a revision.
@@ -100,6 +102,7 @@ pub(crate) fn is_reserved(file: &str) -> bool {
         EVALS,
         ADVERSARY_SCHEMA,
         VERDICT_PINS,
+        REFRESHES,
     ];
     let folders = [
         EVAL_HISTORY,

@@ -5,6 +5,9 @@
 //! The team only proposes: the runner checks every answer, looks for every quote in its source,
 //! and is the only writer of the project's files. It can be killed at any moment and run again.
 //!
+//! Afterwards, a [`ClaimChecker`] says which verdicts still stand, [`Runner::refresh`] catches up with
+//! sources that have changed, and [`Project::correct`] records a person's correction.
+//!
 //! [`Agents`] fills every role from any [`AgentRuntime`](dr_agent::AgentRuntime). Futures need a
 //! tokio runtime with its timer enabled.
 //!
@@ -44,6 +47,7 @@
 
 mod agents;
 mod checker;
+mod correct;
 mod documents;
 mod draft;
 mod error;
@@ -58,6 +62,7 @@ mod pins;
 mod plan;
 mod project;
 mod quotes;
+mod refresh;
 mod roles;
 mod run;
 mod runner;
@@ -68,6 +73,7 @@ mod writer;
 
 pub use agents::Agents;
 pub use checker::ClaimChecker;
+pub use correct::{CorrectError, Corrected, ValueCorrection};
 pub use draft::*;
 pub use error::{ProjectError, RunError};
 pub use event::{Event, Lowest};
@@ -80,6 +86,7 @@ pub use plan::{PhasePlan, Plan, PlanRow};
 pub use project::data::DataFile;
 pub use project::guidance::Guidance;
 pub use project::{Project, Task, TaskCounts};
+pub use refresh::{NewTask, RefreshPlan, Refreshed, ValueChange};
 pub use roles::{
     Adversary, Advice, AdvisedEdge, AdvisedKind, Brief, Challenge, ClaimVerdict, Correction,
     OutputFormat, PlannedTask, Planner, Refuted, Researcher, StaleValue, Team,

@@ -22,6 +22,7 @@ mod session;
 mod standings;
 mod tasks;
 
+pub(crate) use self::data_index::RefreshScope;
 pub(crate) use self::indexing::index_data;
 pub(crate) use self::lifecycle::{begin, finish};
 pub(crate) use self::phase::{review_pending, run_phase};

@@ -62,10 +62,14 @@ impl Runner {
         TimeZone::UTC.to_datetime(self.clock.now()).date()
     }
 
-    /// The time as entries store it. It is always of one length, so it sorts as text.
     pub(crate) fn now(&self) -> String {
-        format!("{:.3}", self.clock.now())
+        entry_time(&*self.clock)
     }
+}
+
+/// The time as entries store it. It is always of one length, so it sorts as text.
+pub(crate) fn entry_time(clock: &dyn Clock) -> String {
+    format!("{:.3}", clock.now())
 }
 
 impl fmt::Debug for Runner {

@@ -10,17 +10,6 @@ use crate::envelope::{
 use crate::text::{filled, plain};
 use crate::{Marker, entry_name};
 
-/// The fields that are about an entry, and not about its entity.
-const BOOKKEEPING: [&str; 7] = [
-    "name",
-    "task_id",
-    "provenance",
-    "sources",
-    "status",
-    "last_updated",
-    BASED_ON,
-];
-
 /// A value that another has replaced.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -101,6 +90,20 @@ pub fn superseded(entry: &Value, field: &str) -> Vec<Superseded> {
         .collect()
 }
 
+/// Whether a field is about the entry, and says nothing of its entity. It has no history.
+pub fn is_bookkeeping(field: &str) -> bool {
+    [
+        "name",
+        "task_id",
+        "provenance",
+        "sources",
+        "status",
+        "last_updated",
+        BASED_ON,
+    ]
+    .contains(&field)
+}
+
 /// Whether a person has corrected any field of `entry`.
 pub fn is_corrected(entry: &Value) -> bool {
     noted_fields(entry).any(|field| correction(entry, field).is_some())
@@ -118,7 +121,7 @@ pub fn carry_over(new: &mut Value, old: &Value, now: Option<&str>) {
     for field in own.chain(dotted) {
         if correction(old, field).is_some() {
             keep_field(new, old, field);
-        } else if !BOOKKEEPING.contains(&field) && correction(new, field).is_none() {
+        } else if !is_bookkeeping(field) && correction(new, field).is_none() {
             let mut all = history(old, field, field_value(new, field), now);
             let more: Vec<_> = superseded(new, field)
                 .into_iter()

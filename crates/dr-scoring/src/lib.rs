@@ -94,8 +94,8 @@ pub use crate::{
     failure::{CheckError, EntryRef, Failure, Warning},
     grounding::Grounding,
     history::{
-        FieldCorrection, Superseded, carry_over, correction, is_corrected, keep_unchanged,
-        superseded,
+        FieldCorrection, Superseded, carry_over, correction, is_bookkeeping, is_corrected,
+        keep_unchanged, superseded,
     },
     identity::Identity,
     judge::Verdicts,
@@ -109,6 +109,6 @@ pub use crate::{
     schema::SchemaError,
     score::{DEFAULT_CONFIDENCE, DEFAULT_DELTA, Verdict},
     sidecar::{Sidecar, SidecarIndex},
-    stamp::{mark_revised, stamp, stamp_sources},
+    stamp::{looked_in, mark_revised, stamp, stamp_gaps, stamp_sources},
     trust::Trust,
 };

@@ -1,13 +1,17 @@
 //! Overwriting the parts of an entry that are not a model's to write.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use crate::citation::sources;
 use crate::envelope::{
-    BASED_ON, CORRECTION, LOOKED_UP, REVISED, SUPERSEDED, confidence, envelopes, is_envelope,
-    notes_mut, other_sources,
+    BASED_ON, CORRECTION, LOOKED_UP, REVISED, SUPERSEDED, confidence, envelopes, field_value,
+    is_envelope, notes, notes_mut, other_sources,
 };
 use crate::text::filled;
-use crate::{Claim, Grounding};
+use crate::{Claim, Grounding, Marker};
+
+/// For a value that was not found, the version of each source that did not state it.
+const LOOKED_IN: &str = "looked_in";
 
 /// Sets an accepted entry's `task_id`, and resets what a model may not decide in each envelope:
 /// `grounding`, `adversary_verdict` (pending), `adversary_evidence` and `verified_at` (null), and
@@ -50,7 +54,9 @@ pub fn stamp(entry: &mut Value, task_id: &str, mut ground: impl FnMut(&str, &str
         let Some(item) = item.as_object_mut() else {
             continue;
         };
-        item.retain(|key, _| ![CORRECTION, SUPERSEDED, LOOKED_UP].contains(&key.as_str()));
+        item.retain(|key, _| {
+            ![CORRECTION, SUPERSEDED, LOOKED_UP, LOOKED_IN].contains(&key.as_str())
+        });
         // A flag gains nothing, but cannot smuggle a verdict in either.
         for (key, value) in ours {
             if is_envelope || item.contains_key(key) {
@@ -100,4 +106,36 @@ pub fn stamp_sources(entry: &mut Value, now: &str, version: impl Fn(&str) -> Opt
     if entry.get(BASED_ON).is_some_and(|it| !it.is_null()) {
         notes_mut(entry, BASED_ON).map(|it| it.insert("at".into(), now.into()));
     }
+}
+
+/// Notes, for each of `fields` that is `NOT_FOUND`, the `version` of the entry's sources. When one
+/// changes, the value is worth looking for again.
+pub fn stamp_gaps(
+    entry: &mut Value,
+    fields: &[impl AsRef<str>],
+    version: impl Fn(&str) -> Option<String>,
+) {
+    for field in fields.iter().map(AsRef::as_ref) {
+        if field_value(entry, field).and_then(Marker::of) == Some(Marker::NotFound) {
+            let versions: Map<_, _> = sources(entry)
+                .filter_map(|url| Some((url.to_owned(), version(url)?.into())))
+                .collect();
+            if !versions.is_empty() {
+                notes_mut(entry, field).map(|it| it.insert(LOOKED_IN.into(), versions.into()));
+            }
+        }
+    }
+}
+
+/// Each source that did not state `field`, with its version then, as [`stamp_gaps`] noted it.
+pub fn looked_in<'a>(entry: &'a Value, field: &str) -> Vec<(&'a str, &'a str)> {
+    let is_gap = field_value(entry, field).and_then(Marker::of) == Some(Marker::NotFound);
+    let versions = notes(entry, field)
+        .and_then(|it| it.get(LOOKED_IN)?.as_object())
+        .filter(|_| is_gap);
+    versions
+        .into_iter()
+        .flatten()
+        .filter_map(|(url, version)| Some((url.as_str(), version.as_str()?)))
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! What a run remembers of the data files, so that it need not read them for each task.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use dr_roadmap::TaskId;
@@ -28,11 +28,26 @@ pub(crate) struct DataIndex {
     pub(crate) refresh: Option<RefreshScope>,
 }
 
-/// What a refresh asks of the tasks that it runs again.
+/// What a refresh is about. Nothing else goes to the researcher or the adversary.
 #[derive(Debug, Default)]
 pub(crate) struct RefreshScope {
+    /// For each task that has yet to run, the values that it is to look for again.
     pub(crate) stale: HashMap<TaskId, Vec<StaleValue>>,
-    pub(crate) changed_sources: Vec<String>,
+    /// The ids of all its tasks.
+    pub(crate) tasks: HashSet<String>,
+    pub(crate) changed_sources: BTreeSet<String>,
+}
+
+impl RefreshScope {
+    /// Whether a pending claim is to be judged now. One that is about to be replaced is not.
+    pub(super) fn wants(&self, claim: &Claim, has_lapsed: bool) -> bool {
+        let task = claim.task_id.as_deref().unwrap_or_default();
+        let is_waiting = task
+            .parse()
+            .is_ok_and(|id: TaskId| self.stale.contains_key(&id));
+        let cites_change = claim.urls().any(|url| self.changed_sources.contains(url));
+        !is_waiting && (has_lapsed || cites_change || self.tasks.contains(task))
+    }
 }
 
 #[derive(Debug, Default)]

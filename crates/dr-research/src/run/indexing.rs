@@ -91,9 +91,11 @@ fn index_entries(
             if let Some(record) = record.as_ref().filter(|it| it.is_firm_refutation()) {
                 session.index.refutations.note(&claim, record);
             }
+            let is_wanted = (session.index.refresh.as_ref())
+                .is_none_or(|it| task.is_some() || it.wants(&claim, record.is_some()));
             if let Some(record) = session.index.standings.apply(file, &mut claim, record) {
                 session.index.judged(file, &claim, &record);
-            } else if is_reviewable && !claim.is_corrected {
+            } else if is_reviewable && is_wanted && !claim.is_corrected {
                 let key = ClaimKey::of(file, &claim);
                 let origin = match task {
                     Some(task) => Origin::Task(task),

@@ -79,12 +79,13 @@ impl ResearcherCall {
                 .result;
         }
         if let Ok(Work::Entries(accepted)) = &mut result {
-            let urls = accepted
+            let documents = accepted
                 .entries
                 .iter()
-                .flat_map(dr_scoring::cited_urls)
-                .map(str::to_owned)
-                .collect();
+                .flat_map(dr_scoring::entry_urls)
+                .filter(|url| url.starts_with("file:"));
+            let cited = accepted.entries.iter().flat_map(dr_scoring::cited_urls);
+            let urls = cited.chain(documents).map(str::to_owned).collect();
             let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
             let now = runner.now();
             for entry in &mut accepted.entries {
@@ -92,6 +93,9 @@ impl ResearcherCall {
                     grounding(&texts.find(url, quote))
                 });
                 dr_scoring::stamp_sources(entry, &now, |url| version(&texts, url));
+                dr_scoring::stamp_gaps(entry, &self.brief.provenance_fields, |url| {
+                    version(&texts, url)
+                });
             }
         }
         Ok(result)

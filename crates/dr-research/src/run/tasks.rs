@@ -231,7 +231,7 @@ pub(super) fn record_done(
                 task: task.id.clone(),
                 entries: accepted.entries,
                 at: session.runner.now(),
-                changed_sources: refresh.map(|it| it.changed_sources.clone()),
+                changed_sources: refresh.map(|it| it.changed_sources.iter().cloned().collect()),
             }
         }
         Work::Entries(accepted) => {
@@ -275,6 +275,9 @@ pub(super) fn record_done(
     edits.push(merge);
     session.writer.record(edits)?;
     session.summary.done += 1;
+    if let Some(refresh) = &mut session.index.refresh {
+        refresh.stale.remove(&task.id);
+    }
     if reviser.is_some() {
         session.writer.flush()?;
         index_file(session, &file, reviser.as_ref())?;

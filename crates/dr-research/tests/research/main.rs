@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod adversary;
+mod claims;
 mod draft;
 mod embedding;
 mod improve;
@@ -9,7 +10,9 @@ mod large;
 mod meddling;
 mod parallel;
 mod recovery;
+mod refresh;
 mod released;
 mod stops;
 mod support;
+mod survey;
 mod tasks;

@@ -7,6 +7,7 @@ mod properties;
 mod revise;
 mod rules;
 mod sidecar;
+mod standing;
 
 use dr_scoring::{AdversarySchema, Claim, Grounding, Record};
 use serde_json::{Value, json};
