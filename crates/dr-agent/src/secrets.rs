@@ -51,6 +51,9 @@ pub(crate) fn add_env_files(redactor: &mut Redactor, folder: &Path) {
             redactor.add_env_file(&String::from_utf8_lossy(&bytes));
         }
     }
+    if let Ok(folder) = std::path::absolute(folder) {
+        redactor.forget_values_in(&folder.to_string_lossy());
+    }
 }
 
 /// Templates hold stand-ins, which tests and docs repeat.

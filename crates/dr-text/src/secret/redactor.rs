@@ -10,18 +10,6 @@ use super::variable::{self, names_a_secret};
 
 /// Shorter values are flags such as `1` or `true`, and hiding them would shred the text.
 const SHORTEST: usize = 8;
-/// Default passwords that are also everyday words of code.
-const EVERYDAY_WORDS: [&str; 8] = [
-    "password",
-    "postgres",
-    "postgresql",
-    "rabbitmq",
-    "localhost",
-    "development",
-    "undefined",
-    "disabled",
-];
-
 /// Hides secrets in text that leaves the program: prompts, logs, reports and test output.
 ///
 /// It hides what [`find_secrets`] finds, the value in `SOME_PASSWORD=value`, and every value
@@ -61,11 +49,10 @@ impl Redactor {
     /// Hides each line of `value` wherever it stands, unless that is under eight bytes long.
     pub fn add_value(&mut self, value: &str) {
         for line in value.lines().map(str::trim) {
-            let is_word = |word: &&str| line.eq_ignore_ascii_case(word);
             let says_nothing = line.starts_with("-----") || REDACTED.contains(line);
             if let Some(start) = line.as_bytes().first_chunk()
                 && !says_nothing
-                && !EVERYDAY_WORDS.iter().any(is_word)
+                && !variable::is_everyday_word(line)
             {
                 self.known.entry(*start).or_default().insert(line.into());
             }
@@ -86,6 +73,23 @@ impl Redactor {
             self.add_variable(name, value);
         }
         self.add_secrets_in(text);
+        for (_, name) in variable::env_file(text).filter(|(it, _)| variable::holds_a_name(it)) {
+            self.forget_values_in(name);
+        }
+    }
+
+    /// Stops hiding each value that is part of `name`, such as a project's path, except where the
+    /// text gives it away. A development password is often the project's name, and hiding every
+    /// use of that would leave code and paths unreadable.
+    pub fn forget_values_in(&mut self, name: &str) {
+        for range in self.known_in(name) {
+            let value = &name[range];
+            let values = value
+                .as_bytes()
+                .first_chunk()
+                .and_then(|start| self.known.get_mut(start));
+            values.map(|values| values.remove(value));
+        }
     }
 
     /// Hides the secrets of `text` even where they are repeated without what gives them away:

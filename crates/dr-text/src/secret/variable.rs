@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::looks::run;
+use super::looks::{is_placeholder, run};
 
 /// Words that count on their own, and also at the end of another, as in `PGPASSWORD`.
 const SECRET_ENDINGS: [&str; 9] = [
@@ -24,7 +24,34 @@ const DESCRIPTIONS: [&str; 30] = [
     "LIMIT", "NAME", "PATH", "PREFIX", "REQUIRED", "SIZE", "TIMEOUT", "TTL", "TYPE", "URI", "URL",
 ];
 /// `SORT_KEY` and its like open nothing.
-const OTHER_KEYS: [&str; 6] = ["CACHE", "FOREIGN", "PARTITION", "PUBLIC", "ROUTING", "SORT"];
+#[rustfmt::skip]
+const OTHER_KEYS: [&str; 9] = [
+    "CACHE", "FOREIGN", "ISSUE", "PARTITION", "PROJECT", "PUBLIC", "PUBLISHABLE", "ROUTING", "SORT",
+];
+/// Default passwords that are also everyday words of code.
+const EVERYDAY_WORDS: [&str; 8] = [
+    "password",
+    "postgres",
+    "postgresql",
+    "rabbitmq",
+    "localhost",
+    "development",
+    "undefined",
+    "disabled",
+];
+
+/// Whether `value` is a default password, whose every use in code would be hidden with it.
+pub(super) fn is_everyday_word(value: &str) -> bool {
+    EVERYDAY_WORDS
+        .iter()
+        .any(|word| value.eq_ignore_ascii_case(word))
+}
+
+/// Whether a variable of this name holds the name of a user, a database or a project.
+pub(super) fn holds_a_name(variable: &str) -> bool {
+    let last = variable.rsplit('_').next().unwrap_or(variable);
+    ["USER", "USERNAME", "NAME", "DB", "DATABASE"].contains(&last)
+}
 
 /// Whether an environment variable of this name holds a key, token or password.
 ///
@@ -81,7 +108,9 @@ fn literal(text: &str, at: usize) -> Option<Range<usize>> {
     let is_code = quoted.is_none() && text[start + value.len()..].starts_with(['(', '[']);
     let is_name = names_a_secret(value) && !value.contains(|c: char| c.is_ascii_digit());
     let is_reference = value.starts_with(['$', '<', '%', '=', '[']) || is_name && is_upper(value);
-    (value.len() >= 6 && !is_code && !is_reference).then(|| start..start + value.len())
+    let is_stand_in = is_placeholder(value) || is_everyday_word(value);
+    (value.len() >= 6 && !is_code && !is_reference && !is_stand_in)
+        .then(|| start..start + value.len())
 }
 
 /// Whether the last part of a dotted name is in capitals, as in `settings.SECRET_KEY`.

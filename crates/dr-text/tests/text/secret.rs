@@ -190,9 +190,20 @@ fn a_wordy_password_is_hidden_where_a_variable_is_set_but_code_is_not() {
         "if API_KEY==expected",
         "line = \"API_KEY=\" + stored_key",
         "DB_PASSWORD=[redacted]",
+        "API_KEY=your-key-here POSTGRES_PASSWORD=postgres",
     ] {
         assert_eq!(redact(code), code);
     }
+}
+
+#[test]
+fn a_password_that_is_the_projects_name_is_hidden_only_as_a_password() {
+    let mut redactor = Redactor::new();
+    redactor.add_env_file("DB_USER=bookshop\nDB_PASSWORD=bookshop\n");
+    assert_eq!(
+        redactor.redact("import bookshop # DB_PASSWORD=bookshop"),
+        "import bookshop # DB_PASSWORD=[redacted]"
+    );
 }
 
 #[test]
