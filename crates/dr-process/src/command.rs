@@ -62,7 +62,15 @@ impl Command {
 
     /// Keeps every variable from being inherited, and forgets those set so far.
     pub fn env_clear(mut self) -> Self {
-        self.inner.env_clear();
+        // Name by name, since a sandbox may copy the command and cannot see that it was cleared.
+        let set: Vec<_> = self
+            .inner
+            .get_envs()
+            .map(|(name, _)| name.to_owned())
+            .collect();
+        for name in std::env::vars_os().map(|(name, _)| name).chain(set) {
+            self.inner.env_remove(name);
+        }
         self
     }
 

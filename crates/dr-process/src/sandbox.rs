@@ -4,6 +4,10 @@ mod caches;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/seatbelt.rs")]
 #[cfg_attr(target_os = "linux", path = "sandbox/landlock.rs")]
 mod system;
+// So that it is compiled and tested on Linux too.
+#[cfg(all(test, target_os = "linux"))]
+#[expect(dead_code, reason = "only its command line is tested")]
+mod seatbelt;
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -14,13 +18,12 @@ use std::sync::LazyLock;
 
 use crate::scratch::ScratchFolder;
 
-/// How programs report a write that the system refused.
-const REFUSALS: [&str; 5] = [
-    "permission denied",
-    "operation not permitted",
-    "read-only file system",
-    "eacces",
-    "accessdenied",
+/// How the shell and the runtimes of common languages report a write that the system refused.
+#[rustfmt::skip]
+const REFUSALS: [&str; 11] = [
+    ": permission denied", "] permission denied", "(permission denied)", "permission denied (os",
+    "permission denied @", "eacces:", "accessdeniedexception:",
+    ": operation not permitted", "] operation not permitted", "operation not permitted (os", "eperm:",
 ];
 
 /// Limits what a [`Command`](crate::Command) and everything that it starts can write.
@@ -107,8 +110,10 @@ impl Sandbox {
             let folder = ScratchFolder::new()?;
             let mut command = Command::new("/bin/sh");
             command.args(["-c", "true >file; exit 0"]).env_clear();
-            command.current_dir(&folder).stderr(Stdio::null());
-            let status = system::confine(command, &[], |mut command| command.status())?;
+            command.current_dir(&folder);
+            let status = system::confine(command, &[], |mut command| {
+                command.stderr(Stdio::null()).status()
+            })?;
             if !status.success() || folder.path().join("file").exists() {
                 return Err(io::Error::other(system::UNAVAILABLE));
             }

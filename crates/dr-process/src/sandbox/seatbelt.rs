@@ -18,8 +18,7 @@ const PROFILE: &str = r#"(version 1)
   (regex #"^/private/var/folders/[^/]+/[^/]+/(C/|T/xcrun_db)"))
 "#;
 
-/// Paths go in as parameters, so that none needs quoting. The command's environment must not
-/// have been cleared, as that cannot be read back.
+/// Paths go in as parameters, so that none needs quoting.
 pub(super) fn confine<T: Send>(
     command: Command,
     writable: &[&Path],
@@ -46,4 +45,27 @@ pub(super) fn confine<T: Send>(
         confined.current_dir(folder);
     }
     start(confined)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_runs_under_a_profile_that_names_each_place() {
+        let mut command = Command::new("make");
+        command.arg("test").env_remove("A_KEY").current_dir("/usr");
+        let confined = confine(command, &[Path::new("/usr"), Path::new("/no/such")], Ok).unwrap();
+        let args: Vec<_> = confined
+            .get_args()
+            .map(|arg| arg.to_str().unwrap())
+            .collect();
+        let profile = format!("{PROFILE}(allow file-write* (subpath (param \"P0\")))\n");
+        assert_eq!(
+            args,
+            ["-D", "P0=/usr", "-p", &profile, "--", "make", "test"]
+        );
+        assert_eq!(confined.get_envs().next(), Some(("A_KEY".as_ref(), None)));
+        assert_eq!(confined.get_current_dir(), Some(Path::new("/usr")));
+    }
 }
