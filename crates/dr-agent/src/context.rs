@@ -87,9 +87,9 @@ impl CallContext {
     ///
     /// # Errors
     ///
-    /// [`CallError::OverBudget`], once this call and the rest of the run together reach a cap.
+    /// [`CallError::OverBudget`], once this call and the rest of the run together pass a cap.
     pub fn check_budget(&self) -> Result<(), CallError> {
-        let reached = self.budget.reached_by(&self.run_spent.total());
+        let reached = self.budget.passed_by(&self.run_spent.total());
         reached.map_or(Ok(()), |cap| Err(CallError::OverBudget(cap)))
     }
 

@@ -88,8 +88,8 @@ pub struct Spend {
     pub usage: Usage,
 }
 
-/// Caps on a run. No call starts once one is reached, and calls under way stop at their next step
-/// where the runtime reports as it goes.
+/// Caps on a run. No call starts once one is reached, and calls under way take no step past
+/// it where the runtime reports as it goes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Budget {
@@ -124,6 +124,16 @@ impl Budget {
             runtime: runtime.to_owned(),
             what,
         })
+    }
+
+    /// As [`reached_by`](Self::reached_by), if `spent` is over a cap and not just at it.
+    pub(crate) fn passed_by(&self, spent: &Usage) -> Option<String> {
+        let over_cost = self
+            .max_cost_usd
+            .zip(spent.cost_usd)
+            .is_some_and(|(cap, cost)| cost > cap);
+        let over_tokens = self.max_tokens.is_some_and(|cap| spent.tokens() > cap);
+        self.reached_by(spent).filter(|_| over_cost || over_tokens)
     }
 
     /// Which cap `spent` has reached, in words.

@@ -84,10 +84,12 @@ fn configure(
         symlink(folder, &link)?;
         command = command.args([Path::new("--include-directories"), &link]);
     }
-    if let Some(confinement) = Confinement::of(call, context, program.variable_names()) {
+    // It may read these from a file of the user's.
+    let keys = ["GEMINI_API_KEY", "GOOGLE_API_KEY"].map(Into::into);
+    let variables = program.variable_names().into_iter().chain(keys);
+    if let Some(confinement) = Confinement::of(call, context, variables) {
         let unset = files.join("unset.sh");
-        let key = "unset GEMINI_API_KEY\n".to_owned();
-        fs::write(&unset, key + &confinement.unset_line())?;
+        fs::write(&unset, confinement.unset_line())?;
         command = confinement.apply(command.env("BASH_ENV", unset), [home]);
     }
     Ok((command, launch))

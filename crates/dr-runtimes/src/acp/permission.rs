@@ -44,7 +44,7 @@ pub(super) async fn decide(
             call.access == Access::Folder && supervisor.allows(kind, command).await
         }
         // Each of our tools asks for itself.
-        _ if is_ours(title, call) => true,
+        "other" if is_ours(title, call) => true,
         "read" | "search" => paths
             .iter()
             .all(|path| path_within(&call.folder, path).is_some()),

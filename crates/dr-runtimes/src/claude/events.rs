@@ -155,6 +155,7 @@ impl<'a> Transcript<'a> {
         if subtype == "error_max_budget_usd" {
             self.supervisor.context.set_spent(self.usage());
             self.supervisor.context.check_budget()?;
+            return Err(CallError::OverBudget("the cap on cost is reached".into()));
         }
         let errors: Vec<_> = list(&event["errors"]).iter().map(text).collect();
         let errors = errors.join("; ");

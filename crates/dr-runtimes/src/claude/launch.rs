@@ -17,6 +17,9 @@ use crate::session::unprepared;
 /// Rides out a blip in about four seconds. The program's own ten spend three minutes on a bad key.
 const RETRIES: (&str, &str) = ("CLAUDE_CODE_MAX_RETRIES", "3");
 
+/// The program withholds even a finished answer once it is over its budget. So a call that starts
+/// near the cap may spend this much, about one request, instead of being paid for and lost.
+const LEAST_COST: f64 = 0.05;
 /// Names a script that the program reads before each of the model's commands.
 const ENV_FILE: &str = "CLAUDE_ENV_FILE";
 /// Files of secrets, which only a role that may change the project needs to see.
@@ -84,7 +87,7 @@ pub(super) fn command(
         .args(
             context
                 .cost_left()
-                .map(|left| format!("--max-budget-usd={}", left.max(1e-6))),
+                .map(|left| format!("--max-budget-usd={}", left.max(LEAST_COST))),
         )
         .args(call.model.iter().map(|model| format!("--model={model}")));
     let working_folder = call.folder.canonicalize().unwrap_or_default();

@@ -13,6 +13,7 @@ on!(gemini, opencode: [
     real_reviewer_cannot_write_and_runs_no_project_code,
     real_generator_works_in_a_project_that_has_plugins,
     real_bad_key_is_unusable,
+    real_slow_tool_is_left_to_finish,
 ]);
 
 fn read(request: &Request, path: &str) -> Answer {
@@ -141,4 +142,15 @@ async fn real_bad_key_is_unusable(program: &str) {
         matches!(&error, CallError::Unusable(why) if why.contains("no entry")),
         "{error}"
     );
+}
+
+async fn real_slow_tool_is_left_to_finish(program: &str) {
+    let bench = Bench::with_steps(program, |_, _| {
+        [Answer::tool("fetch", json!({"url": "a slow page"}))]
+    });
+    let mut call = bench.call(Role::Researcher);
+    call.tools = vec![Arc::new(Fetch)];
+    bench.run(&call).await.unwrap();
+    let results = bench.results().concat();
+    assert!(results.contains("the text of a slow page"), "{results}");
 }
