@@ -1,6 +1,6 @@
 //! `dr-run` from end to end on each runtime, with a scripted model and a loopback site.
 //!
-//! The tests through `claude` and `codex` are ignored unless asked for, and need
+//! The tests through agent programs are ignored unless asked for, and need
 //! `.ci/agents/install` to have run.
 #![cfg(test)]
 
@@ -8,7 +8,7 @@ mod model;
 mod project;
 
 use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use dr_testkit::{Answer, Page, Wire};
@@ -76,7 +76,8 @@ fn a_phase_ends_with_every_quote_found(runtime: Runtime) {
     let wire = match runtime {
         Runtime::Claude | Runtime::Anthropic => Wire::Messages,
         Runtime::Codex => Wire::Responses,
-        Runtime::OpenAi => Wire::Chat,
+        Runtime::Gemini => Wire::Gemini,
+        Runtime::OpenAi | Runtime::OpenCode => Wire::Chat,
     };
     let requests = project.model.requests();
     assert!(requests.iter().all(|request| request.wire == wire));
@@ -147,6 +148,7 @@ fn denied_tools_are_named_in_the_failure(runtime: Runtime) {
     let tool = match runtime {
         Runtime::Claude => "Write",
         Runtime::Codex => "write_output",
+        Runtime::Gemini | Runtime::OpenCode => "edit",
         Runtime::Anthropic | Runtime::OpenAi => "write",
     };
     let log = project.read(".research/CHANGELOG.md");
@@ -167,6 +169,37 @@ fn a_cap_stops_at_task_7_and_the_next_run_does_the_rest(runtime: Runtime) {
     assert_eq!(project.groundings(), ["quoted"; 10]);
     assert_eq!(project.tasks_asked().len(), 10);
     assert_eq!(project.model.requests().len(), 30);
+}
+
+#[test]
+#[ignore = "needs the programs that .ci/agents/install installs"]
+fn real_gemini_ends_a_phase_with_every_quote_found() {
+    a_phase_ends_with_every_quote_found(Runtime::Gemini);
+}
+
+#[test]
+#[ignore = "needs the programs that .ci/agents/install installs"]
+fn real_opencode_ends_a_phase_with_every_quote_found() {
+    a_phase_ends_with_every_quote_found(Runtime::OpenCode);
+}
+
+#[test]
+fn tasks_finish_through_overloads_and_a_dead_server_stops_the_run() {
+    let overloaded = || Answer::error(529, "Overloaded").with_header("retry-after", "0");
+    let requests = AtomicU32::new(0);
+    let project = Project::new(Runtime::OpenAi, 8, move |request| {
+        match requests.fetch_add(1, Ordering::Relaxed) % 4 {
+            0 => overloaded(),
+            _ => diligent(request),
+        }
+    });
+    project.run(&["--no-adversary"], 0);
+    assert_eq!(project.boxes(), "xxxxxxxx");
+
+    let project = Project::new(Runtime::OpenAi, 2, move |_| overloaded());
+    let said = project.run(&[], 3);
+    assert!(said.contains("failed 8 times in a row"), "{said}");
+    assert_eq!(project.boxes(), "  ");
 }
 
 #[test]

@@ -33,6 +33,8 @@ provenance_fields: ["height"]
 pub(crate) enum Runtime {
     Claude,
     Codex,
+    Gemini,
+    OpenCode,
     Anthropic,
     OpenAi,
 }
@@ -42,6 +44,8 @@ impl Runtime {
         match self {
             Self::Claude => "--runtime claude",
             Self::Codex => "--runtime codex",
+            Self::Gemini => "--runtime gemini",
+            Self::OpenCode => "--runtime opencode",
             Self::Anthropic => "--runtime api --api-format anthropic --model scripted",
             Self::OpenAi => "--runtime api --api-format openai --model scripted",
         }
