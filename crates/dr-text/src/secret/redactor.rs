@@ -73,8 +73,10 @@ impl Redactor {
             self.add_variable(name, value);
         }
         self.add_secrets_in(text);
-        for (_, name) in variable::env_file(text).filter(|(it, _)| variable::holds_a_name(it)) {
-            self.forget_values_in(name);
+        for (name, value) in variable::env_file(text) {
+            if variable::holds_a_name(name, value) {
+                self.forget_values_in(value);
+            }
         }
     }
 
@@ -88,7 +90,9 @@ impl Redactor {
                 .as_bytes()
                 .first_chunk()
                 .and_then(|start| self.known.get_mut(start));
-            values.map(|values| values.remove(value));
+            if let Some(values) = values {
+                values.remove(value);
+            }
         }
     }
 

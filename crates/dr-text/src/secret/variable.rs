@@ -47,10 +47,10 @@ pub(super) fn is_everyday_word(value: &str) -> bool {
         .any(|word| value.eq_ignore_ascii_case(word))
 }
 
-/// Whether a variable of this name holds the name of a user, a database or a project.
-pub(super) fn holds_a_name(variable: &str) -> bool {
+/// Whether `value` is the name of a user, a database or a project, and not an address.
+pub(super) fn holds_a_name(variable: &str, value: &str) -> bool {
     let last = variable.rsplit('_').next().unwrap_or(variable);
-    ["USER", "USERNAME", "NAME", "DB", "DATABASE"].contains(&last)
+    ["USER", "USERNAME", "NAME", "DB", "DATABASE"].contains(&last) && run(value, "_-") == value
 }
 
 /// Whether an environment variable of this name holds a key, token or password.
