@@ -44,6 +44,7 @@ mod lost_prompt;
 mod message;
 mod price;
 mod refusal;
+mod reply_limit;
 mod runtime;
 mod time_left;
 mod tool_loop;

@@ -101,9 +101,9 @@ impl Refusal<'_> {
             429 if is_over_limit_alone(&body) => Ok(Outcome::ContextFull(message)),
             400 | 422 | 500 if says(BAD_SETUP) => Err(CallError::Unusable(message)),
             413 => Ok(Outcome::ContextFull(message)),
-            500 if self.is_chat && retry_after.unwrap_or_default().is_zero() => {
-                Ok(Outcome::InternalError(message))
-            }
+            500 if self.is_chat && retry_after.unwrap_or_default().is_zero() => Ok(
+                Outcome::InternalError(CallError::overloaded(message, retry_after)),
+            ),
             429 if !says(&["overloaded"]) => Err(CallError::rate_limited_for(message, retry_after)),
             408 | 409 | 425 | 429 | 500.. => Err(CallError::overloaded(message, retry_after)),
             _ => Err(CallError::Crashed(message)),

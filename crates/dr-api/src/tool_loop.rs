@@ -9,11 +9,11 @@ use crate::client::Client;
 use crate::conversation::Conversation;
 use crate::lost_prompt::{Count, CountHistory, words};
 use crate::message::Request;
+use crate::reply_limit::ReplyLimit;
 use crate::time_left::TimeLeft;
 use crate::tools::Toolbox;
 use crate::turn::{Flaw, Outcome, Tokens, Turn};
-use crate::wire::ANTHROPIC_OUTPUT_TOKENS;
-use crate::{ApiFormat, Endpoint, Price};
+use crate::{Endpoint, Price};
 
 /// The waits before a request is repeated, when the server states none.
 const RETRY_WAITS: [Duration; 3] = [
@@ -24,9 +24,6 @@ const RETRY_WAITS: [Duration; 3] = [
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60);
 /// From here on, the model is told how many turns it has left.
 const LAST_TURNS: u32 = 3;
-/// The room for a reply after one was cut off by a limit that the user did not set. A model that
-/// thinks can use up a smaller one before it has begun to answer.
-const RAISED_OUTPUT_TOKENS: u32 = 64_000;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Limits {
@@ -69,28 +66,26 @@ impl ToolLoop<'_> {
         let (system, definitions) = (system_prompt(self.call, tools), tools.definitions());
         let mut conversation = Conversation::new(&self.call.prompt);
         let mut counts = CountHistory::default();
-        let (mut was_spoiled, mut raised) = (false, None);
+        let mut limit = ReplyLimit::new(self.endpoint.format(), self.limits.output_tokens);
+        let (mut was_spoiled, mut is_under_way) = (false, false);
         for turns_left in (0..self.limits.turns).rev() {
             let mut request = Request {
                 model: self.model,
                 system: &system,
                 tools: &definitions,
                 messages: conversation.messages(),
-                max_output_tokens: self.limits.output_tokens.or(raised),
+                max_output_tokens: limit.asked(),
             };
-            let is_under_way = turns_left + 1 < self.limits.turns;
             let mut turn = self.request(&request, is_under_way, was_spoiled).await;
             let is_refused = matches!(
                 turn.as_ref().map(|turn| &turn.outcome),
                 Ok(Outcome::ContextFull(_)) | Err(CallError::Crashed(_) | CallError::Unusable(_))
             );
-            if is_refused && raised.take().is_some() {
-                // This model allows less than we offered.
-                request.max_output_tokens = None;
+            if is_refused && limit.lower() {
+                request.max_output_tokens = limit.asked();
                 turn = self.request(&request, is_under_way, was_spoiled).await;
             }
             let Turn { outcome, tokens } = turn?;
-            let limit = self.output_limit(&request);
             if let Some(tokens) = tokens.filter(|_| !self.endpoint.is_default()) {
                 let count = Count {
                     words: words(&system) + conversation.words(),
@@ -110,7 +105,7 @@ impl ToolLoop<'_> {
                 }
                 Outcome::Whole(_) if turns_left == 0 => break,
                 Outcome::Whole(said) => {
-                    was_spoiled = false;
+                    (was_spoiled, is_under_way) = (false, true);
                     self.context.check_budget()?;
                     let bytes = conversation.result_bytes();
                     let mut results = tools.run(&said.calls, bytes, &mut self.time).await?;
@@ -125,13 +120,12 @@ impl ToolLoop<'_> {
                 // Models often have nothing to add once the file that was asked for is written.
                 Outcome::Spoiled(Flaw::Empty) if tools.wrote_output() => return Ok(String::new()),
                 Outcome::Spoiled(Flaw::CutOff) => {
-                    let is_full =
-                        tokens.is_some_and(|tokens| self.ran_out_of_context(tokens, limit));
+                    let is_full = tokens.is_some_and(|tokens| limit.was_context_full(tokens));
                     if is_full && self.shrink(&mut conversation) {
                         continue;
                     }
-                    if !is_full && self.limits.output_tokens.is_none() {
-                        raised = more_room(tokens, limit);
+                    if !is_full {
+                        limit.raise(tokens);
                     }
                     Flaw::CutOff
                 }
@@ -157,20 +151,6 @@ impl ToolLoop<'_> {
             "the model gave no answer in {} turns",
             self.limits.turns
         )))
-    }
-
-    fn output_limit(&self, request: &Request<'_>) -> Option<u32> {
-        let is_anthropic = self.endpoint.format() == ApiFormat::Anthropic;
-        (request.max_output_tokens).or(is_anthropic.then_some(ANTHROPIC_OUTPUT_TOKENS))
-    }
-
-    /// Whether a reply was cut off by the end of the context, as vLLM and llama.cpp do it, and not
-    /// by a limit on replies. A server's own limit is a round number, and what is left seldom is.
-    fn ran_out_of_context(&self, tokens: Tokens, limit: Option<u32>) -> bool {
-        let (input, output) = (tokens.usage().input_tokens, tokens.output);
-        let is_round = output > 0 && (output % 1024 == 0 || output % 1000 == 0);
-        let is_short = limit.map_or(!is_round, |limit| output < u64::from(limit));
-        self.endpoint.format() == ApiFormat::OpenAi && is_short && output < input
     }
 
     fn shrink(&self, conversation: &mut Conversation<'_>) -> bool {
@@ -231,9 +211,7 @@ impl ToolLoop<'_> {
             self.context.check_budget()?;
             let refusal = match self.time.limit(self.client.complete(request)).await? {
                 Ok(turn) => match turn.outcome {
-                    Outcome::InternalError(message) if is_corrected => {
-                        CallError::overloaded(message, None)
-                    }
+                    Outcome::InternalError(overload) if is_corrected => overload,
                     Outcome::InternalError(_) if !is_repeated => {
                         is_repeated = true;
                         continue;
@@ -281,15 +259,6 @@ impl ToolLoop<'_> {
         }
         Ok(())
     }
-}
-
-/// A larger limit than the one that cut a reply off: ours, or else the server's own.
-fn more_room(tokens: Option<Tokens>, limit: Option<u32>) -> Option<u32> {
-    let reached = limit.or_else(|| tokens?.output.try_into().ok())?;
-    let room = reached
-        .saturating_mul(4)
-        .clamp(RAISED_OUTPUT_TOKENS / 4, RAISED_OUTPUT_TOKENS);
-    Some(room).filter(|room| *room > reached)
 }
 
 fn system_prompt(call: &Call, tools: &Toolbox<'_>) -> String {

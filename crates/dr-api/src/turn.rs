@@ -1,6 +1,6 @@
 //! What one response from the model amounts to.
 
-use dr_agent::Usage;
+use dr_agent::{CallError, Usage};
 use serde_json::Value;
 
 use crate::message::ModelMessage;
@@ -22,7 +22,8 @@ pub(crate) enum Outcome {
     /// The conversation does not fit. The server put it this way.
     ContextFull(String),
     /// A bare 500, which is also how local servers report a tool call that they cannot parse.
-    InternalError(String),
+    /// If it is not that, it is this overload.
+    InternalError(CallError),
     /// The model or the server ended the response for this reason.
     Stopped(String),
 }

@@ -106,6 +106,7 @@ async fn an_internal_error_is_the_models_only_if_a_correction_cures_it() {
 
     let dead = Scene::new(ApiFormat::OpenAi, [Answer::error(500, "oops")]);
     let error = dead.run().await.unwrap_err();
+    assert_eq!(dead.server.requests().len(), 3);
     assert!(
         matches!(
             error,
