@@ -117,10 +117,10 @@ task_change() {
     # shellcheck disable=SC2016
     local agent='case $DR_ROLE in
         contract) printf "1. a\n2. b\n3. c\n" ;;
-        generator) mv ../bulk . ;;
+        generator) [ -e bulk ] || mv ../bulk . ;;
         *) [ "$(wc -c)" -lt 300000 ] && echo WORK_EVAL_SCORE=80 ;;
     esac'
     repository
     bulk ../bulk
-    check works 'run-tasks, a change of 300 MiB' 0 '1/1 tasks' run-tasks --task 'Add it' --agent-command "$agent"
+    check works 'run-tasks, a change of 300 MiB' 1 'too large to be reviewed' run-tasks --task 'Add it' --agent-command "$agent"
 }

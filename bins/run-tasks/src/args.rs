@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use dr_cli::{AgentArgs, CommonArgs, Shell, parse_duration};
-use dr_tasks::{NodeKind, Relation};
+use dr_tasks::{NodeKind, Relation, SubjectTemplate};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -12,6 +12,7 @@ Examples:
   run-tasks tasks.yaml --dry-run           Show the order, scopes and tests
   run-tasks --task 'Fix the broken import' Run one task
   run-tasks tasks.yaml --jobs 3 --setup 'npm ci'
+  run-tasks status                         Show the report, or the run in progress
   run-tasks knowledge search 'flaky tests'
 
 A task file:
@@ -53,7 +54,7 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Args)]
 pub(crate) struct RunArgs {
-    /// Tasks as YAML or one a line; - reads standard input
+    /// Tasks as YAML, JSON, a Markdown checklist or one a line; - reads standard input
     #[arg(value_name = "FILE")]
     pub(crate) file: Option<PathBuf>,
 
@@ -68,6 +69,18 @@ pub(crate) struct RunArgs {
     /// Run up to N tasks with disjoint scopes at once; above 1 implies --worktree
     #[arg(long, short, value_name = "N", default_value = "1")]
     pub(crate) jobs: NonZeroUsize,
+
+    /// Leave the commits on the branch run-tasks/RUN; implies --worktree
+    #[arg(long)]
+    pub(crate) no_merge: bool,
+
+    /// The subject of each commit, with {name}, {id} or {number} for the task's
+    #[arg(long, value_name = "TEMPLATE", default_value_t)]
+    pub(crate) commit_subject: SubjectTemplate,
+
+    /// Refuse a change whose new tests pass on the old source too
+    #[arg(long)]
+    pub(crate) require_proof: bool,
 
     /// Run CMD in each new worktree; $DR_CHECKOUT names your own folder
     #[arg(long, value_name = "CMD")]
@@ -96,6 +109,8 @@ pub(crate) struct RunArgs {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Show the last run's report as Markdown, or how far the run in progress has come
+    Status,
     /// Propose lessons from the last run, and add those you accept to the knowledge graph
     Learn {
         /// Accept every lesson without asking

@@ -3,7 +3,15 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-pub(crate) fn knowledge(chosen: Option<&Path>) -> Option<PathBuf> {
+use dr_cli::Failure;
+use dr_tasks::Knowledge;
+
+pub(crate) fn open_knowledge(chosen: Option<&Path>) -> Result<Knowledge, Failure> {
+    let knowledge = knowledge(chosen).map_or(Ok(Knowledge::default()), Knowledge::open);
+    knowledge.map_err(Failure::bad_input)
+}
+
+fn knowledge(chosen: Option<&Path>) -> Option<PathBuf> {
     let shared = env::home_dir().map(|home| home.join(".claude/knowledge"));
     let data = users(
         "XDG_DATA_HOME",

@@ -7,7 +7,7 @@ use std::path::Path;
 use dr_agent::Interrupt;
 use dr_cli::{Console, Exit, Failure};
 use dr_store::{TEXT_LIMIT, Text};
-use dr_tasks::TaskList;
+use dr_tasks::{TaskList, TaskListError};
 
 use crate::args::RunArgs;
 
@@ -45,11 +45,17 @@ pub(crate) async fn tasks(
             ));
         }
     };
-    let list = list.and_then(|list| match (&args.file, args.tasks.as_slice()) {
-        (Some(_), more @ [_, ..]) => list.followed_by(TaskList::from_texts(more)?),
-        _ => Ok(list),
-    });
-    list.map_err(Failure::bad_input)
+    let list = match (list, &args.file, args.tasks.as_slice()) {
+        (Err(TaskListError::AllDone { .. }), _, more @ [_, ..]) => TaskList::from_texts(more),
+        (Ok(list), Some(_), more @ [_, ..]) => {
+            TaskList::from_texts(more).and_then(|more| list.followed_by(more))
+        }
+        (list, ..) => list,
+    };
+    list.map_err(|error| match error {
+        TaskListError::AllDone { .. } => Failure::new(Exit::Done, error),
+        error => Failure::bad_input(error),
+    })
 }
 
 pub(crate) async fn unless_interrupted<T>(

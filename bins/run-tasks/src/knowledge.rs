@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dr_agent::{AgentEvent, CallContext, Clock, Interrupt, SystemClock};
 use dr_cli::{Console, Exit, Failure, Tone, show_duration};
-use dr_tasks::{Health, Knowledge, Lesson, Project, propose_lessons};
+use dr_tasks::{Health, Lesson, Project, propose_lessons};
 use dr_text::{counted, one_line};
 use serde::Serialize;
 
@@ -20,18 +20,12 @@ struct Proposal<'a> {
     lesson: &'a Lesson,
 }
 
-pub(crate) fn open(cli: &Cli) -> Result<Knowledge, Failure> {
-    let folder = folders::knowledge(cli.knowledge.as_deref());
-    let knowledge = folder.map_or(Ok(Knowledge::default()), Knowledge::open);
-    knowledge.map_err(Failure::bad_input)
-}
-
 pub(crate) fn command(
     cli: &Cli,
     command: &KnowledgeCommand,
     console: &Console,
 ) -> Result<Exit, Failure> {
-    let mut knowledge = open(cli)?;
+    let mut knowledge = folders::open_knowledge(cli.knowledge.as_deref())?;
     match command {
         KnowledgeCommand::Search { query, limit } => {
             match knowledge.search(&query.join(" "), *limit) {
@@ -102,7 +96,7 @@ pub(crate) async fn learn(
     let project = Project::open(".").map_err(Failure::bad_input)?;
     let report = (project.last_run().map_err(Failure::bad_input)?)
         .ok_or_else(|| Failure::bad_input("there is no run to learn from; run some tasks first"))?;
-    let mut knowledge = open(cli)?;
+    let mut knowledge = folders::open_knowledge(cli.knowledge.as_deref())?;
     let (clock, logs) = (Arc::new(SystemClock::new()), project.log_folder());
     let dispatcher =
         cli.agents

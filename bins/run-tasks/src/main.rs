@@ -26,6 +26,7 @@ fn main() -> ExitCode {
             Some(_) if has_tasks || cli.run.dry_run => Err(Failure::bad_input(
                 "a subcommand takes no tasks and no --dry-run; see --help",
             )),
+            Some(Command::Status) => run::status(&cli, &console),
             Some(Command::Learn { yes }) => {
                 knowledge::learn(&cli, *yes, &console, &interrupt).await
             }

@@ -78,6 +78,7 @@ impl EventSink<Event> for Progress {
                     self.say(*task, step);
                 }
             }
+            Event::Resumed { task, .. } => self.say(*task, "going on from an earlier run's work"),
             Event::Retrying { task, attempt, .. } => {
                 let label = Tone::Doubtful.progress("retrying:");
                 self.say(*task, format_args!("{label} {}", summary::verdict(attempt)));

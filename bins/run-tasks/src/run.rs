@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::args::{Cli, RunArgs};
 use crate::progress::Progress;
-use crate::{folders, input, knowledge, summary};
+use crate::{folders, input, summary};
 
 /// The last line of `--json`, and what `--notify` is given.
 #[derive(Serialize)]
@@ -28,15 +28,32 @@ pub(crate) async fn run(
     console: &Console,
     interrupt: &Interrupt,
 ) -> Result<Exit, Failure> {
-    if cli.run.dry_run {
-        return dry_run(cli, console, interrupt).await;
+    let outcome = match cli.run.dry_run {
+        true => dry_run(cli, console, interrupt).await,
+        false => run_and_report(cli, console, interrupt).await,
+    };
+    match outcome {
+        // A list with nothing left to do ends the run early, and is no error.
+        Err(failure) if failure.exit == Exit::Done => {
+            console.progress(failure.message);
+            Ok(Exit::Done)
+        }
+        outcome => outcome,
     }
+}
+
+async fn run_and_report(
+    cli: &Cli,
+    console: &Console,
+    interrupt: &Interrupt,
+) -> Result<Exit, Failure> {
     let outcome = execute(cli, console, interrupt).await;
     console.clear();
     let exit = outcome.as_ref().map_or_else(|failure| failure.exit, exit);
     let finished = Finished {
         exit_code: exit.code(),
-        error: outcome.as_ref().err().map(|failure| &*failure.message),
+        error: (outcome.as_ref().err().filter(|_| exit != Exit::Done))
+            .map(|failure| &*failure.message),
         report: outcome.as_ref().ok(),
     };
     match &outcome {
@@ -60,7 +77,7 @@ async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
         list = Ok(list?);
     }
     let project = project.map_err(Failure::bad_input)?;
-    let knowledge = knowledge::open(cli)?;
+    let knowledge = folders::open_knowledge(cli.knowledge.as_deref())?;
     if let Some(folder) = cli.knowledge.as_deref().filter(|folder| !folder.exists()) {
         console.warning(format!(
             "there is no {}, so no lessons are known",
@@ -73,6 +90,8 @@ async fn execute(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
         cli.agents
             .dispatcher(&logs, dr_cli::PermissionMode::Auto, clock.clone(), console);
     let dispatcher = dispatcher.await?;
+
+    dr_cli::announce_sandbox(&dispatcher, console);
 
     let was_unrecovered = project.needs_recovery();
     let progress = Arc::new(Progress::new(console.clone(), cli.json));
@@ -103,6 +122,16 @@ async fn dry_run(cli: &Cli, console: &Console, interrupt: &Interrupt) -> Result<
     Ok(Exit::Done)
 }
 
+pub(crate) fn status(cli: &Cli, console: &Console) -> Result<Exit, Failure> {
+    let report = Project::open(".").and_then(|project| project.status());
+    match report.map_err(Failure::bad_input)? {
+        report if cli.json => console.json(&report),
+        Some(report) => console.result(report.to_markdown().trim_end()),
+        None => console.result("No task has run in this repository."),
+    }
+    Ok(Exit::Done)
+}
+
 fn warn(list: &TaskList, options: &Options, console: &Console) {
     list.warnings()
         .iter()
@@ -110,7 +139,10 @@ fn warn(list: &TaskList, options: &Options, console: &Console) {
     if options.jobs.get() > 1 && list.tasks().iter().any(|task| task.scope.is_empty()) {
         console.warning("a task with no scope may change anything, so it runs alone");
     }
-    if options.setup.is_some() && !options.worktree && options.jobs.get() == 1 {
+    if options.require_proof && list.tasks().iter().any(|task| task.tests.is_none()) {
+        console.warning("--require-proof does nothing for a task that has no `tests`");
+    }
+    if options.setup.is_some() && !options.uses_worktrees() {
         console.warning("--setup prepares worktrees, and does nothing without --worktree");
     }
 }
@@ -120,6 +152,9 @@ fn options(args: &RunArgs) -> Options {
     options.worktree = args.worktree;
     options.jobs = args.jobs;
     options.setup.clone_from(&args.setup);
+    options.no_merge = args.no_merge;
+    options.commit_subject.clone_from(&args.commit_subject);
+    options.require_proof = args.require_proof;
     options.retry_failed = args.retry_failed;
     options.gate_command.clone_from(&args.gate_command);
     options.agent_timeout = args.agent_timeout;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use dr_agent::Usage;
 use dr_cli::Tone;
 use dr_tasks::{
-    Attempt, Grade, MAX_TASKS_PER_RUN, Plan, Problem, Report, Saved, SavedKind, Status, Stop, Task,
-    TaskList, TaskReport,
+    Attempt, Grade, MAX_TASKS_PER_RUN, Plan, Problem, Proof, Report, Saved, SavedKind, Status,
+    Stop, Task, TaskList, TaskReport,
 };
 use dr_text::{counted, one_line, truncate};
 
@@ -73,6 +73,7 @@ pub(crate) fn status(report: &TaskReport) -> String {
         Status::Rejected => "Skipped",
         Status::Conflict => "Conflict",
         Status::Stopped => "Stopped",
+        Status::SetAside => "Set aside",
         Status::Blocked => &format!("Blocked by {}", report.blocked_by.unwrap_or_default()),
         Status::AlreadyCommitted => "Already committed",
         Status::FailedEarlier => "Failed earlier",
@@ -119,6 +120,17 @@ fn notes(report: &TaskReport) -> Vec<String> {
         for output in last.problems.iter().filter_map(Problem::output) {
             lines.extend(quote("Its output ends:", output));
         }
+        for problem in &last.problems {
+            if let Problem::Integrity(findings) = problem {
+                let quotes = findings
+                    .iter()
+                    .map(|one| format!("{}: {}\n", one.place, one.quote));
+                lines.extend(quote(
+                    "If this was meant, name the rule under `accept:`",
+                    &String::from_iter(quotes),
+                ));
+            }
+        }
         if last.problems.contains(&Problem::NoChange) {
             let reply = last.reply.as_deref().unwrap_or_default();
             lines.extend(quote("The generator said:", reply));
@@ -140,6 +152,11 @@ fn notes(report: &TaskReport) -> Vec<String> {
             some_files(&last.ignored)
         )));
     }
+    if let (Status::Committed, Some(last)) = (report.status, report.attempts.last())
+        && let Some(proof @ (Proof::Unproved | Proof::CouldNotProve(_))) = &last.proof
+    {
+        lines.push(one_line(&format!("{label}: {proof}")));
+    }
     let saved = report.saved.iter();
     lines.extend(saved.map(|saved| format!("  Its work is saved: git show {}", one_line(saved))));
     lines
@@ -159,14 +176,7 @@ fn quote(title: &str, text: &str) -> Vec<String> {
 }
 
 pub(crate) fn saved(saved: &Saved) -> String {
-    let what = match saved.kind {
-        SavedKind::Leftovers => "Left by tests or hooks, and taken out",
-        SavedKind::Reverted => "Edits to your own files, which were undone",
-        SavedKind::Recovered => "Changed since a run died, and taken out",
-        _ => "Not committed",
-    };
-    let files = some_files(&saved.files);
-    one_line(&format!("{what}: {files}. Saved in {}", saved.reference))
+    one_line(&saved.to_string())
 }
 
 fn some_files(files: &[String]) -> String {
@@ -196,7 +206,12 @@ fn stop(report: &Report) -> Vec<String> {
     let Some(stop) = &report.stop else {
         return Vec::new();
     };
-    let is_open = |task: &&TaskReport| matches!(task.status, Status::NotRun | Status::Stopped);
+    let is_open = |task: &&TaskReport| {
+        matches!(
+            task.status,
+            Status::NotRun | Status::Stopped | Status::SetAside
+        )
+    };
     let open: Vec<_> = report.tasks.iter().filter(is_open).collect();
     let total = report.tasks.len();
     let mut lines = vec![Tone::Doubtful.result(match stop {
@@ -246,6 +261,10 @@ fn totals(report: &Report) -> Vec<String> {
             Some(why) => format!("The commits are on the branch {name}. To take them: git merge {name}\nThat was not done for you: {}", one_line(why)),
         });
     }
+    if let Some(command) = report.verify_command() {
+        lines.push("The full report, to read or post: run-tasks status".into());
+        lines.push(format!("To review the combined change: {command}"));
+    }
     if report.commits() >= WORTH_LEARNING_FROM || matches!(report.stop, Some(Stop::Gate(_))) {
         lines.push("Run `run-tasks learn` to keep the lessons of this run.".into());
     }
@@ -286,6 +305,7 @@ pub(crate) fn plan(plan: &Plan, list: &TaskList) -> String {
     let shared = [
         allow.map(|allow| format!("Every scope also allows: {}", one_line(&allow))),
         (list.setup()).map(|setup| format!("Setup, in worktrees: {}", one_line(setup))),
+        (list.final_tests()).map(|tests| format!("Final tests: {}", one_line(tests))),
     ];
     let count = counted(plan.tasks.len(), "task", "tasks");
     paragraphs(&[

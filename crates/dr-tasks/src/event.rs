@@ -1,7 +1,7 @@
-use dr_agent::Spend;
+use dr_agent::{AgentEvent, Spend};
 use serde::{Deserialize, Serialize};
 
-use crate::{Attempt, Saved, Task, TaskReport};
+use crate::{Attempt, Saved, Step, Task, TaskReport};
 
 /// Something that happened during a run. `task` is a task's [number](crate::Task::number).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,9 @@ pub enum Event {
     /// A task entered a step. The final run of the tests has no task.
     #[non_exhaustive]
     Step { task: Option<usize>, step: Step },
+    /// A task goes on from the work that an earlier run's generator had finished.
+    #[non_exhaustive]
+    Resumed { task: usize },
     /// An attempt fell short, and the generator goes again.
     #[non_exhaustive]
     Retrying { task: usize, attempt: Attempt },
@@ -39,27 +42,20 @@ pub enum Event {
 }
 
 impl Event {
+    pub(crate) fn of_agent(event: &AgentEvent) -> Option<Self> {
+        match event.clone() {
+            AgentEvent::RateLimited { message, wait, .. } => Some(Self::RateLimited {
+                message,
+                wait_seconds: wait.as_secs_f64(),
+            }),
+            AgentEvent::Spent(spend) => Some(Self::Spent(spend)),
+            AgentEvent::Warning(message) => Some(Self::Warning { message }),
+            _ => None,
+        }
+    }
+
     pub(crate) fn warning(message: impl Into<String>) -> Self {
         let message = message.into();
         Self::Warning { message }
-    }
-}
-
-dr_words::words! {
-    /// A part of a task.
-    #[non_exhaustive]
-    Step {
-        /// The setup command prepares a worktree.
-        Setup = "setup",
-        /// An agent writes the checklist.
-        Contract = "contract",
-        /// An agent does the work.
-        Generator = "generator",
-        /// The test command runs.
-        Tests = "tests",
-        /// An agent grades the work.
-        Evaluator = "evaluator",
-        /// Git commits, and the user's hooks run.
-        Commit = "commit",
     }
 }

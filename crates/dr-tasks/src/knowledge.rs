@@ -1,7 +1,6 @@
 //! Lessons from earlier work, in files that another tool may own too.
 
 mod files;
-mod learn;
 mod node;
 
 use std::collections::{HashMap, HashSet};
@@ -13,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::files::{Files, Writer};
-pub use self::learn::propose_lessons;
 pub use self::node::{Edge, Lesson, Node, NodeKind, Relation};
 use crate::KnowledgeError;
 

@@ -3,7 +3,8 @@
 //! A [`TaskList`] says what to do and a [`Project`] where. A [`Run`] takes each task through a
 //! contract, a generator, its own run of the tests, and an evaluator. It commits a change only if
 //! its [`Grade`] is a pass and it has no [`Problem`], saves any other under `refs/run-tasks/`, and
-//! gives a [`Report`]. A [`Knowledge`] graph supplies lessons from earlier work.
+//! gives a [`Report`], which can be had [as Markdown](Report::to_markdown). A run that was stopped
+//! or killed is taken up by the next, from its last finished call. A [`Knowledge`] graph supplies lessons from earlier work.
 //!
 //! Agents, the clock and the listener for [`Event`]s are arguments, so the whole workflow runs in
 //! a test. It needs only git.
@@ -45,12 +46,20 @@
 //! # }
 //! ```
 
+mod attempt;
 mod error;
 mod event;
+mod guard;
+mod history;
 mod input;
+mod json_file;
 mod knowledge;
+mod learn;
+mod markdown;
+mod message;
 mod options;
 mod plan;
+mod problem;
 mod project;
 mod queue;
 mod reply;
@@ -60,23 +69,25 @@ mod run;
 mod scope;
 mod shell;
 mod state;
+mod stop;
 mod task;
 mod tree;
 
+pub use attempt::{Attempt, FileStat, ItemVerdict, Proof};
 pub use dr_words::ParseWordError;
 pub use error::{KnowledgeError, RepositoryError, TaskListError, TasksError};
-pub use event::{Event, Step};
-pub use knowledge::{
-    Edge, Health, Hit, Knowledge, Lesson, Node, NodeKind, Relation, propose_lessons,
-};
+pub use event::Event;
+pub use knowledge::{Edge, Health, Hit, Knowledge, Lesson, Node, NodeKind, Relation};
+pub use learn::propose_lessons;
+pub use message::{ParseSubjectError, SubjectTemplate};
 pub use options::Options;
 pub use plan::Plan;
+pub use problem::{Finding, Problem, TestRun};
 pub use project::Project;
-pub use report::{
-    Attempt, Branch, Problem, Report, Saved, SavedKind, Status, Stop, TaskReport, TestRun,
-};
+pub use report::{Branch, Report, Saved, SavedKind, Status, Step, TaskReport};
 pub use rules::{Grade, MAX_TASKS_PER_RUN};
 pub use run::Run;
+pub use stop::Stop;
 pub use task::{Task, TaskList};
 
 #[cfg(test)]

@@ -2,6 +2,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::SubjectTemplate;
+
 /// How a run goes. Start from [`Options::default`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -22,11 +24,18 @@ pub struct Options {
     pub agent_timeout: Duration,
     /// How long tests, setup, hooks and the gate command may each take: 10 minutes by default.
     pub command_timeout: Duration,
+    /// The first line of each commit's message.
+    pub commit_subject: SubjectTemplate,
+    /// Refuse a change whose new tests pass on the old source too.
+    pub require_proof: bool,
+    /// Leave the commits on the run's branch. This implies worktrees.
+    pub no_merge: bool,
 }
 
 impl Options {
-    pub(crate) fn uses_worktrees(&self) -> bool {
-        self.worktree || self.jobs.get() > 1
+    /// Whether tasks run in worktrees, as was asked for or as another option implies.
+    pub fn uses_worktrees(&self) -> bool {
+        self.worktree || self.no_merge || self.jobs.get() > 1
     }
 }
 
@@ -41,6 +50,9 @@ impl Default for Options {
             gate_command: None,
             agent_timeout: Duration::from_secs(30 * 60),
             command_timeout: Duration::from_secs(10 * 60),
+            commit_subject: SubjectTemplate::default(),
+            require_proof: false,
+            no_merge: false,
         }
     }
 }

@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, TaskListError};
-use crate::queue::{History, Queue};
+use crate::history::History;
+use crate::queue::Queue;
 use crate::{Status, Task, TaskList, TaskReport};
 
 /// What a run would do if every task passed.

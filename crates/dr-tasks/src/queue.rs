@@ -5,17 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use dr_planner::{Outcome, Schedule, Skipped, State};
 
 use crate::error::TaskListError;
+use crate::history::History;
 use crate::rules::MAX_TASKS_PER_RUN;
 use crate::scope::Scope;
 use crate::{Status, Task, TaskList, TaskReport};
-
-/// What earlier runs did, by task id.
-#[derive(Debug, Default)]
-pub(crate) struct History {
-    pub(crate) commits: HashMap<String, String>,
-    /// The ref of the work, where there was any.
-    pub(crate) failures: HashMap<String, Option<String>>,
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Queue<'a> {

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use dr_agent::{Halt, Spend, Usage};
+use dr_agent::{Spend, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::error::some_of;
-use crate::{Task, TasksError};
+use crate::{Attempt, Stop, Task, TestRun};
 
 /// The outcome of a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Report {
     pub tasks: Vec<TaskReport>,
     /// Why the run ended early, if it did.
     pub stop: Option<Stop>,
-    /// Each test command of the committed tasks, run once more on the last commit.
+    /// The list's `final_tests`, and each test command of the committed tasks, on the last commit.
     pub final_tests: Vec<TestRun>,
     /// What was taken out of the tree, and where it is.
     pub saved: Vec<Saved>,
@@ -28,9 +28,62 @@ pub struct Report {
     pub branch: Option<Branch>,
     /// What each call used.
     pub spend: Vec<Spend>,
+    /// The commit that the tasks' commits were made on top of.
+    #[serde(default)]
+    pub base: Option<String>,
+    /// What deserves a look, and changed no result.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// Whether the run is still going. Then `tasks` holds only those that it planned.
+    #[serde(default)]
+    pub in_progress: bool,
 }
 
 impl Report {
+    pub(crate) fn new(run: &str) -> Self {
+        Self {
+            version: 1,
+            run: run.to_owned(),
+            tasks: Vec::new(),
+            stop: None,
+            final_tests: Vec::new(),
+            saved: Vec::new(),
+            branch: None,
+            spend: Vec::new(),
+            base: None,
+            warnings: Vec::new(),
+            in_progress: false,
+        }
+    }
+
+    /// What the report of a run in progress means once that run is known to be dead.
+    pub(crate) fn into_died(mut self) -> Self {
+        for task in self
+            .tasks
+            .iter_mut()
+            .filter(|task| task.status == Status::Running)
+        {
+            (task.status, task.step) = (Status::Stopped, None);
+        }
+        let stop = Stop::Broken("the run died; running again resumes".to_owned());
+        (self.stop, self.in_progress) = (Some(stop), false);
+        self
+    }
+
+    /// The shell command that has dr-verify review all of the commits as one change.
+    pub fn verify_command(&self) -> Option<String> {
+        let is_since_base =
+            |task: &TaskReport| task.commit.is_some() && task.last_attempt().is_some();
+        let has_commits = self.branch.is_some() || self.tasks.iter().any(is_since_base);
+        let base = self.base.as_ref().filter(|_| has_commits)?;
+        let unmerged = self.branch.as_ref().filter(|b| b.not_merged.is_some());
+        let switch = unmerged.map(|branch| format!("git switch {} && ", branch.name));
+        Some(format!(
+            "{}dr-verify --base {base:.12}",
+            switch.unwrap_or_default()
+        ))
+    }
+
     /// How many tasks are committed, by this run or an earlier one.
     pub fn completed(&self) -> usize {
         self.count(|task| task.commit.is_some())
@@ -76,7 +129,7 @@ pub struct TaskReport {
     pub status: Status,
     /// The checklist that it was held to.
     pub contract: Vec<String>,
-    /// The generator's tries in this run: two at most.
+    /// The generator's tries that this run made or took up again: two at most.
     pub attempts: Vec<Attempt>,
     /// Its commit, from this run or an earlier one.
     pub commit: Option<String>,
@@ -84,6 +137,15 @@ pub struct TaskReport {
     pub saved: Option<String>,
     /// The number of the task that [blocks](Status::Blocked) it.
     pub blocked_by: Option<usize>,
+    /// Its last attempt in the earlier run that settled it, if that run's report was at hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<Box<Attempt>>,
+    /// What its calls used: in this run, or else in the one that settled it.
+    #[serde(default)]
+    pub usage: Usage,
+    /// What it is doing, while it is [running](Status::Running).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<Step>,
 }
 
 impl TaskReport {
@@ -96,7 +158,15 @@ impl TaskReport {
             commit: None,
             saved: None,
             blocked_by: None,
+            earlier: None,
+            usage: Usage::default(),
+            step: None,
         }
+    }
+
+    /// The attempt that settled it, in this run or an earlier one.
+    pub fn last_attempt(&self) -> Option<&Attempt> {
+        self.attempts.last().or(self.earlier.as_deref())
     }
 
     /// The last attempt's score.
@@ -125,110 +195,29 @@ dr_words::words! {
         FailedEarlier = "failed_earlier",
         /// It is still open.
         NotRun = "not_run",
+        /// It is under way. Only the report of a run in progress has this.
+        Running = "running",
+        /// Its tests fail with and without its work, as an earlier task's did. It is still open.
+        SetAside = "set_aside",
     }
 }
 
-/// One try by the generator.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Attempt {
-    /// The generator's own account, if it finished.
-    pub reply: Option<String>,
-    /// The tools that the generator was refused.
-    pub denied_tools: Vec<String>,
-    /// The paths that changed.
-    pub files: Vec<String>,
-    /// New paths that git ignores, caches aside. The tests could use them, and no commit has them.
-    #[serde(default)]
-    pub ignored: Vec<String>,
-    /// The evaluator's score, from 0 to 100, if it gave one.
-    pub score: Option<u8>,
-    /// The evaluator's report.
-    pub evaluation: String,
-    /// What rules out a commit, whatever the score.
-    pub problems: Vec<Problem>,
-}
-
-/// Something that rules out a commit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", content = "detail", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Problem {
-    /// The generator ran out of time.
-    GeneratorTimedOut,
-    /// The generator crashed, for this reason.
-    GeneratorCrashed(String),
-    /// Nothing changed.
-    NoChange,
-    /// The tests did not pass.
-    Tests(TestRun),
-    /// These paths are outside the scope, or are symlinks that lead out of it.
-    OutOfScope(Vec<String>),
-    /// Conflict markers were added at these places.
-    ConflictMarkers(Vec<String>),
-    /// Secrets were added at these places.
-    Secrets(Vec<String>),
-    /// These submodules hold changes that a commit here cannot take.
-    Submodules(Vec<String>),
-    /// A hook refused the commit, with these words.
-    Hook(String),
-    /// These paths clash with a commit that landed first.
-    Conflict(Vec<String>),
-}
-
-impl Problem {
-    /// The output of the tests or the hook, which the one-line form leaves out.
-    pub fn output(&self) -> Option<&str> {
-        match self {
-            Self::Tests(run) => Some(&run.output),
-            Self::Hook(output) => Some(output),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::GeneratorTimedOut => f.write_str("the generator ran out of time"),
-            Self::GeneratorCrashed(why) => write!(f, "the generator crashed: {why}"),
-            Self::NoChange => f.write_str("the generator changed nothing"),
-            Self::Tests(run) => write!(f, "the tests failed: {run}"),
-            Self::OutOfScope(paths) => write!(f, "out of scope: {}", some_of(paths)),
-            Self::ConflictMarkers(at) => write!(f, "conflict markers at {}", some_of(at)),
-            Self::Secrets(at) => write!(f, "a secret was added at {}", some_of(at)),
-            Self::Submodules(paths) => write!(f, "edits inside the submodule {}", some_of(paths)),
-            Self::Hook(_) => f.write_str("a git hook refused the commit"),
-            Self::Conflict(paths) => {
-                write!(f, "conflicts with an earlier commit in {}", some_of(paths))
-            }
-        }
-    }
-}
-
-/// One run of a test command.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct TestRun {
-    /// The command.
-    pub command: String,
-    /// How it ended, such as `timed out`, unless it passed.
-    pub failure: Option<String>,
-    /// The start and the end of what it printed, without secrets.
-    pub output: String,
-}
-
-impl TestRun {
-    /// Whether it exited with code 0.
-    pub fn passed(&self) -> bool {
-        self.failure.is_none()
-    }
-}
-
-impl fmt::Display for TestRun {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ending = self.failure.as_deref().unwrap_or("passed");
-        write!(f, "`{}` {ending}", self.command)
+dr_words::words! {
+    /// A part of a task.
+    #[non_exhaustive]
+    Step {
+        /// The setup command prepares a worktree.
+        Setup = "setup",
+        /// An agent writes the checklist.
+        Contract = "contract",
+        /// An agent does the work.
+        Generator = "generator",
+        /// The test command runs.
+        Tests = "tests",
+        /// An agent grades the work.
+        Evaluator = "evaluator",
+        /// Git commits, and the user's hooks run.
+        Commit = "commit",
     }
 }
 
@@ -240,8 +229,26 @@ pub struct Saved {
     pub reference: String,
     /// What the files are.
     pub kind: SavedKind,
-    /// Their paths.
+    /// Their paths, or the name of what was [displaced](SavedKind::Displaced).
     pub files: Vec<String>,
+}
+
+impl fmt::Display for Saved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self.kind {
+            SavedKind::Work => "Not committed",
+            SavedKind::Leftovers => "Left by tests or hooks, and taken out",
+            SavedKind::Reverted => "Edits to your own files, which were undone",
+            SavedKind::Recovered => "Changed since a run died, and taken out",
+            SavedKind::Displaced => "No longer where it was",
+        };
+        write!(
+            f,
+            "{what}: {}. Saved in {}",
+            some_of(&self.files),
+            self.reference
+        )
+    }
 }
 
 dr_words::words! {
@@ -256,6 +263,9 @@ dr_words::words! {
         Reverted = "reverted",
         /// What a run that died had left.
         Recovered = "recovered",
+        /// An entry that left the stash, a commit that a branch or tag no longer leads to, or the
+        /// earlier version of an untracked file.
+        Displaced = "displaced",
     }
 }
 
@@ -267,73 +277,4 @@ pub struct Branch {
     pub name: String,
     /// Why the user's checkout was not fast-forwarded to it, unless it was.
     pub not_merged: Option<String>,
-}
-
-/// Why a run ended early. Running again resumes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[serde(tag = "kind", content = "detail", rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Stop {
-    /// The interrupt was raised.
-    #[error("interrupted")]
-    Interrupted,
-    /// The gate's composite fell to this.
-    #[error("quality gate triggered (score: {0})")]
-    Gate(f64),
-    /// The run has started as many tasks as it may.
-    #[error("a run takes at most {} tasks", crate::rules::MAX_TASKS_PER_RUN)]
-    TaskLimit,
-    /// The service kept refusing, or asked for too long a wait.
-    #[error("{0}")]
-    RateLimit(String),
-    /// A spending cap was reached.
-    #[error("{0}")]
-    Budget(String),
-    /// The user refused a call.
-    #[error("{}", Halt::Declined)]
-    Declined,
-    /// The runtime cannot work until a person acts.
-    #[error("{0}")]
-    Runtime(String),
-    /// An agent, a command or git could not do its part, which says nothing of the work.
-    #[error("{0}")]
-    Broken(String),
-}
-
-impl From<Halt> for Stop {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Interrupted => Self::Interrupted,
-            Halt::RateLimited(message) => Self::RateLimit(message),
-            Halt::OverBudget(message) => Self::Budget(message),
-            Halt::Declined => Self::Declined,
-            halt => Self::Runtime(halt.to_string()),
-        }
-    }
-}
-
-impl From<TasksError> for Stop {
-    fn from(error: TasksError) -> Self {
-        Self::Broken(error.to_string())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_stop_keeps_the_cause_and_the_words_of_a_halt() {
-        for (halt, kind) in [
-            (Halt::RateLimited("wait".into()), "rate_limit"),
-            (Halt::OverBudget("spent".into()), "budget"),
-            (Halt::Unusable("no key".into()), "runtime"),
-            (Halt::Declined, "declined"),
-            (Halt::Interrupted, "interrupted"),
-        ] {
-            let stop = Stop::from(halt.clone());
-            assert_eq!(stop.to_string(), halt.to_string());
-            assert_eq!(serde_json::to_value(stop).unwrap()["kind"], kind);
-        }
-    }
 }

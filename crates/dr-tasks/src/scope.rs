@@ -23,8 +23,8 @@ impl Scope {
             let outside = || format!("the scope `{entry}` is outside the repository or in .git");
             let name = join(folder, entry).ok_or_else(outside)?;
             if entry.contains(WILDCARDS) {
-                let pattern = join(&globset::escape(folder), entry).ok_or_else(outside)?;
-                globs.add(glob(&pattern)?);
+                let pattern = join(&globset::escape(folder), &escape_routes(entry));
+                globs.add(glob(&pattern.ok_or_else(outside)?)?);
             }
             if stems.len() < own.len() {
                 let plain = name.split('/').take_while(|part| !part.contains(WILDCARDS));
@@ -50,6 +50,11 @@ impl Scope {
             || folders.chain([path]).any(|path| self.globs.is_match(path))
     }
 
+    /// The folders or files in which the task's own entries begin.
+    pub(crate) fn stems(&self) -> &[String] {
+        &self.stems
+    }
+
     /// Whether some path could be in both, the shared `allow` entries aside.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let meets = |ours: &String| {
@@ -72,11 +77,51 @@ pub(crate) fn check(entry: &str) -> Result<(), String> {
     } else if entry.contains('\\') && !entry.contains(WILDCARDS) {
         "holds a backslash; separate folders with /"
     } else if entry.contains(WILDCARDS) {
-        return glob(entry).map(drop);
+        return glob(&escape_routes(entry)).map(drop);
     } else {
         return Ok(());
     };
     Err(format!("the scope `{entry}` {problem}"))
+}
+
+/// Makes the brackets of a route, such as `[slug]` or `[[...path]]`, stand for themselves.
+fn escape_routes(entry: &str) -> String {
+    let (mut escaped, mut rest) = (String::new(), entry);
+    while let Some(open) = rest.find('[') {
+        let (before, from) = rest.split_at(open);
+        let closer = if from.starts_with("[[") { "]]" } else { "]" };
+        let end = from.find(closer).map_or(1, |at| at + closer.len());
+        let (group, after) = from.split_at(end);
+        escaped += before;
+        let opens_name = escaped.is_empty() || escaped.ends_with(['/', ')']);
+        let is_whole_name = opens_name && (after.is_empty() || after.starts_with(['/', '.']));
+        if !before.ends_with('\\') && is_route(group, is_whole_name) {
+            escaped += &globset::escape(group);
+        } else {
+            escaped += group;
+        }
+        rest = after;
+    }
+    escaped + rest
+}
+
+/// A set of letters is a range, a negation, or a short part of a name, as in `*.[ch]`.
+fn is_route(group: &str, is_whole_name: bool) -> bool {
+    let inside = group.trim_matches(['[', ']']);
+    let is_range = |part: &[u8]| matches!(part, [from, b'-', to] if from <= to);
+    if inside.is_empty()
+        || inside.starts_with(['!', '^'])
+        || inside.as_bytes().chunks(3).all(is_range)
+    {
+        return false;
+    }
+    let is_word =
+        inside.starts_with(char::is_lowercase) && inside.len() > 3 && !inside.contains('-');
+    is_whole_name
+        || group.starts_with("[[")
+        || inside.starts_with("...")
+        || is_word
+        || inside == "id"
 }
 
 fn glob(pattern: &str) -> Result<Glob, String> {
@@ -122,6 +167,15 @@ mod tests {
             ("src/**/*.rs", "", "src/b.rs", true),
             ("crates/*/src", "", "crates/a/src/deep/b.rs", true),
             ("app/[id]", "", "app/[id]/page.tsx", true),
+            ("app/[slug]/*.tsx", "", "app/[slug]/page.tsx", true),
+            ("app/[slug]/**", "", "app/s/page.tsx", false),
+            ("**/[slug]/page.tsx", "", "app/[slug]/page.tsx", true),
+            ("app/[[...user-area]]/", "", "app/[[...user-area]]/a", true),
+            ("pages/[post-id].*", "", "pages/[post-id].vue", true),
+            ("app/post-[id]/*", "", "app/post-[id]/a", true),
+            ("src/*.[ch]", "", "src/a.h", true),
+            ("v[0-9]/[a-z]/*", "", "v2/x/a", true),
+            ("[Mm]akefile", "", "Makefile", true),
             ("*.md", "w[e]b", "w[e]b/a.md", true),
             ("**", "web", "api/a.rs", false),
             ("../api", "web", "api/a.rs", true),

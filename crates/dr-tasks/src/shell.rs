@@ -1,65 +1,53 @@
-//! The user's own commands: tests, setup and the gate.
+//! The user's own commands: tests, setup, hooks and the gate.
+
+use std::path::Path;
 
 use dr_agent::Interrupt;
-use dr_process::{Command, Ending, Output};
+use dr_change::{Outcome, TestCommand};
+use dr_process::Output;
+use dr_text::Redactor;
 
 use crate::{Stop, TestRun};
 
-/// How many bytes of each end of a stream are kept. Errors lead a build's output, and a test
-/// runner's summary ends it.
-const KEPT: usize = 8_000;
-
-/// Runs `command`, whose text is `script`. `what` names it in a message.
+/// Runs `command`, and stops the run if it cannot start. `what` names it in a message.
 pub(crate) async fn run(
     what: &str,
-    script: &str,
-    command: Command,
+    command: &TestCommand,
+    folder: &Path,
     interrupt: &Interrupt,
-) -> Result<Output, Stop> {
+) -> Result<dr_change::TestRun, Stop> {
+    let script = command.script();
     let cannot_start = |why| Stop::Broken(format!("the {what} `{script}` could not start: {why}"));
-    let output = command.run(b"", interrupt).await;
-    let output = output.map_err(|error| cannot_start(error.to_string()))?;
-    match output.ending {
-        Ending::Interrupted => Err(Stop::Interrupted),
-        Ending::Exited(126 | 127) => Err(cannot_start(excerpt(&output))),
-        _ => Ok(output),
+    // A change can remove the last file of the project's folder, and the folder with it.
+    let _ = std::fs::create_dir_all(folder);
+    let run = command.run(folder, interrupt).await;
+    let run = run.map_err(|error| cannot_start(error.to_string()))?;
+    match run.outcome() {
+        Outcome::Interrupted => Err(Stop::Interrupted),
+        Outcome::CouldNotStart => Err(cannot_start(run.excerpt())),
+        _ => Ok(run),
     }
 }
 
-/// Stops the run unless the command succeeded.
-pub(crate) fn require_success(what: &str, script: &str, output: &Output) -> Result<(), Stop> {
-    if output.ending == Ending::Exited(0) {
-        return Ok(());
-    }
-    let message = format!(
-        "the {what} `{script}` {}\n{}",
-        output.ending,
-        excerpt(output)
-    );
-    Err(Stop::Broken(message.trim_end().to_owned()))
-}
-
-pub(crate) fn test_run(script: &str, output: &Output) -> TestRun {
+pub(crate) fn test_run(run: &dr_change::TestRun) -> TestRun {
+    let failure = (run.outcome() != Outcome::Passed).then(|| run.ending.to_string());
     TestRun {
-        command: script.to_owned(),
-        failure: (output.ending != Ending::Exited(0)).then(|| output.ending.to_string()),
-        output: excerpt(output),
+        command: run.command.clone(),
+        output: Vec::from_iter([&*run.excerpt()].into_iter().chain(run.sandbox_hint)).join("\n"),
+        failure,
+        failed_before: false,
     }
 }
 
 /// Both streams, fit to show or store.
-pub(crate) fn excerpt(output: &Output) -> String {
-    let streams = [&output.stdout, &output.stderr].map(|stream| abridge(&stream.text()));
-    streams.join("\n").trim().to_owned()
+pub(crate) fn excerpt(output: &Output, redactor: &Redactor) -> String {
+    abridge(
+        &format!("{}\n{}", output.stdout.text().trim(), output.stderr.text()),
+        redactor,
+    )
 }
 
 /// The two ends of `text`, without secrets.
-pub(crate) fn abridge(text: &str) -> String {
-    let text = dr_text::redact_secrets(text.trim());
-    if text.len() <= 2 * KEPT {
-        return text.into_owned();
-    }
-    let start = &text[..text.floor_char_boundary(KEPT)];
-    let end = &text[text.floor_char_boundary(text.len() - KEPT)..];
-    format!("{start}\n[cut for length]\n{end}")
+pub(crate) fn abridge(text: &str, redactor: &Redactor) -> String {
+    dr_change::abridge(&redactor.redact(text))
 }

@@ -2,15 +2,18 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use dr_change::integrity::RULES;
 use dr_planner::{BuildError, Graph, State};
 use dr_store::{TEXT_LIMIT, Text};
 use dr_text::one_line;
 use serde::{Deserialize, Serialize};
 
+use crate::input::draft::MOST_TASKS;
 use crate::input::{self, Draft, Parsed};
 use crate::{TaskListError, scope};
 
-pub(crate) const MOST_TASKS: usize = 100_000;
+/// What `accept:` takes, besides the integrity rules, for a change that is too large to review whole.
+pub(crate) const PARTLY_REVIEWED: &str = "partly_reviewed";
 
 /// One piece of work, as the user described it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,6 +35,15 @@ pub struct Task {
     pub priority: i64,
     /// The ids of the tasks that must be committed first.
     pub depends_on: Vec<String>,
+    /// The ids of the integrity rules that its change may break, the list's own among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accept: Vec<String>,
+}
+
+impl Task {
+    pub(crate) fn accepts(&self, rule: &str) -> bool {
+        self.accept.iter().any(|accepted| accepted == rule)
+    }
 }
 
 /// Tasks whose ids, scopes and dependencies have been checked. There is at least one.
@@ -40,6 +52,7 @@ pub struct TaskList {
     tasks: Vec<Task>,
     allow: Vec<String>,
     setup: Option<String>,
+    final_tests: Option<String>,
     warnings: Vec<String>,
     file: Option<PathBuf>,
 }
@@ -109,6 +122,7 @@ impl TaskList {
         self.allow.extend(other.allow);
         self.warnings.extend(other.warnings);
         self.setup = self.setup.or(other.setup);
+        self.final_tests = self.final_tests.or(other.final_tests);
         Ok(self)
     }
 
@@ -125,6 +139,11 @@ impl TaskList {
     /// The shell command that prepares a worktree.
     pub fn setup(&self) -> Option<&str> {
         self.setup.as_deref()
+    }
+
+    /// The shell command that runs the whole suite after the last task.
+    pub fn final_tests(&self) -> Option<&str> {
+        self.final_tests.as_deref()
     }
 
     /// What was ignored, such as unknown keys.
@@ -158,6 +177,11 @@ impl TaskList {
 
     fn check(parsed: Parsed, origin: &str) -> Result<Self, TaskListError> {
         match parsed.drafts.len() {
+            0 if parsed.finished > 0 => {
+                return Err(TaskListError::AllDone {
+                    origin: origin.to_owned(),
+                });
+            }
             0 => {
                 return Err(TaskListError::Empty {
                     origin: origin.to_owned(),
@@ -170,9 +194,11 @@ impl TaskList {
                 });
             }
         }
+        check_rules(&parsed.accept).map_err(|problem| TaskListError::at(origin, 1, problem))?;
         let mut lines = HashMap::new();
         let (mut tasks, mut hashed) = (Vec::new(), HashSet::new());
-        for (number, draft) in (1..).zip(parsed.drafts) {
+        for (number, mut draft) in (1..).zip(parsed.drafts) {
+            draft.accept.extend(parsed.accept.iter().cloned());
             let line = draft.line;
             hashed.extend(draft.id.is_none().then_some(number));
             let task = finish(number, draft)
@@ -190,6 +216,7 @@ impl TaskList {
             tasks,
             allow: parsed.allow,
             setup: parsed.setup,
+            final_tests: parsed.final_tests,
             warnings: parsed.warnings,
             file: None,
         };
@@ -236,6 +263,7 @@ fn finish(number: usize, draft: Draft) -> Result<Task, String> {
     for entry in &draft.scope {
         scope::check(entry)?;
     }
+    check_rules(&draft.accept)?;
     let id = if id.is_empty() {
         let text = [&name, &one_line(&description), &draft.scope.join("\n")];
         dr_store::digest(text.map(String::as_str).join("\n"))[..16].to_owned()
@@ -251,7 +279,21 @@ fn finish(number: usize, draft: Draft) -> Result<Task, String> {
         tests: draft.tests,
         priority: draft.priority,
         depends_on: draft.depends_on.iter().map(|id| one_line(id)).collect(),
+        accept: draft.accept,
     })
+}
+
+/// A misspelt id would accept nothing, and the task would fail after its calls were paid for.
+fn check_rules(accepted: &[String]) -> Result<(), String> {
+    let known = || RULES.iter().map(|rule| rule.id).chain([PARTLY_REVIEWED]);
+    let Some(unknown) = accepted.iter().find(|id| !known().any(|rule| rule == *id)) else {
+        return Ok(());
+    };
+    let nearest = known().min_by_key(|rule| strsim::levenshtein(rule, unknown));
+    Err(format!(
+        "`accept` names `{unknown}`, which is no rule; the nearest is `{}`",
+        nearest.unwrap_or_default()
+    ))
 }
 
 /// Lets `depends_on` use a task's name, where no id is spelled that way and no other task has it.

@@ -17,7 +17,7 @@ fn a_pass_a_retry_and_a_failure_give_the_table_and_two_commits() {
          echo WORK_EVAL_SCORE=$n",
     );
     let ran = s.run(&[]).exits(1);
-    insta::with_settings!({filters => [(r"\b[0-9a-f]{7}\b", "COMMIT"), (r"\d{8}-\d{6}", "RUN")]}, {
+    insta::with_settings!({filters => [(r"\b[0-9a-f]{7}([0-9a-f]{5})?\b", "COMMIT"), (r"\d{8}-\d{6}", "RUN")]}, {
         insta::assert_snapshot!(ran.out, @r"
         | # | Task | Generator | Evaluator | Status | Commit |
         |---|------|-----------|-----------|--------|--------|
@@ -35,6 +35,8 @@ fn a_pass_a_retry_and_a_failure_give_the_table_and_two_commits() {
         Final tests: `test -f src/1.txt` passed
 
         2/3 tasks completed, 2 commits made, 1 retry needed
+        The full report, to read or post: run-tasks status
+        To review the combined change: dr-verify --base COMMIT
         Nothing was pushed. Review the commits, then push them yourself.
         ");
     });

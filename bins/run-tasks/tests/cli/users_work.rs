@@ -139,9 +139,10 @@ fn a_branch_in_the_way_of_ours_is_refused_before_any_call() {
 #[test]
 fn a_deleted_ignored_file_is_reported() {
     let s = Scratch::new();
-    s.sh("touch .env");
-    s.agent("generator", "rm .env; touch a");
-    s.run(&[]).exits(0).says("no snapshot holds them: .env");
+    s.sh("touch .env; mkdir node_modules; touch node_modules/a; echo node_modules > .git/info/exclude");
+    s.agent("generator", "rm -r .env node_modules; touch a");
+    let ran = s.run(&[]).exits(0).says("put back your .env");
+    ran.says("no copy was kept: node_modules");
 }
 
 #[test]

@@ -1,18 +1,18 @@
 //! The two JSON files. An edit replaces one value's text, and keeps every other byte.
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use dr_store::json_array::{ArrayEditor, spans};
 use dr_store::{Disk, Holder, Lock, OsDisk, StoreError, TEXT_LIMIT, Text};
 use dr_text::parse_json;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use super::{Edge, Node, Result};
+use super::node::{Edge, Node};
 use crate::KnowledgeError;
+
+type Result<T> = std::result::Result<T, KnowledgeError>;
 
 const NODES: &str = "graph/nodes.json";
 const EDGES: &str = "graph/edges.json";
@@ -43,7 +43,7 @@ impl Files {
 }
 
 fn hash(nodes: &List, edges: &List) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one((&nodes.json, &edges.json))
+    BuildHasherDefault::<DefaultHasher>::new().hash_one((nodes.json(), edges.json()))
 }
 
 pub(super) struct Writer {
@@ -72,7 +72,7 @@ impl Writer {
     pub(super) fn write(self) -> Result<()> {
         let edited = [self.edges.encode()?, self.nodes.encode()?];
         for (path, bytes) in edited.into_iter().flatten() {
-            OsDisk.replace(path, &bytes)?;
+            OsDisk.replace(&path, &bytes)?;
         }
         Ok(())
     }
@@ -81,10 +81,10 @@ impl Writer {
 /// One file: a JSON array of objects.
 pub(super) struct List {
     path: PathBuf,
-    /// As it was read, for its encoding and line ends.
-    text: Text,
-    json: String,
-    is_edited: bool,
+    /// As it was read, or `None` if there is no file.
+    text: Option<Text>,
+    /// Made by the first edit.
+    editor: Option<ArrayEditor>,
 }
 
 impl List {
@@ -94,97 +94,80 @@ impl List {
             text => text?,
         };
         Ok(Self {
-            json: text.as_deref().unwrap_or("[]\n").to_owned(),
-            text: text.unwrap_or_default(),
             path,
-            is_edited: false,
+            text,
+            editor: None,
         })
     }
 
+    fn json(&self) -> &str {
+        self.text.as_deref().unwrap_or("[]")
+    }
+
     fn parse<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
-        self.entries()?;
-        parse_json(&self.json).map_err(|error| self.damaged(error))
-    }
-
-    /// Where each entry's text is.
-    fn entries(&self) -> Result<Vec<Range<usize>>> {
-        let entries: Vec<&RawValue> = parse_json(&self.json).map_err(|e| self.damaged(e))?;
+        let json = self.json();
+        let entries = spans(json).map_err(|error| damaged(&self.path, error))?;
         if entries.len() > MOST_ENTRIES {
-            return Err(self.too_large());
+            return Err(too_large(&self.path));
         }
-        let place = |(number, entry): (usize, &RawValue)| match entry.get().starts_with('{') {
-            true => Ok(self.place_of(entry)),
-            false => Err(self.damaged(format!("entry {number} is not an object"))),
-        };
-        (1..).zip(entries).map(place).collect()
-    }
-
-    /// `value` must be borrowed from the file's text.
-    fn place_of(&self, value: &RawValue) -> Range<usize> {
-        let start = value.get().as_ptr().addr() - self.json.as_ptr().addr();
-        start..start + value.get().len()
+        if let Some(index) = entries
+            .iter()
+            .position(|at| !json[at.start..].starts_with('{'))
+        {
+            return Err(damaged(
+                &self.path,
+                format!("entry {} is not an object", index + 1),
+            ));
+        }
+        parse_json(json).map_err(|error| damaged(&self.path, error))
     }
 
     pub(super) fn push(&mut self, entry: &Value) -> Result<()> {
-        let (entries, newline) = (self.entries()?, self.text.newline());
-        let indent = entries.last().map_or("  ", |last| self.indent(last.start));
-        let text = format!("{newline}{indent}{}", self.pretty(entry, indent));
-        match entries.last() {
-            _ if entries.len() == MOST_ENTRIES => return Err(self.too_large()),
-            Some(last) => self.json.insert_str(last.end, &format!(",{text}")),
-            None => self.json = format!("[{text}{newline}]{newline}"),
+        if self.editor()?.len() >= MOST_ENTRIES {
+            return Err(too_large(&self.path));
         }
-        self.is_edited = true;
+        self.editor()?.push(entry);
         Ok(())
     }
 
-    /// Sets one field of the entry at `index`, which has at least one.
     pub(super) fn set(&mut self, index: usize, key: &str, value: Value) -> Result<()> {
-        let Some(place) = self.entries()?.get(index).cloned() else {
-            return Ok(());
+        let set = self.editor()?.set_field(index, key, &value);
+        set.map_err(|error| damaged(&self.path, error))
+    }
+
+    fn editor(&mut self) -> Result<&mut ArrayEditor> {
+        let newline = self.text.as_ref().map_or("\n", Text::newline);
+        let editor = match self.editor.take() {
+            Some(editor) => editor,
+            None => ArrayEditor::parse(self.json().to_owned(), newline)
+                .map_err(|error| damaged(&self.path, error))?,
         };
-        let entry = &self.json[place.clone()];
-        let fields: BTreeMap<String, &RawValue> = parse_json(entry).map_err(|e| self.damaged(e))?;
-        match fields.get(key).map(|old| self.place_of(old)) {
-            Some(old) => self.json.replace_range(old, &value.to_string()),
-            None => {
-                let end = place.start + entry[..entry.len() - 1].trim_end().len();
-                self.json.insert_str(end, &format!(r#", "{key}": {value}"#));
-            }
-        }
-        self.is_edited = true;
-        Ok(())
+        Ok(self.editor.insert(editor))
     }
 
-    /// The white space between the start of a line and `at`, if there is nothing else.
-    fn indent(&self, at: usize) -> &str {
-        let before = self.json[..at].trim_end_matches([' ', '\t']);
-        match before.ends_with(['\n', '\r']) {
-            true => &self.json[before.len()..at],
-            false => "",
+    /// The file's new bytes, if it was edited.
+    fn encode(self) -> Result<Option<(PathBuf, Vec<u8>)>> {
+        let Some(editor) = self.editor else {
+            return Ok(None);
+        };
+        let json = editor
+            .into_text()
+            .map_err(|error| damaged(&self.path, error))?;
+        match self.text.unwrap_or_default().encode(&json) {
+            bytes if bytes.len() as u64 > TEXT_LIMIT => Err(too_large(&self.path)),
+            bytes => Ok(Some((self.path, bytes))),
         }
     }
+}
 
-    fn pretty(&self, entry: &Value, indent: &str) -> String {
-        format!("{entry:#}").replace('\n', &format!("{}{indent}", self.text.newline()))
-    }
+fn damaged(path: &Path, problem: impl ToString) -> KnowledgeError {
+    let (path, problem) = (path.to_owned(), problem.to_string());
+    KnowledgeError::Damaged { path, problem }
+}
 
-    fn encode(&self) -> Result<Option<(&Path, Vec<u8>)>> {
-        match self.is_edited.then(|| self.text.encode(&self.json)) {
-            Some(bytes) if bytes.len() as u64 > TEXT_LIMIT => Err(self.too_large()),
-            bytes => Ok(bytes.map(|bytes| (self.path.as_path(), bytes))),
-        }
-    }
-
-    fn damaged(&self, problem: impl ToString) -> KnowledgeError {
-        let (path, problem) = (self.path.clone(), problem.to_string());
-        KnowledgeError::Damaged { path, problem }
-    }
-
-    fn too_large(&self) -> KnowledgeError {
-        let path = self.path.clone();
-        KnowledgeError::TooLarge { path }
-    }
+fn too_large(path: &Path) -> KnowledgeError {
+    let path = path.to_owned();
+    KnowledgeError::TooLarge { path }
 }
 
 #[cfg(test)]

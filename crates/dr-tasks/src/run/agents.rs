@@ -1,77 +1,59 @@
 //! The three roles of a task: what each is told, and how its answer is read.
 
-use std::path::Path;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use dr_agent::{
-    Access, AgentEvent, Answer, Call, CallContext, Dispatcher, EventSink, Interrupt, Role, Spend,
-};
+use dr_agent::{Access, AgentEvent, Answer, Call, Dispatcher, EditScope, Role, SpendRecorder};
 use dr_text::fence;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::driver::lock;
+use super::checkpoint::Evaluation;
+use super::context::Context;
 use crate::error::some_of;
-use crate::tree::Change;
-use crate::{Attempt, Event, Node, Options, Problem, Stop, Task, TestRun, reply, shell};
+use crate::scope::{self, Scope};
+use crate::tree::Part;
+use crate::{Attempt, Event, Finding, Node, Problem, Stop, Task, reply, shell};
 
 const LISTED_FILES: usize = 1000;
+const RULE_FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const NONE: &str = "None.";
 
 pub(super) struct Agents<'a> {
+    context: &'a Context<'a>,
     dispatcher: &'a Dispatcher,
-    pub(super) context: CallContext,
-    timeout: Duration,
-    pub(super) spend: Arc<Mutex<Vec<Spend>>>,
+    pub(super) calls: SpendRecorder,
 }
 
 /// What every role of one task is told.
 pub(super) struct Brief<'a> {
     pub(super) task: &'a Task,
-    pub(super) allow: &'a [String],
+    pub(super) scope: &'a Scope,
     pub(super) lessons: Vec<&'a Node>,
     pub(super) contract: Vec<String>,
-    pub(super) folder: &'a Path,
+    /// Where the agents work, and the top of that tree.
+    pub(super) folder: PathBuf,
+    pub(super) root: PathBuf,
 }
 
 impl<'a> Agents<'a> {
-    pub(super) fn new(
-        dispatcher: &'a Dispatcher,
-        options: &Options,
-        interrupt: &Interrupt,
-        events: Arc<dyn EventSink<Event>>,
-    ) -> Self {
-        let spend = Arc::<Mutex<Vec<Spend>>>::default();
-        let ledger = spend.clone();
+    pub(super) fn new(context: &'a Context<'a>, dispatcher: &'a Dispatcher) -> Self {
+        let events = context.run.events.clone();
         let relay = move |event: &AgentEvent| {
-            events.emit(&match event.clone() {
-                AgentEvent::RateLimited { message, wait, .. } => {
-                    let wait_seconds = wait.as_secs_f64();
-                    Event::RateLimited {
-                        message,
-                        wait_seconds,
-                    }
-                }
-                AgentEvent::Spent(spend) => {
-                    lock(&ledger).push(spend.clone());
-                    Event::Spent(spend)
-                }
-                AgentEvent::Warning(message) => Event::Warning { message },
-                _ => return,
-            });
+            Event::of_agent(event)
+                .iter()
+                .for_each(|event| events.emit(event))
         };
         Self {
+            context,
             dispatcher,
-            context: CallContext::new(interrupt.clone(), Arc::new(relay)),
-            timeout: options.agent_timeout,
-            spend,
+            calls: SpendRecorder::new(context.interrupt.clone(), relay),
         }
     }
 
     pub(super) async fn contract(&self, brief: &Brief<'_>) -> Result<Vec<String>, Stop> {
         let prompt = format!(
             include_str!("../../prompts/contract.md"),
-            task = brief.task_section(),
-            knowledge = brief.knowledge(),
+            task = self.task_section(brief),
+            knowledge = list(&brief.lessons),
         );
         let mut call = self.call(Role::Contract, prompt, brief, 1);
         call.input["knowledge"] = json!(brief.lessons);
@@ -85,9 +67,13 @@ impl<'a> Agents<'a> {
                 Err(format!("expected a list of 3 to 7 items, found {count}"))
             }
         };
-        let answer = self.dispatcher.ask(call, &self.context, parse).await?;
+        let answer = self
+            .dispatcher
+            .ask(call, self.calls.context(), parse)
+            .await?;
         let items = answer.map_err(|why| Stop::Broken(format!("no contract: {why}")))?;
-        let tidy = |item: &String| dr_text::truncate(&shell::abridge(item), 2000).into_owned();
+        let redactor = self.context.redactor;
+        let tidy = |item: &String| dr_text::truncate(&redactor.redact(item), 2000).into_owned();
         Ok(items.iter().take(20).map(tidy).collect())
     }
 
@@ -99,15 +85,11 @@ impl<'a> Agents<'a> {
     ) -> Result<Attempt, Stop> {
         let mut prompt = format!(
             include_str!("../../prompts/generator.md"),
-            task = brief.task_section(),
-            contract = list(&brief.contract),
-            knowledge = brief.knowledge(),
+            task = self.task_section(brief),
+            contract = numbered(&brief.contract),
+            knowledge = list(&brief.lessons),
         );
         if let Some(earlier) = earlier {
-            let in_full = |problem: &Problem| match problem.output() {
-                Some(output) => format!("{problem}\n{output}\n"),
-                None => problem.to_string(),
-            };
             prompt += &format!(
                 include_str!("../../prompts/retry.md"),
                 problems = list(earlier.problems.iter().map(in_full)),
@@ -116,13 +98,13 @@ impl<'a> Agents<'a> {
         }
         let attempt = 1 + u32::from(earlier.is_some());
         let mut call = self.call(Role::Generator, prompt, brief, attempt);
-        call.access = Access::Folder;
+        (call.access, call.scope) = (Access::Folder, self.edit_scope(brief));
         call.input["knowledge"] = json!(brief.lessons);
         call.input["feedback"] = json!(earlier);
         let mut attempt = Attempt::default();
-        match self.dispatcher.call(&call, &self.context).await? {
+        match self.dispatcher.call(&call, self.calls.context()).await? {
             Answer::Reply(reply) => {
-                attempt.reply = Some(shell::abridge(&reply.text));
+                attempt.reply = Some(shell::abridge(&reply.text, self.context.redactor));
                 attempt.denied_tools = reply.denied_tools;
             }
             Answer::TimedOut => attempt.problems.push(Problem::GeneratorTimedOut),
@@ -131,70 +113,168 @@ impl<'a> Agents<'a> {
         Ok(attempt)
     }
 
-    /// The score and the report. The evaluator is never told what the generator said.
+    /// Grades the part at `index`. The evaluator is never told what the generator said.
     pub(super) async fn evaluate(
         &self,
         brief: &Brief<'_>,
-        attempt: u32,
-        change: &Change,
-        tests: Option<&TestRun>,
-        problems: &[Problem],
-    ) -> Result<(u8, String), Stop> {
-        let (files, diff) = (change.files(), change.shown());
+        number: u32,
+        attempt: &Attempt,
+        parts: &[Part],
+        index: usize,
+    ) -> Result<Evaluation, Stop> {
+        let Attempt {
+            files,
+            ignored,
+            tests,
+            proof,
+            problems,
+            ..
+        } = attempt;
         let (listed, unlisted) = files.split_at(files.len().min(LISTED_FILES));
         let unlisted = (!unlisted.is_empty()).then(|| some_of(unlisted));
+        let part = match parts.len() {
+            1 => String::new(),
+            count => format!(
+                include_str!("../../prompts/part.md"),
+                part = index + 1,
+                count = count
+            ),
+        };
         let prompt = format!(
             include_str!("../../prompts/evaluator.md"),
-            task = brief.task_section(),
-            contract = list(&brief.contract),
+            task = self.task_section(brief),
+            contract = numbered(&brief.contract),
             files = list(listed.iter().chain(&unlisted)),
-            ignored = list(change.ignored.iter().take(LISTED_FILES)),
-            diff = fence(&diff),
-            tests = tests.map_or(NONE.into(), |run| fence(&format!("{run}\n{}", run.output))),
+            ignored = list(ignored.iter().take(LISTED_FILES)),
+            part = part,
+            diff = fence(&parts[index]),
+            tests = tests
+                .as_ref()
+                .map_or(NONE.into(), |run| fence(&format!("{run}\n{}", run.output))),
+            proof = proof
+                .as_ref()
+                .map_or(NONE.into(), |proof| fence(&proof.to_string())),
             problems = list(problems),
+            allowed = list(&attempt.allowed),
         );
-        let mut call = self.call(Role::Evaluator, prompt, brief, attempt);
-        call.input["files"] = json!(files);
-        call.input["ignored"] = json!(change.ignored);
-        call.input["diff"] = Value::String(diff);
-        call.input["test_run"] = json!(tests);
-        call.input["problems"] = json!(problems);
-        let parse = |text: &str| Ok((reply::score(text)?, shell::abridge(text)));
-        let answer = self.dispatcher.ask(call, &self.context, parse).await?;
+        let mut call = self.call(Role::Evaluator, prompt, brief, number);
+        for (key, value) in [
+            ("files", json!(files)),
+            ("ignored", json!(ignored)),
+            ("diff", json!(parts[index])),
+            ("part", json!(index + 1)),
+            ("parts", json!(parts.len())),
+            ("test_run", json!(tests)),
+            ("proof", json!(proof)),
+            ("problems", json!(problems)),
+        ] {
+            call.input[key] = value;
+        }
+        let parse = |text: &str| {
+            Ok(Evaluation {
+                score: reply::score(text)?,
+                text: self.context.redactor.redact(text).into_owned(),
+            })
+        };
+        let answer = self
+            .dispatcher
+            .ask(call, self.calls.context(), parse)
+            .await?;
         answer.map_err(|why| Stop::Broken(format!("no score from the evaluator: {why}")))
     }
 
     fn call(&self, role: Role, prompt: String, brief: &Brief<'_>, attempt: u32) -> Call {
         // A change can remove the last file of the project's folder, and the folder with it.
-        let _ = std::fs::create_dir_all(brief.folder);
-        let mut call = self.dispatcher.prepare(role, prompt, brief.folder);
+        let _ = std::fs::create_dir_all(&brief.folder);
+        let mut call = self.dispatcher.prepare(role, prompt, &brief.folder);
         call.tasks = vec![brief.task.number.to_string()];
-        (call.attempt, call.timeout) = (attempt, self.timeout);
-        call.input = json!({"task": brief.task, "allow": brief.allow, "contract": brief.contract});
+        (call.attempt, call.timeout) = (attempt, self.context.options.agent_timeout);
+        let allow = self.context.list.allow();
+        call.input = json!({"task": brief.task, "allow": allow, "contract": brief.contract});
+        call.input["rule_files"] = json!(rule_files(&brief.folder, &brief.root));
         call
+    }
+
+    fn edit_scope(&self, brief: &Brief<'_>) -> Option<EditScope> {
+        let own = Some(&brief.task.scope).filter(|own| !own.is_empty())?;
+        let (scope, folder) = (brief.scope.clone(), self.context.run.project.folder.clone());
+        let allows = move |path: &Path| {
+            scope::join(&folder, &path.to_string_lossy()).is_some_and(|path| scope.covers(&path))
+        };
+        Some(EditScope::new(
+            [own, self.context.list.allow()].concat().join(", "),
+            allows,
+        ))
+    }
+
+    fn task_section(&self, brief: &Brief<'_>) -> String {
+        let Task {
+            name,
+            description,
+            scope,
+            tests,
+            ..
+        } = brief.task;
+        let section = format!(
+            include_str!("../../prompts/task.md"),
+            text = fence(format!("{name}\n\n{description}").trim_end()),
+            scope = match scope.as_slice() {
+                [] => "Any in the repository.".to_owned(),
+                own => list(own.iter().chain(self.context.list.allow())),
+            },
+            tests = tests.as_deref().map_or(NONE.into(), fence),
+            rules = list(rule_files(&brief.folder, &brief.root)),
+        );
+        let source = self.checklist_path().map(|path| {
+            format!(
+                "\nThe task is from this list, and may refer to the documents beside it:\n\n{}",
+                fence(&path)
+            )
+        });
+        (section + &source.unwrap_or_default())
+            .trim_end()
+            .to_owned()
+    }
+
+    /// The list's path, if it is a Markdown file in the repository, as spec-kit and Kiro keep theirs.
+    fn checklist_path(&self) -> Option<String> {
+        let (file, project) = (self.context.list.file()?, &self.context.run.project);
+        let inside = file.strip_prefix(project.git.root()).ok()?;
+        let up = "../".repeat(Path::new(&project.folder).components().count());
+        (file.extension()? == "md").then(|| format!("{up}{}", inside.display()))
     }
 }
 
-const NONE: &str = "None.";
+/// The project's instructions for agents, from `folder` up to `root`. Not every runtime reads them.
+fn rule_files(folder: &Path, root: &Path) -> Vec<String> {
+    let folders = folder
+        .ancestors()
+        .take_while(|above| above.starts_with(root));
+    let in_folder = |(depth, folder): (usize, &Path)| {
+        let present = RULE_FILES.iter().filter(|name| folder.join(name).is_file());
+        Vec::from_iter(present.map(|name| "../".repeat(depth) + name))
+    };
+    folders.enumerate().flat_map(in_folder).collect()
+}
 
-impl Brief<'_> {
-    fn task_section(&self) -> String {
-        let Task { name, scope, .. } = self.task;
-        let text = format!("{name}\n\n{}", self.task.description);
-        let section = format!(
-            include_str!("../../prompts/task.md"),
-            text = fence(text.trim_end()),
-            scope = match scope.as_slice() {
-                [] => "Any in the repository.".to_owned(),
-                own => list(own.iter().chain(self.allow)),
-            },
-            tests = self.task.tests.as_deref().map_or(NONE.into(), fence),
-        );
-        section.trim_end().to_owned()
-    }
-
-    fn knowledge(&self) -> String {
-        list(&self.lessons)
+/// A problem with all that the generator needs to mend it.
+fn in_full(problem: &Problem) -> String {
+    let explained = |one: &Finding| {
+        format!(
+            "\n  {one}\n    {}\n    {}",
+            one.quote.trim(),
+            one.explanation
+        )
+    };
+    match (problem, problem.output()) {
+        (Problem::Integrity(findings), _) => {
+            format!(
+                "integrity:{}",
+                String::from_iter(findings.iter().map(explained))
+            )
+        }
+        (_, Some(output)) => format!("{problem}\n{output}\n"),
+        (_, None) => problem.to_string(),
     }
 }
 
@@ -204,4 +284,12 @@ fn list(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
         return NONE.to_owned();
     }
     fence(&lines)
+}
+
+fn numbered(contract: &[String]) -> String {
+    list(
+        (1..)
+            .zip(contract)
+            .map(|(number, item)| format!("{item} (item {number})")),
+    )
 }

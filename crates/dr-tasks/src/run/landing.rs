@@ -5,10 +5,13 @@ use std::sync::Mutex;
 
 use dr_git::{Git, GitError};
 
-use super::driver::lock;
+use super::context::{RunId, lock};
+use super::recover;
 use crate::error::Result;
-use crate::tree::{Status, operation_in_progress};
-use crate::{Branch, Project};
+use crate::history::marks_in;
+use crate::state::Journal;
+use crate::tree::{Snapshot, Status, operation_in_progress};
+use crate::{Branch, Project, Stop};
 
 pub(super) struct Landing {
     branch: String,
@@ -64,38 +67,71 @@ impl Landing {
         Ok(())
     }
 
-    /// Fast-forwards the user's checkout if that is safe. `None` if nothing has landed.
-    pub(super) fn finish(&self, project: &Project) -> Option<Branch> {
-        let exists = lock(&self.tip).exists;
-        exists.then(|| Branch {
+    /// Fast-forwards the user's checkout if that is safe, and there is no `objection`. `None` if
+    /// nothing has landed. The stop is for a fast-forward that broke off.
+    pub(super) fn finish(
+        &self,
+        run: &RunId,
+        objection: Option<&str>,
+    ) -> Option<(Branch, Option<Stop>)> {
+        if !lock(&self.tip).exists {
+            return None;
+        }
+        let merged = objection.map_or_else(|| self.merge(run), |why| Ok(Some(why.to_owned())));
+        let branch = Branch {
             name: self.branch.clone(),
-            not_merged: self
-                .merge(project)
-                .unwrap_or_else(|error| Some(error.to_string())),
-        })
+            not_merged: merged.clone().unwrap_or_else(|stop| Some(stop.to_string())),
+        };
+        Some((branch, merged.err()))
     }
 
     /// Gives the reason not to, if there is one.
-    fn merge(&self, project: &Project) -> Result<Option<String>> {
+    fn merge(&self, run: &RunId) -> Result<Option<String>, Stop> {
         let refuse = |why: &str| Ok(Some(why.to_owned()));
-        let (git, tip) = (&project.git, self.tip());
+        let (git, state, tip) = (&run.project.git, &run.project.state, self.tip());
         let status = Status::of(git)?;
         if !status.changed().is_empty() || operation_in_progress(git).is_some() {
             return refuse("your checkout has uncommitted changes");
         }
-        let (true, Some(head)) = (status.branch == self.users_branch, status.head) else {
+        let (true, Some(head)) = (status.branch == self.users_branch, &status.head) else {
             return refuse("your checkout is on another branch than when the run began");
         };
         let count = git.command(["rev-list", "--count", "--left-right"]);
         let count = count.args([&format!("{head}...{tip}"), "--"]).line()?;
-        if count != format!("0\t{}", project.made_in(&format!("{head}..{tip}"))?.len()) {
+        if count
+            != format!(
+                "0\t{}",
+                marks_in(git, state, &format!("{head}..{tip}"))?.len()
+            )
+        {
             return refuse("your branch and that one no longer start from the same commit");
         }
+        // Git writes file by file, and a full disk or a kill leaves the checkout half changed.
+        let mut journal = Journal::new(&run.name, "merge", "the fast-forward");
+        (journal.snapshot, journal.merging) =
+            (Some(Snapshot::of_tracked(status)), Some(tip.clone()));
+        state.keep(&journal)?;
         let merge = git.command(["-c", "maintenance.auto=false", "merge", "--quiet"]);
         let flags = ["--ff-only", "--no-squash", "--no-overwrite-ignore", &tip];
-        match merge.args(flags).run() {
-            Err(GitError::Failed { message, .. }) => refuse(&dr_text::one_line(&message)),
-            other => Ok(other.map(|()| None)?),
+        let Err(error) = merge.args(flags).run() else {
+            state.close(&journal)?;
+            return Ok(None);
+        };
+        if let GitError::Failed { message, .. } = &error
+            && message.contains("would be overwritten")
+        {
+            state.close(&journal)?;
+            return refuse(&dr_text::one_line(message));
         }
+        let state = match recover::undo(run, &journal) {
+            Ok(saved) => {
+                saved.iter().for_each(|saved| run.warn(saved.to_string()));
+                "your checkout is as it was"
+            }
+            Err(_) => "your checkout may be half changed",
+        };
+        Err(Stop::Broken(format!(
+            "the fast-forward broke off, and {state}; mend the cause and run again: {error}"
+        )))
     }
 }

@@ -12,7 +12,7 @@ fn refuse(why: RepositoryError) -> Result<()> {
     Err(why.into())
 }
 
-pub(super) fn check_git(git: &Git) -> Result<()> {
+pub(super) fn check_variables() -> Result<()> {
     // Agents and tests would inherit these, and their git would then act on the wrong tree.
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         if std::env::var_os(variable).is_some() {
@@ -21,6 +21,10 @@ pub(super) fn check_git(git: &Git) -> Result<()> {
             });
         }
     }
+    Ok(())
+}
+
+pub(super) fn check_identity(git: &Git) -> Result<()> {
     for who in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
         match git.command(["var", who]).run() {
             Err(GitError::Failed { .. }) => {

@@ -1,220 +1,369 @@
 //! One task: contract, generator, checks, evaluator, at most one retry, and the commit.
 
-use super::agents::Brief;
-use super::driver::Driver;
-use super::workplace::Workplace;
-use crate::rules::{Decision, Grade, decide};
+use std::sync::Mutex;
+
+use super::agents::{Agents, Brief};
+use super::checkpoint::{Checkpoint, Work};
+use super::checks::Checks;
+use super::committing::Committer;
+use super::context::{Context, lock};
+use super::machine;
+use super::workplace::{Workplace, Workplaces};
+use crate::rules::{Decision, decide};
 use crate::scope::Scope;
-use crate::state::Unmarked;
-use crate::tree::{Change, Commit, Committed, ID_TRAILER, RUN_TRAILER};
-use crate::{Event, Problem, SavedKind, Status, Step, Stop, Task, TaskReport, TestRun};
+use crate::task::PARTLY_REVIEWED;
+use crate::tree::Captured;
+use crate::{
+    Attempt, Event, Knowledge, Problem, SavedKind, Status, Step, Stop, Task, TaskReport, message,
+    reply,
+};
 
 const LESSONS: usize = 5;
 
-impl Driver<'_> {
+pub(super) struct TaskRunner<'a> {
+    context: &'a Context<'a>,
+    knowledge: &'a Knowledge,
+    agents: &'a Agents<'a>,
+    places: &'a Workplaces<'a>,
+    checks: Checks<'a>,
+    /// The test commands that failed before and after a task which was then rejected.
+    red_commands: Mutex<Vec<String>>,
+}
+
+/// One task in its workplace.
+struct Job<'a> {
+    brief: Brief<'a>,
+    place: &'a mut Workplace,
+    checkpoint: Checkpoint,
+}
+
+impl<'a> TaskRunner<'a> {
+    pub(super) fn new(
+        context: &'a Context<'a>,
+        knowledge: &'a Knowledge,
+        agents: &'a Agents<'a>,
+        places: &'a Workplaces<'a>,
+    ) -> Self {
+        Self {
+            context,
+            knowledge,
+            agents,
+            places,
+            checks: Checks::new(context, places),
+            red_commands: Mutex::default(),
+        }
+    }
+
     /// Whatever happens, the work is committed or saved, and the tree is left clean.
     pub(super) async fn carry_out(&self, task: &Task, scope: Scope) -> (TaskReport, Option<Stop>) {
-        self.run.events.emit(&Event::TaskStarted {
+        self.context.run.events.emit(&Event::TaskStarted {
             task: task.number,
             name: task.name.clone(),
         });
         let mut report = TaskReport::new(task, Status::Stopped);
-        let mut place = match self.enter(Some(task)).await {
+        let mut place = match self.places.enter(Some(task)).await {
             Ok(place) => place,
             Err(stop) => return (report, Some(stop)),
         };
-        let worked = self.work(task, &scope, &mut place, &mut report).await;
+        let hits = (self.knowledge).search(&format!("{} {}", task.name, task.description), LESSONS);
+        let mut job = Job {
+            brief: Brief {
+                task,
+                scope: &scope,
+                lessons: hits.into_iter().map(|hit| hit.node).collect(),
+                contract: Vec::new(),
+                folder: place.folder.clone(),
+                root: place.tree.git.root().to_owned(),
+            },
+            place: &mut place,
+            checkpoint: Checkpoint::load(self.context, task),
+        };
+        let worked = self.work(&mut job, &mut report).await;
         let mut stop = worked.map(|status| report.status = status).err();
         let unwanted = report.commit.is_none().then_some(SavedKind::Work);
-        match self.leave(place, unwanted) {
+        match self.places.leave(place, unwanted) {
             Ok(saved) => report.saved = saved,
             Err(error) => stop = Some(error.into()),
         }
         (report, stop)
     }
 
-    async fn work(
-        &self,
-        task: &Task,
-        scope: &Scope,
-        place: &mut Workplace,
-        report: &mut TaskReport,
-    ) -> Result<Status, Stop> {
-        let folder = place.folder.clone();
-        let topic = format!("{} {}", task.name, task.description);
-        let hits = self.knowledge.search(&topic, LESSONS);
-        let mut brief = Brief {
-            task,
-            allow: self.list.allow(),
-            lessons: hits.into_iter().map(|hit| hit.node).collect(),
-            contract: Vec::new(),
-            folder: &folder,
-        };
-        self.step(Some(task), Step::Contract);
-        brief.contract = self.agents.contract(&brief).await?;
-        report.contract.clone_from(&brief.contract);
-
-        for number in 1.. {
-            self.step(Some(task), Step::Generator);
-            let generated = self.agents.generate(&brief, report.attempts.last()).await?;
-            let attempt = report.attempts.push_mut(generated);
-            self.run.project.state.keep(&place.journal)?;
-
-            let change = place.tree.capture()?;
-            attempt.files = change.files();
-            attempt.ignored.clone_from(&change.ignored);
-            if attempt.reply.is_some() {
-                let (problems, tests) = self.check(task, scope, &change, place).await?;
-                attempt.problems = problems;
-                self.step(Some(task), Step::Evaluator);
-                let problems = &attempt.problems;
-                let grading =
-                    (self.agents).evaluate(&brief, number, &change, tests.as_ref(), problems);
-                let (score, evaluation) = grading.await?;
-                (attempt.score, attempt.evaluation) = (Some(score), evaluation);
-
-                if decide(number, attempt.score, problems.is_empty()) == Decision::Commit {
-                    let message = self.message(&brief, score);
-                    match self.land(task, scope, change, &message, place).await? {
-                        Ok(commit) => {
-                            report.commit = Some(commit);
-                            return Ok(Status::Committed);
-                        }
-                        Err(problems) => attempt.problems = problems,
-                    }
+    async fn work(&self, job: &mut Job<'_>, report: &mut TaskReport) -> Result<Status, Stop> {
+        let task = job.brief.task;
+        self.resume(job)?;
+        if job.checkpoint.contract.is_empty() {
+            self.context.step(Some(task), Step::Contract);
+            job.checkpoint.contract = self.agents.contract(&job.brief).await?;
+            job.checkpoint.save(self.context, task)?;
+        }
+        job.brief.contract.clone_from(&job.checkpoint.contract);
+        report.contract.clone_from(&job.checkpoint.contract);
+        report.attempts.clone_from(&job.checkpoint.rejected);
+        loop {
+            let before = job.checkpoint.clone();
+            let (attempt, captured) = self.generate(job).await?;
+            let attempt = report.attempts.push_mut(attempt);
+            self.check(job, &captured, attempt).await?;
+            if !attempt.problems.is_empty()
+                && let Err(fault) = machine::check(&job.place.tree.git, job.brief.scope)
+            {
+                // Unless only the tests suffered, the generator did, and its call is void.
+                if !matches!(attempt.problems[..], [Problem::Tests(_)]) {
+                    self.context.run.warn_if(before.save(self.context, task));
                 }
+                return Err(fault);
+            }
+            let red = self.red(attempt, &captured);
+            if red.is_same_command && red.is_same_failure {
+                return Ok(Status::SetAside);
+            }
+            self.grade(job, &captured, attempt).await?;
+
+            let number = job.checkpoint.rejected.len() as u32 + 1;
+            if decide(number, attempt.score, attempt.problems.is_empty()) == Decision::Commit {
+                report.commit = self.commit(job, captured, attempt).await?;
+                if report.commit.is_some() {
+                    return Ok(Status::Committed);
+                }
+                machine::check(&job.place.tree.git, job.brief.scope)?;
             }
             if let [Problem::Conflict(_)] = attempt.problems[..] {
                 return Ok(Status::Conflict);
             }
-            if decide(number, attempt.score, false) == Decision::Reject {
-                break;
+            let is_final = attempt
+                .problems
+                .iter()
+                .any(|problem| self.is_final(problem));
+            if is_final || decide(number, attempt.score, false) == Decision::Reject {
+                if red.is_same_command || red.is_same_failure {
+                    return Ok(Status::SetAside);
+                }
+                let red_tests = attempt.tests.iter().filter(|tests| tests.failed_before);
+                lock(&self.red_commands).extend(red_tests.map(|tests| tests.command.clone()));
+                return Ok(Status::Rejected);
             }
-            self.run.events.emit(&Event::Retrying {
+            job.checkpoint.rejected.push(attempt.clone());
+            job.checkpoint.pending = None;
+            job.checkpoint.save(self.context, task)?;
+            self.context.run.events.emit(&Event::Retrying {
                 task: task.number,
                 attempt: attempt.clone(),
             });
         }
-        Ok(Status::Rejected)
     }
 
-    /// The checks that no score can outvote.
+    /// Puts back in the tree what an earlier run's generator had finished.
+    fn resume(&self, job: &mut Job<'_>) -> Result<(), Stop> {
+        let (Some(work), task) = (&job.checkpoint.work, job.brief.task.number) else {
+            return Ok(());
+        };
+        if job.place.tree.replay(work.base.as_deref(), &work.tree)? {
+            self.context.run.events.emit(&Event::Resumed { task });
+        } else {
+            self.context.run.warn(format!(
+                "an earlier run's work on task {task} no longer fits the repository, so its generator starts again"
+            ));
+            job.checkpoint.forget_work();
+        }
+        Ok(())
+    }
+
+    /// The next attempt and its change, from the checkpoint or else from the generator.
+    async fn generate(&self, job: &mut Job<'_>) -> Result<(Attempt, Captured), Stop> {
+        let Job {
+            brief,
+            place,
+            checkpoint,
+        } = job;
+        let mut attempt = match checkpoint.pending.take() {
+            Some(attempt) => attempt,
+            None => {
+                checkpoint.evaluations.clear();
+                self.context.step(Some(brief.task), Step::Generator);
+                self.places.distrust();
+                self.agents
+                    .generate(brief, checkpoint.rejected.last())
+                    .await?
+            }
+        };
+        let captured = self.checks.capture(place, &mut attempt)?;
+        let work = Some(Work {
+            base: place.tree.snapshot.head.clone(),
+            tree: captured.tree.clone(),
+        });
+        if checkpoint.work != work {
+            checkpoint.evaluations.clear();
+        }
+        (checkpoint.pending, checkpoint.work) = (Some(attempt.clone()), work);
+        checkpoint.save(self.context, brief.task)?;
+        Ok((attempt, captured))
+    }
+
+    /// Whether an attempt is worth checking and grading: its generator finished, and kept the rules.
+    fn is_worth_grading(&self, attempt: &Attempt) -> bool {
+        attempt.reply.is_some()
+            && !attempt
+                .problems
+                .iter()
+                .any(|problem| self.is_final(problem))
+    }
+
+    /// Whether a problem allows no retry. When tasks overlap, another may have changed the settings.
+    fn is_final(&self, problem: &Problem) -> bool {
+        match problem {
+            Problem::GitSettings(_) => self.context.options.jobs.get() == 1,
+            problem => matches!(problem, Problem::Stash(_) | Problem::HeadMoved(_)),
+        }
+    }
+
     async fn check(
         &self,
-        task: &Task,
-        scope: &Scope,
-        change: &Change,
-        place: &mut Workplace,
-    ) -> Result<(Vec<Problem>, Option<TestRun>), Stop> {
-        let mut problems = change.problems(scope);
-        let Some(script) = task.tests.as_deref().filter(|_| !change.is_empty()) else {
-            return Ok((problems, None));
-        };
-        self.step(Some(task), Step::Tests);
-        let tests = self.test(place, script).await?;
-        if !tests.passed() {
-            problems.push(Problem::Tests(tests.clone()));
+        job: &mut Job<'_>,
+        captured: &Captured,
+        attempt: &mut Attempt,
+    ) -> Result<(), Stop> {
+        let Brief { task, scope, .. } = job.brief;
+        if !self.is_worth_grading(attempt) {
+            return Ok(());
         }
-        Ok((problems, Some(tests)))
+        self.checks
+            .check(task, scope, captured, job.place, attempt)
+            .await?;
+        if attempt.problems.is_empty() {
+            let earlier = job.checkpoint.rejected.last();
+            let (proof, problem) = self
+                .checks
+                .prove(task, captured, job.place, earlier)
+                .await?;
+            (attempt.proof, attempt.problems) = (proof, Vec::from_iter(problem));
+        }
+        Ok(())
     }
 
-    /// Commits the change, on top of whatever has landed meanwhile, or says what stood in the way.
-    async fn land(
-        &self,
-        task: &Task,
-        scope: &Scope,
-        mut change: Change,
-        message: &str,
-        place: &mut Workplace,
-    ) -> Result<Result<String, Vec<Problem>>, Stop> {
-        let project = &self.run.project;
-        let (mut _turn, mut hooks) = (None, None);
-        if let Some(landing) = &self.landing {
-            _turn = Some(landing.turn.lock().await);
-            hooks = landing.missing_hooks(&project.git, place.tree.git.root());
-            let tip = landing.tip();
-            if place.tree.snapshot.head.as_ref() != Some(&tip) {
-                let conflict = place.tree.rebase(&change, &tip)?;
-                place.journal.snapshot = Some(place.tree.snapshot.clone());
-                project.state.keep(&place.journal)?;
-                if let Some(conflict) = conflict {
-                    return Ok(Err(vec![conflict]));
-                }
-                change = place.tree.capture()?;
-                let (problems, _) = self.check(task, scope, &change, place).await?;
-                if !problems.is_empty() {
-                    return Ok(Err(problems));
-                }
-            }
-        }
-        self.step(Some(task), Step::Commit);
-        let limits = (self.options.command_timeout, self.interrupt());
-        let committing = (place.tree).commit((&change, scope), message, hooks.as_deref(), limits);
-        let commit = match committing.await? {
-            Committed::Refused(problem) => return Ok(Err(vec![problem])),
-            Committed::As(commit) => commit,
-            Committed::Altered(commit) => match self.retest(task, &commit.id, place).await? {
-                Some(problem) => return Ok(Err(vec![problem])),
-                None => commit,
+    /// Whether an attempt's one problem is a failure like that which an earlier task could not mend.
+    fn red(&self, attempt: &Attempt, captured: &Captured) -> Red {
+        let commands = lock(&self.red_commands);
+        match &attempt.problems[..] {
+            [Problem::Tests(tests)] if tests.failed_before && !commands.is_empty() => Red {
+                is_same_command: commands.contains(&tests.command),
+                is_same_failure: self.checks.fails_as_before(tests, captured),
             },
-        };
-        self.remember_if_unmarked(task, &commit);
-        if let Some(landing) = &self.landing {
-            landing.advance(&project.git, &commit.id)?;
+            _ => Red::default(),
         }
-        place.tree.accept(&commit.id);
-        Ok(Ok(commit.id))
     }
 
-    /// Without its trailer, only our own record keeps a task from being done again.
-    fn remember_if_unmarked(&self, task: &Task, commit: &Commit) {
-        let trailer = format!("{ID_TRAILER}{}", task.id);
-        if commit.message.lines().any(|line| line.trim() == trailer) {
-            return;
-        }
-        self.run.events.emit(&Event::warning(format!(
-            "a hook took `{trailer}` out of the commit's message, so only this checkout knows that task {} is done",
-            task.number
-        )));
-        self.run
-            .warn_if(self.run.project.state.add_unmarked(Unmarked {
-                task: task.id.clone(),
-                name: task.name.clone(),
-                run: self.run.name.clone(),
-                commit: commit.id.clone(),
-                likeness: commit.likeness.clone(),
-            }));
-    }
-
-    /// Tests `commit`, and leaves it to be accepted or folded back.
-    async fn retest(
+    /// Has each part of the change graded. The lowest score holds, and so does any unmet item.
+    async fn grade(
         &self,
-        task: &Task,
-        commit: &str,
-        place: &mut Workplace,
-    ) -> Result<Option<Problem>, Stop> {
-        let Some(script) = task.tests.as_deref() else {
-            return Ok(None);
-        };
-        self.step(Some(task), Step::Tests);
-        let base = place.tree.snapshot.head.clone();
-        place.tree.accept(commit);
-        let tests = match place.tree.tidy() {
-            Ok(()) => self.test(place, script).await,
-            Err(error) => Err(error.into()),
-        };
-        place.tree.snapshot.head = base;
-        let tests = tests?;
-        Ok((!tests.passed()).then_some(Problem::Tests(tests)))
+        job: &mut Job<'_>,
+        captured: &Captured,
+        attempt: &mut Attempt,
+    ) -> Result<(), Stop> {
+        let Job {
+            brief, checkpoint, ..
+        } = job;
+        if !self.is_worth_grading(attempt) {
+            return Ok(());
+        }
+        let (mut parts, is_whole) = captured.parts(self.context.redactor);
+        if !is_whole && !brief.task.accepts(PARTLY_REVIEWED) {
+            attempt.problems.push(Problem::TooLarge);
+            parts.truncate(1);
+        }
+        if std::mem::replace(&mut checkpoint.had_passed, attempt.problems.is_empty())
+            != attempt.problems.is_empty()
+        {
+            checkpoint.evaluations.clear();
+        }
+        let number = checkpoint.rejected.len() as u32 + 1;
+        for index in checkpoint.evaluations.len()..parts.len() {
+            self.context.step(Some(brief.task), Step::Evaluator);
+            let evaluation = self
+                .agents
+                .evaluate(brief, number, attempt, &parts, index)
+                .await?;
+            checkpoint.evaluations.push(evaluation);
+            checkpoint.save(self.context, brief.task)?;
+        }
+        let texts: Vec<_> = checkpoint
+            .evaluations
+            .iter()
+            .map(|one| one.text.as_str())
+            .collect();
+        attempt.score = checkpoint.evaluations.iter().map(|one| one.score).min();
+        attempt.evaluation = crate::shell::abridge(&texts.join("\n\n"), self.context.redactor);
+        attempt.reservations = texts
+            .iter()
+            .flat_map(|text| reply::reservations(text))
+            .collect();
+        attempt.items = texts
+            .iter()
+            .flat_map(|text| reply::verdicts(text, brief.contract.len()))
+            .collect();
+        attempt
+            .items
+            .sort_by_key(|verdict| (verdict.item, verdict.is_met));
+        attempt.items.dedup_by_key(|verdict| verdict.item);
+        let unmet = attempt
+            .items
+            .iter()
+            .filter(|verdict| !verdict.is_met)
+            .map(|verdict| {
+                let why = if verdict.note.is_empty() {
+                    &brief.contract[verdict.item - 1]
+                } else {
+                    &verdict.note
+                };
+                format!("item {} ({})", verdict.item, dr_text::truncate(why, 300))
+            });
+        let unmet: Vec<_> = unmet.collect();
+        attempt
+            .problems
+            .extend((!unmet.is_empty()).then_some(Problem::UnmetItems(unmet)));
+        Ok(())
     }
 
-    fn message(&self, brief: &Brief<'_>, score: u8) -> String {
-        let Task { name, id, .. } = brief.task;
-        let contract: String = (brief.contract.iter().map(|i| format!("- {i}\n"))).collect();
-        let (grade, run) = (Grade::of(score), &self.run.name);
-        format!(
-            "[run-tasks] {name}\n\nGraded {score} ({grade}) against this contract:\n\n{contract}\n\
-             {ID_TRAILER}{id}\n{RUN_TRAILER}{run}\n"
-        )
+    async fn commit(
+        &self,
+        job: &mut Job<'_>,
+        captured: Captured,
+        attempt: &mut Attempt,
+    ) -> Result<Option<String>, Stop> {
+        let Context {
+            run,
+            options,
+            redactor,
+            list_label,
+            ..
+        } = self.context;
+        let Brief { task, scope, .. } = job.brief;
+        let trailers = message::trailers(task, list_label.as_deref(), &run.name);
+        let mut shown = task.clone();
+        shown.description = redactor.redact(&task.description).into_owned();
+        let attempts = [&job.checkpoint.rejected[..], std::slice::from_ref(attempt)].concat();
+        let message = message::compose(
+            &options.commit_subject,
+            &shown,
+            &job.brief.contract,
+            &attempts,
+            &trailers,
+        );
+        let committer = Committer {
+            context: self.context,
+            places: self.places,
+            checks: &self.checks,
+            task,
+            scope,
+        };
+        committer.land(captured, &message, job.place, attempt).await
     }
+}
+
+/// How a failure of tests that were red before compares with what the run has seen.
+#[derive(Default)]
+struct Red {
+    /// An earlier task was rejected with the same command red.
+    is_same_command: bool,
+    /// The change made no difference to the output.
+    is_same_failure: bool,
 }

@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use dr_agent::Interrupt;
 use dr_process::{Command, Ending};
+use dr_store::Stamp;
+use dr_text::Redactor;
 
-use super::sweep::commit_tree;
-use super::{Change, RepoPath, Tree, patiently};
-use crate::error::{Result, TasksError, some_of};
-use crate::scope::Scope;
+use super::captured::Captured;
+use super::index::{commit_tree, patiently};
+use super::path::RepoPath;
+use super::working::Tree;
+use crate::error::{Result, TasksError};
 use crate::{Problem, SavedKind, Stop, shell};
-
-/// The trailers by which a later run knows a task's commit.
-pub(crate) const ID_TRAILER: &str = "Run-Tasks-Id: ";
-pub(crate) const RUN_TRAILER: &str = "Run-Tasks-Run: ";
 
 /// The log format by which a commit that lost its trailers is known after a rebase.
 pub(crate) const LIKENESS: &str = "%at %s";
@@ -22,36 +21,41 @@ pub(crate) const LIKENESS: &str = "%at %s";
 /// A commit as git and the hooks made it.
 pub(crate) struct Commit {
     pub(crate) id: String,
-    tree: String,
+    pub(crate) tree: String,
     pub(crate) likeness: String,
     pub(crate) message: String,
 }
 
 pub(crate) enum Committed {
     As(Commit),
-    /// With edits by a hook, which no test has seen.
-    Altered(Commit),
-    Refused(Problem),
+    /// A hook refused the change, with these words.
+    Refused(String),
+    /// A hook refused the message, with these words.
+    MessageRefused(String),
 }
 
 impl Tree {
-    /// Commits `change` as the user would: with their identity, settings and hooks. `hooks`
-    /// stands in for a folder of hooks that a worktree lacks.
+    /// Commits what was captured as the user would: with their identity, settings and hooks.
+    /// `hooks` stands in for a folder of hooks that a worktree lacks. `after_hooks` is called before
+    /// git runs again.
     pub(crate) async fn commit(
         &mut self,
-        (change, scope): (&Change, &Scope),
         message: &str,
         hooks: Option<&Path>,
-        (timeout, interrupt): (Duration, &Interrupt),
+        (timeout, interrupt, redactor): (Duration, &Interrupt, &Redactor),
+        after_hooks: impl FnOnce() -> Result<()>,
     ) -> Result<Committed, Stop> {
         self.restage()?;
         let mut command = Command::new("git").current_dir(self.git.root());
-        if !self.git.root().join(".git").exists() {
+        if !self.git.root().join(".git").is_dir() {
             command = command.env("GIT_DIR", self.git.git_dir());
         }
         if let Some(hooks) = hooks {
             command = command.args(["-c", &format!("core.hooksPath={}", hooks.display())]);
         }
+        // Git writes this file once `pre-commit` has passed, for the hooks that judge the message.
+        let draft = self.git.git_dir().join("COMMIT_EDITMSG");
+        let old_draft = Stamp::at(&draft);
         // Background maintenance would be killed with the rest of the process group.
         let command = command
             .args(["-c", "maintenance.auto=false", "-c", "gc.auto=0"])
@@ -59,18 +63,16 @@ impl Tree {
             .timeout(timeout);
         let output = (command.run(message.as_bytes(), interrupt).await)
             .map_err(TasksError::io("run git in", self.git.root()))?;
+        after_hooks()?;
 
         // Whatever git said: a post-commit hook can fail or hang after the commit is made.
         if let Some(commit) = self.new_commit()? {
-            if commit.tree == change.tree {
-                return Ok(Committed::As(commit));
-            }
-            let problem = self.added_by_hooks(change, commit.tree.clone(), scope)?;
-            return Ok(problem.map_or(Committed::Altered(commit), Committed::Refused));
+            return Ok(Committed::As(commit));
         }
-        let said = shell::excerpt(&output);
+        let said = shell::excerpt(&output, redactor);
         match output.ending {
-            Ending::Exited(1) => Ok(Committed::Refused(Problem::Hook(said))),
+            Ending::Exited(1) if Stamp::at(&draft) == old_draft => Ok(Committed::Refused(said)),
+            Ending::Exited(1) => Ok(Committed::MessageRefused(said)),
             Ending::Interrupted => Err(Stop::Interrupted),
             ending => Err(Stop::Broken(format!("`git commit` {ending}: {said}"))),
         }
@@ -103,35 +105,32 @@ impl Tree {
         }))
     }
 
-    /// A hook may reformat the change. It may not slip in what we would have refused.
-    fn added_by_hooks(
-        &self,
-        ours: &Change,
-        tree: String,
-        scope: &Scope,
-    ) -> Result<Option<Problem>> {
-        let made = Change::between(&self.git, &self.base_tree()?, tree)?;
+    /// The change that has `tree` as its result, such as a commit that a hook has altered.
+    pub(crate) fn change_to(&self, tree: &str) -> Result<Captured> {
+        Captured::between(&self.git, &self.base_tree()?, tree.to_owned())
+    }
+
+    /// The files of the user's own that `made` adds or alters.
+    pub(crate) fn users_files_in<'a>(&self, made: &'a Captured) -> Vec<&'a RepoPath> {
         let is_users = |path: &&RepoPath| {
-            self.snapshot.files.contains_key(*path)
-                || self.snapshot.leaves_alone(path) && !ours.paths.contains(path)
+            self.snapshot.holds(path) || self.snapshot.leaves_alone(path) && made.adds(path)
         };
-        let users: Vec<_> = made.paths.iter().filter(is_users).collect();
-        let problem = match made.problems(scope).first() {
-            _ if !users.is_empty() => format!("it added your untracked {}", some_of(users)),
-            Some(problem) => problem.to_string(),
-            None => return Ok(None),
-        };
-        let said = format!("A hook changed the commit, which was then undone: {problem}");
-        Ok(Some(Problem::Hook(said)))
+        made.paths.iter().filter(is_users).collect()
     }
 
     /// Replays `change` on `tip`, in a worktree of ours. On a conflict the tree is left clean at
     /// `tip`, the change is saved, and the clashing paths are given.
-    pub(crate) fn rebase(&mut self, change: &Change, tip: &str) -> Result<Option<Problem>> {
+    pub(crate) fn rebase(&mut self, change: &Captured, tip: &str) -> Result<Option<Problem>> {
         let base = self.snapshot.head.as_deref();
         let work = commit_tree(&self.git, &change.tree, base, &self.keeper.subject)?;
-        let reference = self.unused_reference(SavedKind::Work);
-        self.record(&reference, &work, SavedKind::Work, change.files())?;
+        let reference = self.keeper.unused_reference(SavedKind::Work);
+        self.keeper.record(
+            &self.git,
+            &reference,
+            &work,
+            SavedKind::Work,
+            change.files(),
+        )?;
 
         let reset = || self.git.command(["reset", "--quiet", "--hard", tip]);
         patiently(reset)?;
@@ -151,7 +150,9 @@ impl Tree {
             };
         }
         self.git.command(["update-ref", "-d", &reference]).run()?;
-        self.saved.retain(|saved| saved.reference != reference);
+        self.keeper
+            .saved
+            .retain(|saved| saved.reference != reference);
         Ok(None)
     }
 }

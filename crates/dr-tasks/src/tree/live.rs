@@ -11,10 +11,10 @@ use std::{fs, io};
 
 use dr_git::Git;
 
-use super::RepoPath;
+use super::path::RepoPath;
 
 /// Those of `paths` that are open for writing. Without `/proc`, only our own output is known.
-pub(super) fn being_written<'a>(
+pub(crate) fn being_written<'a>(
     git: &Git,
     paths: impl IntoIterator<Item = &'a RepoPath>,
 ) -> Vec<RepoPath> {
@@ -45,4 +45,16 @@ fn open_for_writing(below: &Path) -> HashSet<PathBuf> {
     let writable = descriptors.filter(|fd| fd.metadata().is_ok_and(|fd| fd.mode() & 0o200 != 0));
     let files = writable.flat_map(|fd| fs::read_link(fd.path()));
     files.filter(|file| file.starts_with(below)).collect()
+}
+
+/// Whether some git is at work in the repository, or `None` if there is no `/proc` to tell.
+pub(crate) fn git_is_running(git: &Git) -> Option<bool> {
+    let is_ours = |process: PathBuf| {
+        let is_inside =
+            |at: PathBuf| at.starts_with(git.root()) || at.starts_with(git.common_dir());
+        fs::read(process.join("comm")).is_ok_and(|name| name.starts_with(b"git"))
+            && fs::read_link(process.join("cwd")).is_ok_and(is_inside)
+    };
+    let mut processes = fs::read_dir("/proc").ok()?.flatten();
+    Some(processes.any(|process| is_ours(process.path())))
 }

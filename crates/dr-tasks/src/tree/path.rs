@@ -42,8 +42,15 @@ impl RepoPath {
         git.root().join(self.as_path())
     }
 
-    pub(crate) fn join(&self, name: &str) -> Self {
-        Self([&self.0, &b"/"[..], name.as_bytes()].concat())
+    pub(crate) fn join(&self, name: impl AsRef<OsStr>) -> Self {
+        Self([&self.0, &b"/"[..], name.as_ref().as_bytes()].concat())
+    }
+
+    pub(crate) fn name(&self) -> &[u8] {
+        self.0
+            .rsplit(|&byte| byte == b'/')
+            .next()
+            .unwrap_or_default()
     }
 
     /// The folders above it, outermost first.

@@ -11,10 +11,15 @@ use dr_git::Git;
 use dr_store::Stamp;
 use serde::{Deserialize, Serialize};
 
-use super::status::{Entry, Kind};
-use super::sweep::{ScratchIndex, commit_tree};
-use super::{RepoPath, Status};
+use super::index::{ScratchIndex, commit_tree};
+use super::path::RepoPath;
+use super::status::{Entry, Kind, Status};
 use crate::error::{Result, TasksError};
+
+/// How large an untracked file may be, and all of them, to be stored in git. Git would keep the
+/// blobs of the others for weeks.
+const LARGEST_BLOB: u64 = 1 << 20;
+const ALL_BLOBS: u64 = 8 << 20;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
@@ -27,6 +32,12 @@ pub(crate) struct Snapshot {
     /// Ignored paths and nested repositories. They stay the user's whatever becomes of the rules
     /// that hid them.
     pub(super) left_alone: BTreeSet<RepoPath>,
+    /// The untracked files that are too large for `files`. They are in `left_alone`.
+    #[serde(skip)]
+    pub(crate) large: Vec<RepoPath>,
+    /// The ignored part of `left_alone`.
+    #[serde(skip)]
+    pub(crate) ignored: Vec<RepoPath>,
 }
 
 /// A file's exact bytes, which no filter or line-end setting has seen, and its mode.
@@ -51,8 +62,14 @@ impl File {
     }
 }
 
+pub(super) fn index_entries(
+    files: &BTreeMap<RepoPath, File>,
+) -> impl Iterator<Item = (&RepoPath, u32, &str)> {
+    (files.iter()).map(|(path, file)| (path, file.mode, file.blob.as_str()))
+}
+
 /// A write within the same tick of the file system's clock would leave a stamp as it is.
-fn settled_stamp(file: &fs::Metadata) -> Option<Stamp> {
+pub(crate) fn settled_stamp(file: &fs::Metadata) -> Option<Stamp> {
     let nanos = u32::try_from(file.ctime_nsec()).unwrap_or(0);
     let tick = Duration::from_millis(if nanos == 0 { 2000 } else { 20 });
     let changed = Duration::new(file.ctime().unsigned_abs(), nanos);
@@ -61,21 +78,51 @@ fn settled_stamp(file: &fs::Metadata) -> Option<Stamp> {
 }
 
 impl Snapshot {
-    /// Stores the untracked files and `also` as blobs, but for those unchanged since `earlier`.
+    /// Stores the small untracked files and `also` as blobs, but for those unchanged since `earlier`.
     pub(crate) fn take(
         git: &Git,
         status: Status,
         also: &[RepoPath],
         earlier: &Self,
     ) -> Result<Self> {
-        let untracked = status.unstaged.iter().filter(|e| e.kind == Kind::Untracked);
-        let paths = untracked.map(|entry| &entry.path).chain(also);
+        let size = |path: &RepoPath| fs::symlink_metadata(path.under(git)).map_or(0, |f| f.len());
+        let mut untracked: Vec<_> = status.untracked().map(|path| (size(path), path)).collect();
+        untracked.sort();
+        let mut total = 0;
+        let (small, large): (Vec<_>, Vec<_>) = untracked.into_iter().partition(|&(size, path)| {
+            total += size;
+            size <= LARGEST_BLOB && total <= ALL_BLOBS
+                || also.contains(path)
+                || path.under(git).is_symlink()
+        });
+        let large: Vec<_> = large.into_iter().map(|(_, path)| path.clone()).collect();
+        let files = earlier.read(git, small.into_iter().map(|(_, path)| path).chain(also))?;
+        let left_alone = status.ignored.iter().chain(&large).cloned();
         Ok(Self {
-            files: earlier.read(git, paths)?,
+            files,
             head: status.head,
             branch: status.branch,
-            left_alone: status.ignored.into_iter().chain(status.nested).collect(),
+            left_alone: left_alone.chain(status.nested).collect(),
+            large,
+            ignored: status.ignored,
         })
+    }
+
+    /// Whether `path` is one of those that are put back from a blob.
+    pub(crate) fn holds(&self, path: &RepoPath) -> bool {
+        self.files.contains_key(path)
+    }
+
+    /// A snapshot that holds no file, and leaves whatever is not tracked alone.
+    pub(crate) fn of_tracked(status: Status) -> Self {
+        let mut left_alone: BTreeSet<_> = status.untracked().cloned().collect();
+        left_alone.extend(status.ignored.into_iter().chain(status.nested));
+        Self {
+            head: status.head,
+            branch: status.branch,
+            left_alone,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn has_same_files(&self, other: &Self) -> bool {
@@ -85,9 +132,32 @@ impl Snapshot {
     /// Keeps the blobs from garbage collection, and within the user's reach, under `reference`.
     pub(crate) fn pin(&self, git: &Git, reference: &str) -> Result<()> {
         let index = ScratchIndex::empty(git);
-        index.put(&self.files)?;
-        let commit = commit_tree(git, &index.write()?, None, "run-tasks: untracked files")?;
+        index.put(index_entries(&self.files))?;
+        let commit = commit_tree(
+            git,
+            &index.write()?,
+            None::<&str>,
+            "run-tasks: untracked files",
+        )?;
         Ok(git.command(["update-ref", reference, &commit]).run()?)
+    }
+
+    /// The paths that a [pin](Self::pin) holds otherwise than they now are.
+    pub(crate) fn changed_since_pin(git: &Git, reference: &str) -> Result<Vec<RepoPath>> {
+        let listing = git.command(["ls-tree", "-r", "-z", reference]).bytes()?;
+        let entry = |record: &[u8]| {
+            let tab = record.iter().position(|&byte| byte == b'\t')?;
+            let blob = record[..tab].rsplit(|&byte| byte == b' ').next()?;
+            Some((RepoPath::new(&record[tab + 1..]), blob.to_owned()))
+        };
+        let mut pinned: BTreeMap<_, _> =
+            listing.split(|&byte| byte == 0).filter_map(entry).collect();
+        let now = Self::default().read(git, pinned.keys())?;
+        pinned.retain(|path, blob| {
+            now.get(path)
+                .is_none_or(|file| file.blob.as_bytes() != blob)
+        });
+        Ok(pinned.into_keys().collect())
     }
 
     /// Those of `paths` that are now files or symlinks, as they now are.

@@ -1,6 +1,6 @@
 use dr_git::Git;
 
-use super::RepoPath;
+use super::path::RepoPath;
 use crate::error::Result;
 
 /// Everything that one `git status` tells.
@@ -54,6 +54,11 @@ impl Status {
             status.read(record);
         }
         Ok(status)
+    }
+
+    pub(crate) fn untracked(&self) -> impl Iterator<Item = &RepoPath> {
+        let entries = self.unstaged.iter().filter(|e| e.kind == Kind::Untracked);
+        entries.map(|entry| &entry.path)
     }
 
     /// The tracked paths that have uncommitted changes.

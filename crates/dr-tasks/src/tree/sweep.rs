@@ -5,17 +5,17 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
 
-use dr_git::{Git, GitCommand};
 use dr_store::{Disk, OsDisk};
 
-use super::path::separated;
-use super::snapshot::File;
-use super::status::{Entry, Kind};
-use super::{RepoPath, Snapshot, Status, Tree, live, patiently};
+use super::index::{ScratchIndex, commit_tree, patiently, stage};
+use super::live;
+use super::path::{RepoPath, separated};
+use super::snapshot::{File, Snapshot, index_entries};
+use super::status::{Entry, Kind, Status};
+use super::working::Tree;
+use crate::SavedKind;
 use crate::error::{RepositoryError, Result, TasksError, some_of};
-use crate::{Saved, SavedKind};
 
 /// Putting back a `.gitignore` can uncover more files, and so on for each folder below.
 const ROUNDS: usize = 8;
@@ -60,7 +60,8 @@ impl Tree {
                 self.put_back(path)?;
             }
             if !touched.is_empty() {
-                self.warn(format!("put back your {}", some_of(touched.keys())));
+                self.keeper
+                    .warn(format!("put back your {}", some_of(touched.keys())));
             }
             status = self.look()?;
         }
@@ -114,7 +115,7 @@ impl Tree {
             index.command(["read-tree", &heap.commit]).run()?;
         }
         stage(&self.git, Some(&index.path), strays)?;
-        index.put(&edited)?;
+        index.put(index_entries(&edited))?;
         let tree = index.write()?;
         drop(index);
 
@@ -124,51 +125,24 @@ impl Tree {
             Some(heap) => (heap.reference, heap.files, Some(heap.commit)),
             None => {
                 let head = self.snapshot.head.clone();
-                (self.unused_reference(kind), BTreeSet::new(), head)
+                (self.keeper.unused_reference(kind), BTreeSet::new(), head)
             }
         };
         files.extend(paths.map(RepoPath::to_string));
         let commit = commit_tree(&self.git, &tree, parent.as_deref(), &self.keeper.subject)?;
-        self.record(&reference, &commit, kind, files.iter().cloned().collect())?;
+        self.keeper.record(
+            &self.git,
+            &reference,
+            &commit,
+            kind,
+            files.iter().cloned().collect(),
+        )?;
         *heap = Some(Heap {
             reference,
             commit,
             files,
         });
         Ok(())
-    }
-
-    pub(super) fn record(
-        &mut self,
-        reference: &str,
-        commit: &str,
-        kind: SavedKind,
-        files: Vec<String>,
-    ) -> Result<()> {
-        self.git.command(["update-ref", reference, commit]).run()?;
-        self.saved.retain(|saved| saved.reference != reference);
-        self.saved.push(Saved {
-            reference: reference.to_owned(),
-            kind,
-            files,
-        });
-        Ok(())
-    }
-
-    pub(super) fn unused_reference(&self, kind: SavedKind) -> String {
-        let suffix = match kind {
-            SavedKind::Work => "",
-            SavedKind::Leftovers => "-leftovers",
-            SavedKind::Reverted => "-reverted",
-            SavedKind::Recovered => "-recovered",
-        };
-        let reference = format!("{}{suffix}", self.keeper.reference);
-        let is_alike =
-            |saved: &&Saved| saved.kind == kind && saved.reference.starts_with(&reference);
-        match self.saved.iter().filter(is_alike).count() {
-            0 => reference,
-            earlier => format!("{reference}-{}", earlier + 1),
-        }
     }
 
     fn undo(&self, strays: &[&Entry]) -> Result<()> {
@@ -192,22 +166,6 @@ impl Tree {
             patiently(|| self.git.command(arguments).stdin(paths.clone()))?;
         }
         Ok(())
-    }
-
-    /// Moves aside a folder where `path` belongs, or a file where one of its folders does.
-    fn make_way(&self, path: &RepoPath) -> Result<()> {
-        let is_folder = |path: &RepoPath| {
-            let metadata = fs::symlink_metadata(path.under(&self.git));
-            metadata.ok().map(|metadata| metadata.is_dir())
-        };
-        let mut folders = path.folders().map(RepoPath::new);
-        if let Some(file) = folders.find(|folder| is_folder(folder) == Some(false)) {
-            self.move_aside(&file)
-        } else if is_folder(path) == Some(true) && fs::remove_dir(path.under(&self.git)).is_err() {
-            self.move_aside(path)
-        } else {
-            Ok(())
-        }
     }
 
     fn put_back(&self, path: &RepoPath) -> Result<()> {
@@ -236,99 +194,4 @@ struct Heap {
     reference: String,
     commit: String,
     files: BTreeSet<String>,
-}
-
-/// Makes the index, or the one at `index`, agree with the working tree on `entries`.
-pub(super) fn stage(git: &Git, index: Option<&Path>, entries: &[&Entry]) -> Result<()> {
-    let (deleted, present): (Vec<&Entry>, Vec<_>) =
-        entries.iter().partition(|e| e.kind == Kind::Deleted);
-    for (entries, flags) in [
-        (deleted, &["--force-remove"][..]),
-        (present, &["--add", "--remove", "--replace"]),
-    ] {
-        if entries.is_empty() {
-            continue;
-        }
-        let paths = separated(entries.iter().map(|entry| &entry.path));
-        patiently(|| {
-            let command = git.command(["-c", "core.safecrlf=false", "update-index"]);
-            let command = command.args(flags).args(["-z", "--stdin"]);
-            let command = command.stdin(paths.clone());
-            (index.iter()).fold(command, |command, file| command.env("GIT_INDEX_FILE", file))
-        })?;
-    }
-    Ok(())
-}
-
-/// Makes a commit that needs no identity, key or hook, so that saving cannot be refused.
-pub(super) fn commit_tree(
-    git: &Git,
-    tree: &str,
-    parent: Option<&str>,
-    subject: &str,
-) -> Result<String> {
-    let mut command = git.command(["commit-tree", "--no-gpg-sign", tree]);
-    for who in ["AUTHOR", "COMMITTER"] {
-        command = (command.env(format!("GIT_{who}_NAME"), "run-tasks"))
-            .env(format!("GIT_{who}_EMAIL"), "run-tasks@localhost");
-    }
-    let parent = parent.into_iter().flat_map(|parent| ["-p", parent]);
-    Ok(command.args(parent).stdin(format!("{subject}\n")).line()?)
-}
-
-/// An index of our own, for building a tree without disturbing the real one.
-pub(super) struct ScratchIndex<'a> {
-    git: &'a Git,
-    path: PathBuf,
-}
-
-impl<'a> ScratchIndex<'a> {
-    pub(super) fn empty(git: &'a Git) -> Self {
-        let path = git.git_dir().join("run-tasks.index");
-        for stale in [&path, &path.with_extension("index.lock")] {
-            let _ = fs::remove_file(stale);
-        }
-        Self { git, path }
-    }
-
-    /// The copy keeps the time of the original, from which git tells the entries it cannot trust.
-    fn copy(git: &'a Git) -> Result<Self> {
-        let index = Self::empty(git);
-        let real = git.git_dir().join("index");
-        if let Ok(metadata) = fs::metadata(&real) {
-            let copy = || {
-                fs::copy(&real, &index.path)?;
-                fs::File::open(&index.path)?.set_modified(metadata.modified()?)
-            };
-            copy().map_err(TasksError::io("copy", &real))?;
-        }
-        Ok(index)
-    }
-
-    pub(super) fn put(&self, files: &BTreeMap<RepoPath, File>) -> Result<()> {
-        let mut lines = Vec::new();
-        for (path, file) in files {
-            lines.extend(format!("{:o} {}\t", file.mode, file.blob).bytes());
-            lines.extend(separated([path]));
-        }
-        if !lines.is_empty() {
-            let command = self.command(["update-index", "--replace", "-z", "--index-info"]);
-            command.stdin(lines).run()?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn write(&self) -> Result<String> {
-        Ok(self.command(["write-tree"]).line()?)
-    }
-
-    fn command<const N: usize>(&self, args: [&str; N]) -> GitCommand {
-        self.git.command(args).env("GIT_INDEX_FILE", &self.path)
-    }
-}
-
-impl Drop for ScratchIndex<'_> {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
 }

@@ -27,7 +27,7 @@ pub async fn propose_lessons(
     let known: Vec<_> = hits.iter().map(|hit| hit.node.to_string()).collect();
     let run = json!({"tasks": tried, "final_tests": report.final_tests, "stop": report.stop});
     let prompt = format!(
-        include_str!("../../prompts/learner.md"),
+        include_str!("../prompts/learner.md"),
         run = fence(&format!("{run:#}")),
         known = fence(&known.join("\n")),
     );
@@ -37,9 +37,17 @@ pub async fn propose_lessons(
     let mut lessons = answer.map_err(|why| Stop::Broken(format!("no lessons: {why}")))?;
     lessons.truncate(MOST_LESSONS);
     for lesson in &mut lessons {
-        lesson.content = dr_text::redact_secrets(lesson.content.trim()).into_owned();
+        lesson.content = dispatcher
+            .redactor()
+            .redact(lesson.content.trim())
+            .into_owned();
     }
-    let is_known = |lesson: &Lesson| knowledge.nodes.iter().any(|n| n.content == lesson.content);
+    let is_known = |lesson: &Lesson| {
+        knowledge
+            .nodes()
+            .iter()
+            .any(|n| n.content == lesson.content)
+    };
     lessons.retain(|lesson| !lesson.content.is_empty() && !is_known(lesson));
     Ok(lessons)
 }
