@@ -15,6 +15,13 @@ pub(crate) enum Answer {
     Declined(f64),
 }
 
+/// The probabilities of what a text makes of a statement. What is left is that it does not say.
+pub(crate) struct Comparison {
+    pub(crate) follows: f64,
+    #[cfg_attr(not(feature = "check"), expect(dead_code))]
+    pub(crate) is_ruled_out: f64,
+}
+
 /// A model, and the means to stop it.
 #[derive(Clone, Copy)]
 pub(crate) struct Ask<'a> {
@@ -41,7 +48,7 @@ impl Ask<'_> {
     /// The probability that `text` holds some answer to `question`.
     pub(crate) fn addresses(self, text: &str, question: &str) -> Result<f64, ModelError> {
         let prompt = fill(ADDRESSES, &[("{text}", text), ("{question}", question)]);
-        self.share_of_first(&prompt, &["yes", "no"])
+        Ok(self.shares(&prompt, ["yes", "no"])?[0])
     }
 
     /// The probability that, by `text`, `answer` is right.
@@ -56,13 +63,22 @@ impl Ask<'_> {
             ("{question}", question),
             ("{answer}", answer),
         ];
-        self.share_of_first(&fill(ACCEPTS, &slots), &["yes", "no"])
+        Ok(self.shares(&fill(ACCEPTS, &slots), ["yes", "no"])?[0])
     }
 
     /// The probability that `statement` follows from `text`.
     pub(crate) fn entails(self, text: &str, statement: &str) -> Result<f64, ModelError> {
+        Ok(self.compares(text, statement)?.follows)
+    }
+
+    pub(crate) fn compares(self, text: &str, statement: &str) -> Result<Comparison, ModelError> {
         let prompt = fill(ENTAILS, &[("{text}", text), ("{statement}", statement)]);
-        self.share_of_first(&prompt, &["Yes", "It's impossible to say", "No"])
+        let [follows, _, is_ruled_out] =
+            self.shares(&prompt, ["Yes", "It's impossible to say", "No"])?;
+        Ok(Comparison {
+            follows,
+            is_ruled_out,
+        })
     }
 
     fn complete(self, template: &str, text: &str, question: &str) -> Result<Answer, ModelError> {
@@ -75,10 +91,16 @@ impl Ask<'_> {
         })
     }
 
-    fn share_of_first(self, prompt: &str, options: &[&str]) -> Result<f64, ModelError> {
-        let weights = self.model.weigh(prompt, options, self.stop)?;
-        let share = weights.first().unwrap_or(&0.0) / weights.iter().sum::<f64>();
-        Ok(if share.is_finite() { share } else { 0.0 })
+    fn shares<const N: usize>(
+        self,
+        prompt: &str,
+        options: [&str; N],
+    ) -> Result<[f64; N], ModelError> {
+        let weights = self.model.weigh(prompt, &options, self.stop)?;
+        Ok(std::array::from_fn(|option| {
+            let share = weights.get(option).unwrap_or(&0.0) / weights.iter().sum::<f64>();
+            if share.is_finite() { share } else { 0.0 }
+        }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod download;
 mod error;
+mod snapshots;
 #[cfg(test)]
 mod tests;
 
@@ -11,57 +12,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use dr_t5::{CONFIG, TOKENIZER, WEIGHTS};
 use reqwest::header::HeaderValue;
 
 use self::download::{Download, Step};
 pub use self::error::FetchError;
 use self::error::at;
+use self::snapshots::{FLAN_T5_BASE, FLAN_T5_LARGE, Snapshot};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 const LOCK_POLL: Duration = Duration::from_millis(200);
-
-/// One commit of a repository. Pinning it means that a cached model needs no request, and that
-/// a mirror is not trusted for the checksums.
-struct Snapshot<'a> {
-    repo: &'a str,
-    commit: &'a str,
-    files: &'a [Pinned<'a>],
-}
-
-struct Pinned<'a> {
-    name: &'a str,
-    size: u64,
-    sha256: &'a str,
-    /// The file's name under `blobs/`: its git id, or for a large file its SHA-256.
-    blob: &'a str,
-}
-
-const FLAN_T5_BASE: Snapshot<'static> = Snapshot {
-    repo: "google/flan-t5-base",
-    commit: "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-    files: &[
-        Pinned {
-            name: CONFIG,
-            size: 1_404,
-            sha256: "7c1853dbfa0e4aac093eb109a358b6ab25fe86b7c15185a91322f0ed26f0f940",
-            blob: "d41e16cd4cd58621695da4f94132f516d07251af",
-        },
-        Pinned {
-            name: TOKENIZER,
-            size: 2_424_064,
-            sha256: "fe2ebbbbde2985be723e0ce18217853e4020c5e9d35bd07be2c27ab9d3ead57a",
-            blob: "fc669fbad1a6a82119ca3e1fa75db33ee22ca47d",
-        },
-        Pinned {
-            name: WEIGHTS,
-            size: 990_345_061,
-            sha256: "1dfb70afdcedceb9f9fae2f9b68e004ad934361fb35b9b2bd50b45ea90790fc8",
-            blob: "1dfb70afdcedceb9f9fae2f9b68e004ad934361fb35b9b2bd50b45ea90790fc8",
-        },
-    ],
-};
 
 /// How a download is going. A model that is already cached reports nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,6 +48,7 @@ pub enum Progress {
 /// Where the model comes from and where it is kept.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hub {
+    snapshot: &'static Snapshot<'static>,
     endpoint: String,
     cache: PathBuf,
     offline: bool,
@@ -97,7 +58,7 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// The name of the model that [`fetch`](Self::fetch) gets.
+    /// The name of the model that [`fetch`](Self::fetch) gets by default.
     pub const MODEL: &'static str = FLAN_T5_BASE.repo;
 
     /// The hub at `endpoint`, cached in the folder `cache`.
@@ -105,6 +66,7 @@ impl Hub {
         Self {
             endpoint: endpoint.trim_end_matches('/').to_owned(),
             cache: cache.into(),
+            snapshot: &FLAN_T5_BASE,
             offline: false,
             stall_timeout: DEFAULT_STALL_TIMEOUT,
             authorization: None,
@@ -156,6 +118,19 @@ impl Hub {
         })
     }
 
+    /// The same hub, for the larger model (3 GB) that judges citations. At that, the default one is
+    /// no better than counting shared words.
+    #[must_use]
+    pub fn for_judge(self) -> Self {
+        let snapshot = &FLAN_T5_LARGE;
+        Self { snapshot, ..self }
+    }
+
+    /// The name of the model that [`fetch`](Self::fetch) gets.
+    pub fn model(&self) -> &'static str {
+        self.snapshot.repo
+    }
+
     /// The model's folder, if the cache has all of it. This makes no request.
     ///
     /// # Errors
@@ -182,7 +157,7 @@ impl Hub {
         &self,
         mut report: impl FnMut(Progress) + Send,
     ) -> Result<PathBuf, FetchError> {
-        self.fetch_snapshot(&FLAN_T5_BASE, &mut report).await
+        self.fetch_snapshot(self.snapshot, &mut report).await
     }
 
     async fn fetch_snapshot(

@@ -6,6 +6,7 @@
 //! runs on the CPU, and [`Hub`] downloads its files.
 //!
 //! The default feature `research` adds `Reader`, which does both jobs for the `dr-research` loop.
+//! The default feature `check` adds `ReaderJudge`, which judges citations for `dr-check`.
 //!
 //! ```
 //! use dr_reader::{Completion, Document, Field, LanguageModel, ModelError, Stop};
@@ -39,13 +40,15 @@ mod ask;
 mod document;
 mod field;
 mod hub;
+#[cfg(feature = "check")]
+mod judge;
 mod locate;
 mod model;
 mod read;
 #[cfg(feature = "research")]
 mod reader;
 mod review;
-#[cfg(feature = "research")]
+#[cfg(any(feature = "check", feature = "research"))]
 mod shared;
 mod t5;
 mod terms;
@@ -53,6 +56,8 @@ mod terms;
 pub use document::Document;
 pub use field::{Field, SchemaError};
 pub use hub::{FetchError, Hub, Progress};
+#[cfg(feature = "check")]
+pub use judge::ReaderJudge;
 pub use model::{Completion, LanguageModel, ModelError, Stop};
 pub use read::Finding;
 #[cfg(feature = "research")]

@@ -3,6 +3,8 @@
 
 mod documents;
 mod fields;
+#[cfg(feature = "check")]
+mod judge;
 mod real_model;
 mod review;
 #[cfg(feature = "research")]
