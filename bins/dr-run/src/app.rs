@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dr_agent::{Clock, Dispatcher, Halt, Interrupt};
+use dr_agent::{Clock, Dispatcher, Halt, Interrupt, Sources};
 use dr_cli::{AgentArgs, CommonArgs, Console, Exit, Failure, PermissionMode};
 use dr_research::{Project, layout};
 use dr_sources::{ProjectSources, SearchBackend, SourcesConfig};
@@ -76,6 +76,17 @@ impl App {
         let mut config = self.sources_config();
         (config.offline, config.read_only) = (true, true);
         ProjectSources::open(root, config).map_err(Failure::bad_input)
+    }
+
+    /// The saved sources, for a command that only reads. It goes on without them if need be.
+    pub(crate) fn sources_to_check(&self, project: &Project) -> Box<dyn Sources> {
+        match self.saved_sources(project) {
+            Ok(sources) => Box::new(sources),
+            Err(Failure { message, .. }) => {
+                (self.console).warning(format_args!("no quote is looked up again: {message}"));
+                Box::new(dr_report::Unread)
+            }
+        }
     }
 
     /// With `ask`, the user approves what agents do.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use dr_agent::Halt;
+use dr_agent::{Halt, Sources};
 use dr_cli::{Exit, Failure, RuntimeName};
 use dr_report::{Format, Report, Saved, SummaryError};
 use dr_research::Project;
@@ -33,7 +33,8 @@ pub(crate) struct ReportArgs {
 
 pub(crate) async fn run(app: &App, args: &ReportArgs) -> Result<Exit, Failure> {
     let project = app.project()?;
-    let mut report = build(app, &project).await?;
+    let sources = app.sources_to_check(&project);
+    let mut report = build(app, &project, &*sources).await?;
     report
         .warnings()
         .iter()
@@ -74,7 +75,7 @@ pub(crate) async fn run(app: &App, args: &ReportArgs) -> Result<Exit, Failure> {
 /// Writes the page alone, with no agent, and says where it is. The project is in `folder`.
 pub(crate) async fn write_page(app: &App, folder: &Path) -> Result<(), Failure> {
     let project = Project::load(folder).map_err(Failure::bad_input)?;
-    let report = build(app, &project).await?;
+    let report = build(app, &project, &*app.sources_to_check(&project)).await?;
     for file in save(app, &project, &report, &[Format::Html])? {
         let path = project.root().path().join(file.path);
         let path = path.to_string_lossy();
@@ -91,16 +92,11 @@ pub(crate) async fn write_page(app: &App, folder: &Path) -> Result<(), Failure> 
     Ok(())
 }
 
-async fn build(app: &App, project: &Project) -> Result<Report, Failure> {
-    let mut report = Report::of(project, app.clock.now()).map_err(Failure::bad_input)?;
-    match app.saved_sources(project) {
-        Ok(sources) => app.unless_interrupted(report.add_context(&sources)).await?,
-        Err(error) => app.console.warning(format_args!(
-            "quotes are shown without their context: {}",
-            error.message
-        )),
-    }
-    Ok(report)
+async fn build(app: &App, project: &Project, sources: &dyn Sources) -> Result<Report, Failure> {
+    let report = Report::checked(project, sources, app.clock.now());
+    app.unless_interrupted(report)
+        .await?
+        .map_err(Failure::bad_input)
 }
 
 /// Gives the reason if no summary was written.

@@ -8,8 +8,13 @@ use crate::app::App;
 
 const SHOWN_OF_A_KIND: usize = 10;
 
-pub(crate) fn run(app: &App) -> Result<Exit, Failure> {
-    let review = Review::of(&app.project()?).map_err(Failure::stopped)?;
+pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
+    let project = app.project()?;
+    let sources = app.sources_to_check(&project);
+    let review = app
+        .unless_interrupted(Review::checked(&project, &*sources))
+        .await?;
+    let review = review.map_err(Failure::stopped)?;
     if app.flags.json {
         app.console.json(&review);
     } else {
@@ -89,6 +94,9 @@ fn title(check: Check) -> &'static str {
         Check::Unreadable => "cannot be read",
         Check::Schema => "schema faults",
         Check::Quote => "quotes",
+        Check::Value => "values that are not in their quotes",
+        Check::Changed => "changed claims and sources",
+        Check::Conclusion => "conclusions whose basis has changed",
         Check::Refuted => "refuted values",
         Check::Conflict => "conflicts",
         Check::Duplicate => "duplicates",

@@ -9,10 +9,15 @@ use dr_text::{one_line, truncate};
 use crate::app::App;
 
 const BAR_WIDTH: usize = 20;
+const MOST_DOCUMENTS_NAMED: usize = 10;
 
-pub(crate) fn run(app: &App) -> Result<Exit, Failure> {
+pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
     let project = app.project()?;
-    let status = Status::of(&project).map_err(Failure::bad_input)?;
+    let sources = app.sources_to_check(&project);
+    let status = app
+        .unless_interrupted(Status::checked(&project, &*sources))
+        .await?;
+    let status = status.map_err(Failure::bad_input)?;
     let console = &app.console;
     status
         .warnings
@@ -35,6 +40,7 @@ pub(crate) fn run(app: &App) -> Result<Exit, Failure> {
         console.result(Tone::Bad.result(format_args!("Unreadable, so not counted: {files}")));
     }
     show_trust(console, &status);
+    show_attention(console, &status);
     show_spend(console, &status.spend);
     show_activity(console, &status.activity);
     console.result(format_args!(
@@ -143,6 +149,40 @@ fn show_trust(console: &Console, status: &Status) {
     }
 }
 
+fn show_attention(console: &Console, status: &Status) {
+    let Status {
+        attention,
+        unread_documents: unread,
+        ..
+    } = status;
+    let counts = [
+        ("Claims whose source has changed", attention.changed_sources),
+        ("Verdicts that no longer stand", attention.lapsed_verdicts),
+        (
+            "Values that are not in their quotes",
+            attention.values_not_in_quotes,
+        ),
+        ("Values that are inferred", attention.inferred),
+        (
+            "Conclusions whose basis has changed",
+            attention.marked_conclusions,
+        ),
+        ("Documents that no task has read", unread.len()),
+    ];
+    for (what, count) in counts.into_iter().filter(|(_, count)| *count > 0) {
+        console.result(Tone::Doubtful.result(format_args!("{what}: {count}")));
+    }
+    for url in unread.iter().take(MOST_DOCUMENTS_NAMED) {
+        console.result(format_args!(
+            "  {}",
+            one_line(url.trim_start_matches("file:"))
+        ));
+    }
+    if let Some(rest @ 1..) = unread.len().checked_sub(MOST_DOCUMENTS_NAMED) {
+        console.result(format_args!("  and {rest} more; --json lists them all"));
+    }
+}
+
 fn show_spend(console: &Console, spend: &Spending) {
     if !spend.total.is_empty() {
         console.result(format_args!("\nSpent: {}", spend.total));
@@ -207,6 +247,12 @@ fn next_step(project: &Project, next: &NextStep) -> String {
         ),
         NextStep::ClosePhase { phase, .. } => {
             format!("phase {phase} has no open task. {run} to close it.")
+        }
+        NextStep::Refresh => {
+            "run `dr-run refresh` to take in what has changed among the sources.".into()
+        }
+        NextStep::JudgeClaims => {
+            "run `dr-run --claims-only` to have the changed claims judged.".into()
         }
         NextStep::RetryFailed => {
             "run `dr-run report`, or first `dr-run --retry-failed` for the tasks that failed."

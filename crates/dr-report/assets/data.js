@@ -4,7 +4,7 @@
 
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
-const WORST_FIRST = ["refuted", "weakened", "unverifiable", "pending", "confirmed"];
+const WORST_FIRST = ["refuted", "weakened", "unverifiable", "pending", "confirmed", "corrected"];
 const MARKER = /^(UNVERIFIED|CONFLICTING):\s*/;
 
 const capital = (word) => word[0].toUpperCase() + word.slice(1);

@@ -7,7 +7,7 @@ const QUOTE_CHECKS = {
   quoted: ["quoted", "Quote found in the source"],
   quote_not_found: ["unfound", "This quote was not found in the source"],
   source_missing: ["unfound", "The cited source does not exist"],
-  no_quote: ["unquoted", "The researcher gave no quote"],
+  no_quote: ["unquoted", "No quote was given"],
   unchecked: ["unchecked", "Not checked against the source"],
 };
 let panelOpener = null;
@@ -66,13 +66,16 @@ function quotation(context, words, grounding, address) {
       ? el("blockquote", { dir: "auto" }, shown.before, el("mark", {}, shown.quote), shown.after)
       : words && el("blockquote", { class: "bare", dir: "auto" }, words),
     el("p", { class: `check ${tone}` }, mark(), check),
-    !context && grounding === "quoted" && el("p", { class: "quiet" }, "It was found during the research. No saved copy of the source shows it now."),
-    context && grounding !== "quoted" && el("p", { class: "quiet" }, "That was so when the research ran. The copy of the source that is saved now has these words."),
+    !context && grounding === "quoted" && el("p", { class: "quiet" }, "It was found during the research. No saved copy of the source can be read now."),
     context?.ocr && el("p", { class: "quiet" }, "This page is a picture. A program read its words, and may have misread them."),
     address && el("p", { class: "source" }, sourceName(address, context),
       worksByUrl.get(address)?.title && el("span", { class: "quiet" }, plainAddress(address))),
   ];
 }
+
+const factItem = ({ fact, quote, is_supported: isSupported }) => el("li", { dir: "auto" },
+  el("p", { class: `check ${isSupported ? "confirmed" : "weakened"}` }, mark(), fact, !isSupported && " (no support found)"),
+  isSupported && quote && el("blockquote", {}, quote));
 
 function claimArticle(claim) {
   const { adversary, verdict } = claim;
@@ -85,7 +88,9 @@ function claimArticle(claim) {
       el("b", { class: verdict }, mark(), capital(verdict)),
       adversary?.downgrade ? setAside(adversary) : meaning),
     claim.cautions?.map((caution) => el("p", { class: "verdict caution" }, caution.text)),
-    part("The source’s words", quotation(claim.context, claim.source_quote, claim.grounding, claim.source_url)),
+    part("The source’s words", quotation(claim.context, claim.source_quote, claim.grounding, claim.source_url),
+      claim.other_sources?.map((other) => [el("blockquote", { class: "bare", dir: "auto" }, other.source_quote), el("p", { class: "source" }, sourceName(other.source_url))])),
+    adversary?.facts && part("Fact by fact", el("ul", {}, adversary.facts.map(factItem))),
     (adversary?.reasoning || adversary?.evidence) && part("The adversary’s evidence",
       reasoning && el("p", { dir: "auto" }, reasoning),
       adversary.evidence && quotation(adversary.context, adversary.evidence, evidenceCheck(adversary), evidenceSource(claim))),
@@ -98,12 +103,17 @@ function claimArticle(claim) {
     ])));
 }
 
-function correctionArticle(correction) {
-  const { source_quote: quote, source_url: address, context, grounding } = correction;
+function correctionArticle({ correction, claims }) {
+  const claim = claimsOn({ claims }).find((claim) => claim.verdict === "corrected");
+  const { source_quote: quote, source_url: address } = correction;
   return el("article", {},
     el("p", { class: "verdict corrected", dir: "auto" }, el("b", { class: "corrected" }, mark(), "Corrected"), correctionText(correction)),
-    address && part("The source’s words", quotation(context, quote, grounding, address)));
+    quote && part("The source’s words", quotation(claim?.context, quote, claim?.grounding ?? "unchecked", address)));
 }
+
+const formerItem = (former) => el("li", { dir: "auto" }, capital(formerValue(former)),
+  former.source_quote && el("blockquote", {}, former.source_quote),
+  former.source_url && el("p", { class: "source" }, sourceName(former.source_url)));
 
 function showValue(row, column, value, opener, label = valueLabel(row, column, value)) {
   const cell = cellOf(row, column.field);
@@ -111,14 +121,14 @@ function showValue(row, column, value, opener, label = valueLabel(row, column, v
   const title = value.claims ? valueText(value) : linkIfWeb(value.text);
   openPanel({ opener, label, tableLabel: valueLabel(row, column, value), eyebrow: `${row.name} · ${column.title}`, title, isLong: value.text.length > 80 },
     row.marks?.map((text) => el("p", { class: "verdict caution" }, text)),
-    value.correction && correctionArticle(value.correction),
-    claimsOn(value).map(claimArticle),
+    value.correction && correctionArticle(value),
+    claimsOn(value).filter((claim) => claim.verdict !== "corrected").map(claimArticle),
     !value.claims && !value.correction && [
       el("p", { class: "verdict pending" }, el("b", { class: "pending" }, "Not checked"), "No claim was made for this value, so it has no quote and no verdict."),
       sourceList(row),
     ],
     others.length > 0 && part(cell.conflict ? "In conflict with" : "Other entries say", others.map((other) => valueButton(row, column, other))),
-    cell.superseded && part("Superseded", el("ul", {}, cell.superseded.map((former) => el("li", { dir: "auto" }, capital(formerValue(former)))))));
+    cell.superseded && part("Superseded", el("ul", {}, cell.superseded.toReversed().map(formerItem))));
 }
 
 function showRow(table, row, opener, label = `E${row.id}`) {

@@ -10,10 +10,12 @@ function printedClaim(claim) {
   const { adversary } = claim;
   return [
     printedLine(`C${claim.id}, ${claim.verdict}. `, printedQuote(claim.source_quote, claim.grounding, claim.source_url, claim.context)),
+    claim.other_sources?.map((other) => printedLine(`“${other.source_quote}” `, sourceName(other.source_url))),
     claim.cautions?.map((caution) => printedLine(caution.text)),
     adversary?.reasoning && printedLine(`Adversary: ${adversary.reasoning}`),
     adversary?.evidence && printedLine("The adversary’s evidence: ",
       printedQuote(adversary.evidence, evidenceCheck(adversary), evidenceSource(claim), adversary.context)),
+    adversary?.facts?.map((it) => !it.is_supported && printedLine(`No support was found for: ${it.fact}`)),
     adversary?.downgrade && printedLine(setAside(adversary)),
   ];
 }

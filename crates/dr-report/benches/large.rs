@@ -43,25 +43,31 @@ fn main() -> Result<()> {
         .enable_all()
         .build()?;
 
+    let open = || -> Result<_> {
+        let project = Project::load(&folder)?;
+        let mut config = SourcesConfig::default();
+        (config.offline, config.read_only) = (true, true);
+        let sources = ProjectSources::open(project.root(), config)?;
+        Ok((project, sources))
+    };
+
     time("status", || {
-        let status = Status::of(&Project::load(&folder)?)?;
+        let (project, sources) = open()?;
+        let status = runtime.block_on(Status::checked(&project, &sources))?;
         Ok(format!(
             "{} entries, {} claims, {} reviewed",
             status.completeness.entries, status.trust.claims, status.trust.reviewed
         ))
     })?;
     time("review", || {
-        Ok(format!(
-            "{} issues",
-            Review::of(&Project::load(&folder)?)?.issues.len()
-        ))
+        let (project, sources) = open()?;
+        let review = runtime.block_on(Review::checked(&project, &sources))?;
+        Ok(format!("{} issues", review.issues.len()))
     })?;
     time("report", || {
-        let project = Project::load(&folder)?;
-        let mut config = SourcesConfig::default();
-        (config.offline, config.read_only) = (true, true);
-        let mut report = Report::of(&project, Timestamp::UNIX_EPOCH)?;
-        runtime.block_on(report.add_context(&ProjectSources::open(project.root(), config)?));
+        let (project, sources) = open()?;
+        let report =
+            runtime.block_on(Report::checked(&project, &sources, Timestamp::UNIX_EPOCH))?;
         report.save(&project, &[Format::Markdown, Format::Html])?;
         let page = fs::read_to_string(folder.join("output/report.html"))?;
         let in_context = page.matches("\"context\":{").count();

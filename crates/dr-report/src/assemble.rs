@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dr_agent::Sources;
 use dr_evidence::Texts;
-use dr_research::{OutputFormat, Project, layout};
+use dr_research::{ClaimChecker, MemoCitation, OutputFormat, Project, layout};
 use dr_text::{Redactor, quotations, truncate};
 use jiff::Timestamp;
 
@@ -17,8 +17,9 @@ use crate::ids::Ids;
 use crate::prose::{self, Kind};
 use crate::report::{Memo, Report};
 use crate::stored::Stored;
-use crate::table::{self, Table};
-use crate::{ReportError, field, redact};
+use crate::table::{Findings, Table};
+use crate::unread::{self, Unread};
+use crate::{ReportError, field, list, redact};
 
 const STOCK_HEADINGS: [&str; 5] = [
     "further question",
@@ -31,7 +32,18 @@ const MOST_MISSION_CHARS: usize = 400;
 const MOST_MEMO_CHARS: usize = 200_000;
 
 impl Report {
-    /// Reads the project's data, for a report dated `now`.
+    /// As [`checked`](Self::checked), but it reads no source, and so cannot see that one has changed.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn of(project: &Project, now: Timestamp) -> Result<Self, ReportError> {
+        let mut checker = ClaimChecker::new(project, &Unread)?;
+        unread::finish(Self::read(project, &mut checker, &[], now))
+    }
+
+    /// Reads the project's data, for a report dated `now`. Each quote is looked up again in
+    /// `sources`, and has the words around it.
     ///
     /// It has the ids of the last report that was [saved](Self::save), and its summary too if the
     /// findings are the same. Secrets in its text, and those of the environment, are hidden.
@@ -40,7 +52,23 @@ impl Report {
     ///
     /// If the goal, a task's output or a sidecar cannot be read. Without its sidecar, a refuted
     /// value would pass for one that is only pending.
-    pub fn of(project: &Project, now: Timestamp) -> Result<Self, ReportError> {
+    pub async fn checked(
+        project: &Project,
+        sources: &dyn Sources,
+        now: Timestamp,
+    ) -> Result<Self, ReportError> {
+        let mut checker = ClaimChecker::new(project, sources)?;
+        let mut report = Self::read(project, &mut checker, &sources.documents(), now).await?;
+        report.add_context_from(checker.texts(), sources).await;
+        Ok(report)
+    }
+
+    async fn read(
+        project: &Project,
+        checker: &mut ClaimChecker<'_>,
+        documents: &[String],
+        now: Timestamp,
+    ) -> Result<Self, ReportError> {
         let mut all_data = ProjectData::read(project);
         let mut warnings = project.warnings();
         for unreadable in all_data.unreadable.drain(..) {
@@ -52,10 +80,28 @@ impl Report {
                 unreadable.file
             ));
         }
-        let mut survey = all_data.survey(|_, _| {})?;
+        let mut survey = all_data.survey()?;
         warnings.append(&mut survey.omissions);
         let checked = project.architecture().provenance_fields();
-        let (mut tables, mut claims) = table::build(&all_data, &survey, checked)?;
+        let Findings {
+            mut tables,
+            mut claims,
+            mut trust,
+        } = Findings::of(&all_data, &survey, checker, checked).await?;
+        let citations = checker.check_memos().await?;
+        citations
+            .iter()
+            .for_each(|it| trust.count_memo(it.grounding));
+        let of_rows = tables
+            .iter()
+            .flat_map(|it| &it.rows)
+            .flat_map(|row| &row.sources);
+        let cited = of_rows.chain(claims.iter().map(|it| &it.claim.source_url));
+        let cited = cited
+            .filter(|url| !url.starts_with("http"))
+            .cloned()
+            .collect();
+        warnings.extend(unread_caveat(&project.unread_among(documents, &cited)));
         let mut ids = Ids::read(project).unwrap_or_default();
         ids.renumber(&mut tables, &mut claims);
         let redactor = dr_agent::redactor_for(project.root().path());
@@ -76,14 +122,14 @@ impl Report {
             mission,
             generated_at: now,
             tasks: project.tasks().iter().collect(),
-            trust: survey.trust.into(),
+            trust: trust.into(),
             warnings,
             sources: bibliography(&tables, &claims),
             claim_index: claims.iter().map(|it| it.id).zip(0..).collect(),
             tables,
             claims,
             ids,
-            memos: memos(project, &redactor)?,
+            memos: memos(project, &citations, &redactor)?,
             redactor,
             summary: None,
             goal,
@@ -92,8 +138,14 @@ impl Report {
         Ok(report)
     }
 
-    /// Adds what `sources` still hold: the words around each quote, its page, and each title.
+    /// Adds what `sources` still hold: the words around each quote, its page, and each title. It
+    /// changes no verdict or count.
     pub async fn add_context(&mut self, sources: &dyn Sources) {
+        self.add_context_from(&Texts::default(), sources).await;
+    }
+
+    /// Reads only the sources that are not `held` already.
+    async fn add_context_from(&mut self, held: &Texts, sources: &dyn Sources) {
         let mut wanted = BTreeMap::<&str, Vec<_>>::new();
         let urls: Vec<_> = self.sources.works.iter().map(|it| it.url.clone()).collect();
         wanted.extend(urls.iter().map(|url| (url.as_str(), Vec::new())));
@@ -128,9 +180,9 @@ impl Report {
             let Some(work) = self.sources.cite(url) else {
                 continue;
             };
-            let texts = Texts::load(sources, [url]).await;
-            work.missing = texts.is_missing(url);
-            let Some(source) = texts.get(url) else {
+            let loaded = Texts::load(sources, held.get(url).is_none().then_some(url)).await;
+            work.missing = loaded.is_missing(url);
+            let Some(source) = held.get(url).or(loaded.get(url)) else {
                 continue;
             };
             let heading = || {
@@ -153,6 +205,11 @@ impl Report {
     }
 }
 
+fn unread_caveat(documents: &[String]) -> Option<String> {
+    let paths: Vec<_> = documents.iter().map(|url| url.trim_start_matches("file:")).collect();
+    (!paths.is_empty()).then(|| format!("no task has read {}", list::first_few(&paths, ", ")))
+}
+
 fn bibliography(tables: &[Table], claims: &[Evidence]) -> Bibliography {
     let mut sources = Bibliography::default();
     for url in tables
@@ -165,6 +222,9 @@ fn bibliography(tables: &[Table], claims: &[Evidence]) -> Bibliography {
     for it in claims {
         if let Some(work) = sources.cite(&it.claim.source_url) {
             work.claims += 1;
+        }
+        for other in &it.other_sources {
+            sources.cite(&other.source_url);
         }
         if let Some(url) = it
             .adversary
@@ -210,7 +270,11 @@ fn title_and_mission(project: &Project, goal: &str) -> (String, Option<String>) 
 }
 
 /// In the order in which tasks first write them.
-fn memos(project: &Project, redactor: &Redactor) -> Result<Vec<Memo>, ReportError> {
+fn memos(
+    project: &Project,
+    citations: &[MemoCitation],
+    redactor: &Redactor,
+) -> Result<Vec<Memo>, ReportError> {
     let (mut memos, mut seen) = (Vec::new(), BTreeSet::new());
     let outputs = project.tasks().iter().filter_map(|it| it.output.as_deref());
     let is_prose = |file: &&str| OutputFormat::of(file) == Some(OutputFormat::Markdown);
@@ -229,6 +293,10 @@ fn memos(project: &Project, redactor: &Redactor) -> Result<Vec<Memo>, ReportErro
             text,
             title,
             blocks,
+            problems: (citations.iter().filter(|it| it.file == file))
+                .filter(|it| it.grounding.is_unsupported())
+                .map(|it| redactor.redact(&it.to_string()).into_owned())
+                .collect(),
         });
     }
     Ok(memos)

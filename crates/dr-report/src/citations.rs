@@ -88,15 +88,17 @@ fn cite(label: &str, report: &Report) -> Result<Citation, String> {
             .parse::<usize>()
             .ok()
     };
-    let is_row = number('E').is_some_and(|id| report.rows().any(|row| row.id == id));
+    let row = number('E').and_then(|id| report.rows().find(|row| row.id == id));
     let doubt = match number('C')
         .and_then(|id| report.claim(id))
         .map(|claim| claim.verdict)
     {
         Some(Standing::Refuted) => return Err(format!("{label} is refuted, and may not be cited")),
         Some(Standing::Confirmed) => None,
+        Some(Standing::Corrected) => Some("corrected"),
         Some(Standing::Weakened) => Some("weakened"),
-        None if !is_row => return Err(format!("{} does not exist", truncate(&label, 20))),
+        None if row.is_some_and(|row| !row.marks.is_empty()) => Some("outdated"),
+        None if row.is_none() => return Err(format!("{} does not exist", truncate(&label, 20))),
         _ => Some("unchecked"),
     };
     Ok(Citation { label, doubt })

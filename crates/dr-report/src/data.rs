@@ -1,23 +1,21 @@
-//! The data files of a project, and one pass over all their entries.
+//! The data files of a project, and the entities that their entries are about.
 
 use std::collections::{HashMap, HashSet};
 
-use dr_research::{DataFile, Project, ProjectError, layout};
+use dr_research::{ClaimChecker, DataFile, Project, ProjectError, layout};
 use dr_roadmap::EntrySchema;
-use dr_scoring::Trust;
 use serde_json::Value;
 
 use crate::entity::{self, Identity};
 use crate::entry::Entry;
 
 /// The files of a project. Their entries are read one at a time, since there may be millions.
-pub(crate) struct ProjectData<'a> {
+pub(crate) struct ProjectData {
     /// In the order in which tasks first write them, so that earlier phases come first.
     pub(crate) files: Vec<DataFile>,
     pub(crate) unreadable: Vec<Unreadable>,
     /// For each of `files`.
     schemas: Vec<Vec<Value>>,
-    provenance_fields: &'a [String],
 }
 
 pub(crate) struct Unreadable {
@@ -27,10 +25,8 @@ pub(crate) struct Unreadable {
     pub(crate) is_stray: bool,
 }
 
-/// What one pass over every entry learns.
-#[derive(Default)]
+/// Which entries are about the same entity.
 pub(crate) struct Survey {
-    pub(crate) trust: Trust,
     /// What the files hold, and the figures leave out.
     pub(crate) omissions: Vec<String>,
     /// Each entry, with the number of its entity. An entity's entries are side by side.
@@ -44,20 +40,31 @@ pub(crate) struct EntryAt {
     index: usize,
 }
 
+pub(crate) struct Entities<'a>(&'a [(usize, EntryAt)]);
+
+impl Iterator for Entities<'_> {
+    type Item = Vec<EntryAt>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let group = self.0.chunk_by(|one, other| one.0 == other.0).next()?;
+        self.0 = &self.0[group.len()..];
+        Some(group.iter().map(|&(_, at)| at).collect())
+    }
+}
+
 impl Survey {
     pub(crate) fn entries(&self) -> usize {
         self.places.len()
     }
 
     /// The entries of each entity, in order of first appearance.
-    pub(crate) fn entities(&self) -> impl Iterator<Item = Vec<EntryAt>> {
-        let groups = self.places.chunk_by(|one, other| one.0 == other.0);
-        groups.map(|group| group.iter().map(|&(_, place)| place).collect())
+    pub(crate) fn entities(&self) -> Entities<'_> {
+        Entities(&self.places)
     }
 }
 
-impl<'a> ProjectData<'a> {
-    pub(crate) fn read(project: &'a Project) -> Self {
+impl ProjectData {
+    pub(crate) fn read(project: &Project) -> Self {
         let mut first_writer = HashMap::new();
         for task in project.tasks() {
             if let Some(output) = &task.output {
@@ -90,58 +97,78 @@ impl<'a> ProjectData<'a> {
             schemas: (files.iter().map(|it| schemas_of(project, it.path()))).collect(),
             files,
             unreadable,
-            provenance_fields: project.architecture().provenance_fields(),
         }
     }
 
-    /// Shows `visit` each item that is an object. Any other is for a review to point out.
-    pub(crate) fn survey<'c>(
-        &'c self,
-        mut visit: impl FnMut(EntryAt, &Entry<'c>),
-    ) -> Result<Survey, ProjectError> {
-        let (mut survey, mut identities) = (Survey::default(), Vec::new());
-        for (file, data) in self.files.iter().enumerate() {
-            let mut strays = 0;
-            for index in 0..data.entries().len() {
-                let place = EntryAt { file, index };
-                let entry = self.entry(place)?;
-                if !entry.value.is_object() {
-                    strays += 1;
-                    continue;
-                }
-                visit(place, &entry);
-                survey.trust += entry.trust();
-                survey.places.push((0, place));
-                identities.push(Identity::of(&entry));
-            }
-            survey.omissions.extend(omissions(data, strays));
-        }
-        for (place, entity) in survey.places.iter_mut().zip(entity::number(&identities)) {
-            place.0 = entity;
-        }
-        survey.places.sort_unstable();
-        Ok(survey)
+    /// Where each item of each file is, in order.
+    pub(crate) fn items(&self) -> impl Iterator<Item = EntryAt> + Send + use<> {
+        let counts: Vec<_> = self.files.iter().map(|it| it.entries().len()).collect();
+        let files = counts.into_iter().enumerate();
+        files.flat_map(|(file, count)| (0..count).map(move |index| EntryAt { file, index }))
     }
 
+    /// The item, with no claims yet. It is an entry only if it is an object.
     pub(crate) fn entry(
         &self,
         EntryAt { file, index }: EntryAt,
     ) -> Result<Entry<'_>, ProjectError> {
-        let data = &self.files[file];
-        let value = data.entry(index)?;
-        let claims = dr_scoring::claims(&value, self.provenance_fields).into_iter();
-        let claims = claims.map(|claim| data.record_for(&claim).map(|record| (claim, record)));
         Ok(Entry {
-            file: data.path(),
+            file: self.files[file].path(),
             schemas: &self.schemas[file],
             index,
-            claims: claims.collect::<Result<_, _>>()?,
-            value,
+            value: self.files[file].entry(index)?,
+            claims: Vec::new(),
         })
     }
 
-    pub(crate) fn entries(&self, places: &[EntryAt]) -> Result<Vec<Entry<'_>>, ProjectError> {
-        places.iter().map(|&place| self.entry(place)).collect()
+    /// The item, with its claims as they stand today.
+    pub(crate) async fn checked(
+        &self,
+        at: EntryAt,
+        checker: &mut ClaimChecker<'_>,
+    ) -> Result<Entry<'_>, ProjectError> {
+        let mut entry = self.entry(at)?;
+        entry.claims = checker
+            .check_entry(&self.files[at.file], &entry.value)
+            .await?;
+        Ok(entry)
+    }
+
+    pub(crate) async fn checked_all(
+        &self,
+        all: &[EntryAt],
+        checker: &mut ClaimChecker<'_>,
+    ) -> Result<Vec<Entry<'_>>, ProjectError> {
+        let mut entries = Vec::with_capacity(all.len());
+        for &at in all {
+            entries.push(self.checked(at, checker).await?);
+        }
+        Ok(entries)
+    }
+
+    /// Groups the entries, and checks none.
+    pub(crate) fn survey(&self) -> Result<Survey, ProjectError> {
+        let mut identities = Vec::new();
+        for at in self.items() {
+            identities.extend(Identity::of(&self.entry(at)?).map(|it| (at, it)));
+        }
+        Ok(self.group(identities))
+    }
+
+    /// Groups entries that have been read already. Any other item counts as no entry.
+    pub(crate) fn group(&self, entries: Vec<(EntryAt, Identity<'_>)>) -> Survey {
+        let (places, identities): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+        let mut strays: Vec<_> = self.files.iter().map(|it| it.entries().len()).collect();
+        places.iter().for_each(|at| strays[at.file] -= 1);
+        let mut places: Vec<_> = entity::number(&identities).zip(places).collect();
+        places.sort_unstable();
+        let files = self.files.iter().zip(strays);
+        Survey {
+            omissions: files
+                .flat_map(|(data, strays)| omissions(data, strays))
+                .collect(),
+            places,
+        }
     }
 }
 

@@ -41,7 +41,9 @@ pub(crate) struct Identity<'a> {
 }
 
 impl<'a> Identity<'a> {
-    pub(crate) fn of(entry: &Entry<'a>) -> Self {
+    /// `None` for an item that is no entry.
+    pub(crate) fn of(entry: &Entry<'a>) -> Option<Self> {
+        entry.value.as_object()?;
         let is_known = |name: &&str| Marker::of(&(*name).into()) != Some(Marker::NotFound);
         let name = entry_name(&entry.value).filter(is_known);
         let is_derived = entry.is_derived();
@@ -50,10 +52,10 @@ impl<'a> Identity<'a> {
             let core = core(name.unwrap_or_default(), &site);
             Box::new((site, core))
         };
-        Self {
+        Some(Self {
             site: site.map(named),
             name: name.map(|name| (name_key(name).into(), is_derived.then_some(entry.file))),
-        }
+        })
     }
 }
 

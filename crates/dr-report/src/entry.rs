@@ -1,6 +1,6 @@
 //! One entry, with its claims and the verdicts on them.
 
-use dr_scoring::{Claim, Record, Trust, entry_name};
+use dr_scoring::{CheckedClaim, Claim, Record, Trust, entry_name};
 use serde_json::Value;
 
 pub(crate) struct Entry<'a> {
@@ -10,7 +10,8 @@ pub(crate) struct Entry<'a> {
     pub(crate) value: Value,
     /// The schemas that the entries of its file follow.
     pub(crate) schemas: &'a [Value],
-    pub(crate) claims: Vec<(Claim, Option<Record>)>,
+    /// Empty until the entry is checked.
+    pub(crate) claims: Vec<CheckedClaim>,
 }
 
 impl Entry<'_> {
@@ -35,10 +36,15 @@ impl Entry<'_> {
         items.filter_map(|item| item.get("url").unwrap_or(item).as_str())
     }
 
+    /// Each claim, with the verdict that stands on it.
+    pub(crate) fn verdicts(&self) -> impl Iterator<Item = (&Claim, Option<&Record>)> {
+        self.claims.iter().map(|it| (&it.claim, it.record.as_ref()))
+    }
+
     pub(crate) fn trust(&self) -> Trust {
         let mut trust = Trust::default();
-        for (claim, record) in &self.claims {
-            trust.count(claim, record.as_ref());
+        for (claim, record) in self.verdicts() {
+            trust.count(claim, record);
         }
         trust
     }

@@ -1,9 +1,12 @@
 //! What stands behind a value: its quote, the words around it, and the verdict.
 
-use dr_scoring::{Claim, EvidenceVerified, Grounding, Record, Verdict};
+use dr_scoring::{
+    CheckedClaim, Citation, Claim, EvidenceVerified, Fact, Grounding, Record, Verdict,
+};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::caution::{Caution, cautions};
 use crate::context::Context;
 
 /// A verdict, or the lack of one. The worst sorts first.
@@ -15,11 +18,14 @@ pub(crate) enum Standing {
     Unverifiable,
     Pending,
     Confirmed,
+    /// A person set the value.
+    Corrected,
 }
 
 impl Standing {
-    fn of(record: Option<&Record>) -> Self {
-        match record.map(Record::verdict) {
+    fn of(it: &CheckedClaim) -> Self {
+        match it.record.as_ref().map(Record::verdict) {
+            _ if it.claim.is_corrected => Self::Corrected,
             Some(Verdict::Refuted) => Self::Refuted,
             Some(Verdict::Weakened) => Self::Weakened,
             Some(Verdict::Unverifiable) => Self::Unverifiable,
@@ -35,6 +41,7 @@ impl Standing {
             Self::Unverifiable => "unverifiable",
             Self::Pending => "pending",
             Self::Confirmed => "confirmed",
+            Self::Corrected => "corrected",
         }
     }
 }
@@ -54,7 +61,12 @@ pub(crate) struct Evidence {
     pub(crate) unredacted_quote: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) context: Option<Context>,
+    /// Further quotes, such as the other side of a conflict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) other_sources: Vec<Citation>,
     pub(crate) verdict: Standing,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) cautions: Vec<Caution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) adversary: Option<Finding>,
 }
@@ -74,16 +86,13 @@ pub(crate) struct Finding {
     pub(crate) context: Option<Context>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) downgrade: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) facts: Vec<Fact>,
 }
 
 impl Evidence {
-    pub(crate) fn new(
-        id: usize,
-        row: usize,
-        file: &str,
-        claim: &Claim,
-        record: Option<&Record>,
-    ) -> Self {
+    pub(crate) fn new(id: usize, row: usize, file: &str, checked: &CheckedClaim) -> Self {
+        let claim = &checked.claim;
         let finding = |record: &Record| {
             let reasoning = record
                 .fields()
@@ -99,6 +108,7 @@ impl Evidence {
                 evidence_verified: record.evidence_verified(),
                 context: None,
                 downgrade: record.downgrade().map(|why| why.to_string()),
+                facts: record.facts(),
             }
         };
         Self {
@@ -110,8 +120,10 @@ impl Evidence {
             grounding: claim.grounding,
             unredacted_quote: None,
             context: None,
-            verdict: Standing::of(record),
-            adversary: record.map(finding),
+            other_sources: claim.other_sources.clone(),
+            verdict: Standing::of(checked),
+            cautions: cautions(checked),
+            adversary: checked.record.as_ref().map(finding),
         }
     }
 }

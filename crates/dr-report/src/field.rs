@@ -20,7 +20,7 @@ type Field<'a> = (Cow<'a, str>, &'a Value);
 pub(crate) fn fields<'a>(entry: &'a Entry<'_>) -> Vec<Field<'a>> {
     let claims = entry.claims.iter();
     let mut fields: Vec<Field<'a>> = claims
-        .map(|(claim, _)| (claim.field_name.as_str().into(), &claim.value))
+        .map(|it| (it.claim.field_name.as_str().into(), &it.claim.value))
         .collect();
     let claimed = fields.len();
     let name = entry_name(&entry.value);

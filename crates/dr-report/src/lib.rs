@@ -5,6 +5,10 @@
 //! quote and verdict. None of them takes the project's lock or needs a model, and only
 //! [`Report::save`] writes.
 //!
+//! Each has two constructors. `checked` looks every quote up again in the
+//! [`Sources`](dr_agent::Sources) that you give it, and is what `dr-run` uses. `of` reads no
+//! source, so it sees that a claim has changed, but not that a document has.
+//!
 //! ```
 //! use dr_report::{Format, Report, Review, Status};
 //! use dr_research::{Draft, Field, Project};
@@ -34,7 +38,9 @@
 
 mod assemble;
 mod bibliography;
+mod caution;
 mod citations;
+mod conclusions;
 mod context;
 mod data;
 mod entity;
@@ -44,7 +50,9 @@ mod evidence;
 mod field;
 mod format;
 mod health;
+mod history;
 mod ids;
+mod list;
 mod prose;
 mod redact;
 mod render;
@@ -58,6 +66,7 @@ mod stored;
 mod summary;
 mod table;
 mod template;
+mod unread;
 mod writer;
 
 pub use error::{ReportError, SummaryError};
@@ -67,5 +76,7 @@ pub use report::Report;
 pub use review::{Check, FieldGap, Issue, Review, Severity};
 pub use save::Saved;
 pub use status::{
-    Activity, Completeness, Contested, ModeCounts, NextStep, PhaseProgress, Spending, Status,
+    Activity, Attention, Completeness, Contested, ModeCounts, NextStep, PhaseProgress, Spending,
+    Status,
 };
+pub use unread::Unread;

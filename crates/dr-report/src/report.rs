@@ -55,6 +55,8 @@ pub(crate) struct Memo {
     pub(crate) text: String,
     pub(crate) title: String,
     pub(crate) blocks: Vec<prose::Block>,
+    /// Its quotes that are not in their sources, and the sources that do not exist.
+    pub(crate) problems: Vec<String>,
 }
 
 impl Report {
@@ -99,6 +101,7 @@ impl Report {
 
     /// The worst verdict on the value, if anything claims it.
     pub(crate) fn standing(&self, value: &Reading) -> Option<Standing> {
-        self.claims_on(value).map(|claim| claim.verdict).min()
+        let corrected = value.correction.as_ref().map(|_| Standing::Corrected);
+        corrected.or_else(|| self.claims_on(value).map(|claim| claim.verdict).min())
     }
 }

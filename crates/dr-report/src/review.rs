@@ -1,21 +1,25 @@
 //! What is wrong with a project's data.
 
+mod claims;
 mod issue;
 mod schema;
 
 use std::collections::{BTreeMap, HashMap};
 
-use dr_research::{Project, ProjectError, TrustSummary, layout};
-use dr_scoring::{Grounding, Verdict, name_key};
+use dr_agent::Sources;
+use dr_research::{ClaimChecker, Project, ProjectError, TrustSummary, layout};
+use dr_scoring::{Trust, name_key};
 use dr_text::truncate;
 use serde::Serialize;
 
 use self::issue::Issues;
 pub use self::issue::{Check, Issue, Severity};
-use crate::data::{ProjectData, Survey};
+use crate::conclusions::Conclusions;
+use crate::data::{EntryAt, ProjectData};
 use crate::entry::Entry;
 use crate::field;
 use crate::row::Row;
+use crate::unread::{self, Unread};
 
 const MOST_QUOTED_CHARS: usize = 100;
 
@@ -54,33 +58,78 @@ pub struct FieldGap {
     pub entries: usize,
 }
 
+/// What is counted as the entries pass.
+#[derive(Default)]
+struct Tally<'a> {
+    trust: Trust,
+    conclusions: Conclusions,
+    unquoted: BTreeMap<&'a str, usize>,
+    not_found: Gaps<'a>,
+    never_looked_for: Gaps<'a>,
+    /// The first entry of the last entity of each name, by file.
+    names: HashMap<(&'a str, String), usize>,
+}
+
+impl<'a> Tally<'a> {
+    fn add(&mut self, at: EntryAt, entry: &Entry<'a>) {
+        self.trust += entry.trust();
+        self.conclusions.add(at, entry);
+        for (name, value) in field::fields(entry) {
+            let (missing, all) = self.not_found.entry((entry.file, name.into())).or_default();
+            *missing += usize::from(field::is_gap(value));
+            *all += 1;
+        }
+    }
+}
+
 impl Review {
-    /// Checks every data file. One that cannot be read is an issue like any other.
+    /// As [`checked`](Self::checked), but it reads no source, and so cannot see that one has changed.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn of(project: &Project) -> Result<Self, ProjectError> {
+        unread::finish(Self::checked(project, &Unread))
+    }
+
+    /// Checks every data file, and looks each quote up again in `sources`. A file that cannot be
+    /// read is an issue like any other.
     ///
     /// # Errors
     ///
     /// If a file changes while it is read.
-    pub fn of(project: &Project) -> Result<Self, ProjectError> {
+    pub async fn checked(project: &Project, sources: &dyn Sources) -> Result<Self, ProjectError> {
         let all_data = ProjectData::read(project);
         let mut issues = Issues::default();
         issues.check_files(&all_data)?;
         schema::check(project, &all_data, &mut issues)?;
 
-        let (mut unquoted, mut gaps) = (BTreeMap::new(), Gaps::new());
-        let survey = all_data.survey(|_, entry| {
-            *unquoted.entry(entry.file).or_insert(0) += issues.check_claims(entry);
-            for (name, value) in field::fields(entry) {
-                let (missing, all) = gaps.entry((entry.file, name.into())).or_default();
-                *missing += usize::from(field::is_gap(value));
-                *all += 1;
+        let (survey, mut tally) = (all_data.survey()?, Tally::default());
+        let mut checker = ClaimChecker::new(project, sources)?;
+        for places in survey.entities() {
+            let group = all_data.checked_all(&places, &mut checker).await?;
+            for (&at, entry) in places.iter().zip(&group) {
+                tally.add(at, entry);
+                *tally.unquoted.entry(entry.file).or_default() += claims::check(entry, &mut issues);
             }
-        })?;
-        for (file, count) in unquoted.into_iter().filter(|(_, count)| *count > 0) {
+            issues.check_entity(&group, &mut tally);
+        }
+        for (file, count) in tally.unquoted.into_iter().filter(|(_, count)| *count > 0) {
             let message = format_args!("claims with no quote: {count}");
             issues.warn(Check::Quote, file, message);
         }
-        let never_looked_for = ranked(issues.check_entities(&all_data, &survey)?);
-        let not_found = ranked(gaps);
+        for citation in checker.check_memos().await? {
+            tally.trust.count_memo(citation.grounding);
+            if citation.grounding.is_unsupported() {
+                issues.add(Severity::Critical, Check::Quote, &citation.file, &citation);
+            }
+        }
+        for it in tally.conclusions.marked(&all_data)? {
+            let message = format_args!("{}: {}", it.name, it.reasons);
+            issues.warn(Check::Conclusion, it.file, message);
+        }
+        let (not_found, never_looked_for) =
+            (ranked(tally.not_found), ranked(tally.never_looked_for));
         issues.check_gaps(&not_found, &never_looked_for);
 
         let Issues(mut issues) = issues;
@@ -94,7 +143,7 @@ impl Review {
         Ok(Self {
             files: all_data.files.len(),
             entries: survey.entries(),
-            trust: survey.trust.into(),
+            trust: tally.trust.into(),
             issues,
             not_found,
             never_looked_for,
@@ -111,7 +160,7 @@ impl Review {
 }
 
 impl Issues {
-    fn check_files(&mut self, all_data: &ProjectData<'_>) -> Result<(), ProjectError> {
+    fn check_files(&mut self, all_data: &ProjectData) -> Result<(), ProjectError> {
         for unreadable in &all_data.unreadable {
             let (file, error) = (&unreadable.file, unreadable.error.to_string());
             let problem = error.strip_prefix(&format!("{file}: ")).unwrap_or(&error);
@@ -129,99 +178,49 @@ impl Issues {
         Ok(())
     }
 
-    /// Gives how many of its claims have no quote.
-    fn check_claims(&mut self, entry: &Entry<'_>) -> usize {
-        let mut unquoted = 0;
-        for (claim, record) in &entry.claims {
-            let verdict = record.as_ref().map(|record| record.verdict());
-            let about = || format!("{}: `{}`", entry.label(), claim.field_name);
-            if verdict == Some(Verdict::Refuted) {
-                let value = field::text(&claim.value);
-                let message = format!(
-                    "{} is refuted: {}",
-                    about(),
-                    truncate(&value, MOST_QUOTED_CHARS)
-                );
-                self.warn(Check::Refuted, entry.file, message);
-            }
-            let url = truncate(&claim.source_url, 2 * MOST_QUOTED_CHARS);
-            let problem = match claim.grounding {
-                Grounding::QuoteNotFound => format!("has a quote that is not in {url}"),
-                Grounding::SourceMissing if url.is_empty() => "has a quote and no source".into(),
-                Grounding::SourceMissing => format!("cites {url}, which does not exist"),
-                Grounding::NoQuote => {
-                    unquoted += 1;
-                    continue;
-                }
-                Grounding::Quoted | Grounding::Unchecked => continue,
-            };
-            // Such a claim is confirmed only if the adversary brought a quote that was found.
-            let is_rescued = verdict == Some(Verdict::Confirmed);
-            let severity = if is_rescued {
-                Severity::Warning
-            } else {
-                Severity::Critical
-            };
-            self.add(
-                severity,
-                Check::Quote,
-                entry.file,
-                format_args!("{} {problem}", about()),
+    fn check_entity<'a>(&mut self, group: &[Entry<'a>], tally: &mut Tally<'a>) {
+        let Some(first) = group.first() else { return };
+        let row = Row::merge(0, group, &mut Vec::new());
+        let asked = row.cells.keys().map(|field| (field, 0));
+        for (field, is_missing) in asked.chain(row.never_looked_for.iter().map(|it| (it, 1))) {
+            let (missing, all) = tally
+                .never_looked_for
+                .entry((first.file, field.clone()))
+                .or_default();
+            (*missing, *all) = (*missing + is_missing, *all + 1);
+        }
+        for (field, cell) in row.conflicts() {
+            let values = cell
+                .values
+                .iter()
+                .map(|value| truncate(&value.text, MOST_QUOTED_CHARS));
+            let values = values.collect::<Vec<_>>().join(" vs ");
+            self.warn(
+                Check::Conflict,
+                first.file,
+                format_args!("{}: `{field}` is {values}", row.name),
             );
         }
-        unquoted
-    }
-
-    /// Gives how often each field was never looked for.
-    fn check_entities<'a>(
-        &mut self,
-        all_data: &'a ProjectData<'_>,
-        survey: &Survey,
-    ) -> Result<Gaps<'a>, ProjectError> {
-        let (mut names, mut gaps) = (HashMap::new(), Gaps::new());
-        for places in survey.entities() {
-            let group = all_data.entries(&places)?;
-            let Some(first) = group.first() else { continue };
-            let row = Row::merge(0, &group, &mut Vec::new());
-            let asked = row.cells.keys().map(|field| (field, 0));
-            for (field, is_missing) in asked.chain(row.never_looked_for.iter().map(|it| (it, 1))) {
-                let (missing, all) = gaps.entry((first.file, field.clone())).or_default();
-                (*missing, *all) = (*missing + is_missing, *all + 1);
-            }
-            for (field, cell) in row.conflicts() {
-                let values = cell
-                    .values
+        // A later phase is meant to come back to an entity, so only one file's repeats count.
+        for repeats in group.chunk_by(|one, other| one.file == other.file) {
+            if let [first, _, ..] = repeats {
+                let places: Vec<_> = repeats
                     .iter()
-                    .map(|value| truncate(&value.text, MOST_QUOTED_CHARS));
-                let values = values.collect::<Vec<_>>().join(" vs ");
-                self.warn(
-                    Check::Conflict,
-                    first.file,
-                    format_args!("{}: `{field}` is {values}", row.name),
-                );
-            }
-            // A later phase is meant to come back to an entity, so only one file's repeats count.
-            for repeats in group.chunk_by(|one, other| one.file == other.file) {
-                if let [first, _, ..] = repeats {
-                    let places: Vec<_> = repeats
-                        .iter()
-                        .map(|it| (it.index + 1).to_string())
-                        .collect();
-                    let message =
-                        format!("entries {} are all about {}", places.join(", "), row.name);
-                    self.warn(Check::Duplicate, first.file, message);
-                }
-            }
-            if let Some(earlier) = names.insert((first.file, name_key(&row.name)), first.index + 1)
-            {
-                let (place, name) = (first.index + 1, &row.name);
-                let message = format!(
-                    "entries {earlier} and {place} are both called {name}, but share no site"
-                );
+                    .map(|it| (it.index + 1).to_string())
+                    .collect();
+                let message = format!("entries {} are all about {}", places.join(", "), row.name);
                 self.warn(Check::Duplicate, first.file, message);
             }
         }
-        Ok(gaps)
+        if let Some(earlier) = tally
+            .names
+            .insert((first.file, name_key(&row.name)), first.index + 1)
+        {
+            let (place, name) = (first.index + 1, &row.name);
+            let message =
+                format!("entries {earlier} and {place} are both called {name}, but share no site");
+            self.warn(Check::Duplicate, first.file, message);
+        }
     }
 
     fn check_gaps(&mut self, not_found: &[FieldGap], never_looked_for: &[FieldGap]) {

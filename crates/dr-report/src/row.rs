@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::entry::Entry;
 use crate::evidence::Evidence;
 use crate::field;
+use crate::history::{self, Correction, Superseded};
 use crate::site::Site;
 
 /// Two descriptions longer than this differ in wording, which is no conflict.
@@ -33,6 +34,9 @@ pub(crate) struct Row {
     /// What it says, if it is a conclusion drawn from other entries.
     #[serde(skip)]
     pub(crate) conclusion: Option<String>,
+    /// What has happened to the values that it rests on, as sentences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) marks: Vec<String>,
 }
 
 /// What the entries say for one field. It has no values if none of them found any.
@@ -41,6 +45,9 @@ pub(crate) struct Cell {
     pub(crate) values: Vec<Reading>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) conflict: bool,
+    /// Its earlier values, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) superseded: Vec<Superseded>,
     /// Orders it within its column, if it is a number, an amount, a date or a version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sort_key: Option<Vec<f64>>,
@@ -53,6 +60,8 @@ pub(crate) struct Reading {
     /// The ids of the claims that state it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) claims: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) correction: Option<Box<Correction>>,
     #[serde(skip)]
     is_fact: bool,
 }
@@ -76,6 +85,7 @@ impl Row {
             cells: BTreeMap::new(),
             order: Vec::new(),
             never_looked_for: Vec::new(),
+            marks: Vec::new(),
             conclusion: (group.iter().rfind(|entry| entry.is_derived()))
                 .and_then(|entry| entry.text("summary"))
                 .map(str::to_owned),
@@ -96,25 +106,28 @@ impl Row {
                         row.order.push(name.clone());
                         Cell::default()
                     });
-                if claim.is_none() && field::is_gap(value) {
+                for former in history::superseded(entry, &name) {
+                    if !cell.superseded.contains(&former) {
+                        cell.superseded.push(former);
+                    }
+                }
+                let correction = history::correction(entry, &name);
+                if claim.is_none() && correction.is_none() && field::is_gap(value) {
                     continue;
                 }
-                let reading = Reading::of(&name, value, claim.map(|(claim, _)| &claim.claim_text));
+                let reading = Reading::of(&name, value, claim.map(|it| &it.claim.claim_text));
                 let key = comparable(&name, &reading.text);
                 let place = *places.entry((name, key)).or_insert_with(|| {
                     cell.values.push(reading);
                     cell.values.len() - 1
                 });
                 cell.conflict |= Marker::of(value) == Some(Marker::Conflicting);
-                if let Some((claim, record)) = claim {
+                if let Some(correction) = correction {
+                    cell.values[place].correction = Some(Box::new(correction));
+                }
+                if let Some(claim) = claim {
                     let number = claims.len() + 1;
-                    claims.push(Evidence::new(
-                        number,
-                        id,
-                        entry.file,
-                        claim,
-                        record.as_ref(),
-                    ));
+                    claims.push(Evidence::new(number, id, entry.file, claim));
                     cell.values[place].claims.push(number);
                     cell.values[place].is_fact = true;
                 }
@@ -124,6 +137,7 @@ impl Row {
         (row.never_looked_for).retain(|it| !row.cells.contains_key(it) && seen.insert(it.clone()));
         for cell in row.cells.values_mut() {
             cell.conflict |= cell.values.iter().filter(|value| value.is_fact).count() > 1;
+            cell.values.sort_by_key(|value| value.correction.is_none());
         }
         row
     }
@@ -144,6 +158,7 @@ impl Reading {
         Self {
             text,
             claims: Vec::new(),
+            correction: None,
             is_fact,
         }
     }

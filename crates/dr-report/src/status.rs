@@ -1,21 +1,27 @@
 //! How far a project has come.
 
 mod activity;
+mod attention;
 mod completeness;
 mod next;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use dr_research::{Project, ProjectError, TaskCounts, TrustSummary};
+use dr_agent::Sources;
+use dr_research::{ClaimChecker, Project, ProjectError, TaskCounts, TrustSummary};
 use dr_roadmap::{PhaseId, PhaseStatus};
+use dr_scoring::{Trust, entry_urls};
 use serde::Serialize;
 
 pub use self::activity::{Activity, ModeCounts, Spending};
+pub use self::attention::Attention;
 pub use self::completeness::Completeness;
 use self::completeness::Counter;
 pub use self::next::NextStep;
+use crate::conclusions::Conclusions;
 use crate::data::{EntryAt, ProjectData, Survey};
-use crate::entry::Entry;
+use crate::entity::Identity;
+use crate::unread::{self, Unread};
 
 const MOST_CONTESTED: usize = 5;
 
@@ -33,6 +39,10 @@ pub struct Status {
     pub trust: TrustSummary,
     /// The five entities with the most refuted, then weakened, claims.
     pub contested: Vec<Contested>,
+    /// What has changed under the findings, or needs a look.
+    pub attention: Attention,
+    /// The addresses of the documents that no task has read.
+    pub unread_documents: Vec<String>,
     /// What the runs have used.
     pub spend: Spending,
     /// What the changelog says of the runs.
@@ -75,23 +85,57 @@ pub struct Contested {
 }
 
 impl Status {
-    /// Reads the project's data and records.
+    /// As [`checked`](Self::checked), but it reads no source, and so cannot see that one has changed.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn of(project: &Project) -> Result<Self, ProjectError> {
+        unread::finish(Self::checked(project, &Unread))
+    }
+
+    /// Reads the project's data and records, and looks each quote up again in `sources`.
     ///
     /// # Errors
     ///
     /// If the roadmap leaves it unclear which phase is the current one, or a file changes while it
     /// is read.
-    pub fn of(project: &Project) -> Result<Self, ProjectError> {
+    pub async fn checked(project: &Project, sources: &dyn Sources) -> Result<Self, ProjectError> {
         let current = project.current_phase()?;
         let all_data = ProjectData::read(project);
-        let (mut counter, mut objections) = (Counter::default(), HashMap::new());
-        let mut survey = all_data.survey(|place, entry| {
-            counter.add(place, entry);
-            let trust = entry.trust();
-            if trust.refuted + trust.weakened > 0 {
-                objections.insert(place, (trust.refuted, trust.weakened));
-            }
-        })?;
+        let mut checker = ClaimChecker::new(project, sources)?;
+        let (mut counter, mut conclusions) = (Counter::default(), Conclusions::default());
+        let (mut trust, mut attention) = (Trust::default(), Attention::default());
+        let (mut identities, mut tallies, mut cited) = (Vec::new(), Vec::new(), HashSet::new());
+        for at in all_data.items() {
+            let entry = all_data.checked(at, &mut checker).await?;
+            let Some(identity) = Identity::of(&entry) else {
+                continue;
+            };
+            identities.push((at, identity));
+            counter.add(at, &entry);
+            conclusions.add(at, &entry);
+            attention.add(&entry);
+            let local = entry_urls(&entry.value).filter(|url| !url.starts_with("http"));
+            cited.extend(local.map(str::to_owned));
+            let own = entry.trust();
+            tallies.push((at, [own.refuted, own.weakened, own.claims()]));
+            trust += own;
+        }
+        for citation in checker.check_memos().await? {
+            trust.count_memo(citation.grounding);
+        }
+        attention.marked_conclusions = conclusions.marked(&all_data)?.len();
+        let unread_documents = project.unread_among(&sources.documents(), &cited);
+        let mut survey = all_data.group(identities);
+        let is_outdated = attention.changed_sources > 0 || !unread_documents.is_empty();
+        let next = NextStep::of(
+            project,
+            current,
+            &all_data,
+            is_outdated,
+            attention.lapsed_verdicts > 0,
+        );
 
         let mut warnings = project.warnings();
         warnings.append(&mut survey.omissions);
@@ -117,11 +161,13 @@ impl Status {
             phases: phases.collect(),
             tasks: project.tasks().iter().collect(),
             completeness: counter.finish(&survey),
-            trust: survey.trust.into(),
-            contested: most_contested(&all_data, &survey, &objections)?,
+            trust: trust.into(),
+            contested: most_contested(&all_data, &survey, &tallies)?,
             spend: spend.unwrap_or_default(),
             activity: activity.unwrap_or_default(),
-            next: NextStep::of(project, current, &all_data),
+            attention,
+            unread_documents,
+            next,
             unreadable: all_data
                 .unreadable
                 .iter()
@@ -132,27 +178,31 @@ impl Status {
     }
 }
 
-/// `objections` has the refuted and weakened claims of each entry that has any.
+/// `tallies` has the refuted, the weakened and all the claims of each entry, in order.
 fn most_contested(
-    all_data: &ProjectData<'_>,
+    all_data: &ProjectData,
     survey: &Survey,
-    objections: &HashMap<EntryAt, (usize, usize)>,
+    tallies: &[(EntryAt, [usize; 3])],
 ) -> Result<Vec<Contested>, ProjectError> {
-    let mut worst = Vec::<((usize, usize), _)>::new();
-    for places in survey.entities() {
-        let counts = places.iter().filter_map(|place| objections.get(place));
-        if let Some(sum) = counts.copied().reduce(|a, b| (a.0 + b.0, a.1 + b.1)) {
-            worst.insert(worst.partition_point(|it| it.0 >= sum), (sum, places));
+    let tally = |at: &EntryAt| Some(tallies[tallies.binary_search_by_key(at, |it| it.0).ok()?].1);
+    let mut worst = Vec::<([usize; 3], EntryAt)>::new();
+    for entries in survey.entities() {
+        let sum = (entries.iter().filter_map(tally))
+            .reduce(|a, b| std::array::from_fn(|at| a[at] + b[at]));
+        if let (Some(sum), Some(&first)) = (sum.filter(|sum| sum[..2] != [0, 0]), entries.first()) {
+            worst.insert(
+                worst.partition_point(|it| it.0[..2] >= sum[..2]),
+                (sum, first),
+            );
             worst.truncate(MOST_CONTESTED);
         }
     }
-    let describe = |((refuted, weakened), places): (_, Vec<_>)| {
-        let entries = all_data.entries(&places)?;
+    let describe = |([refuted, weakened, claims], first): ([usize; 3], _)| {
         Ok(Contested {
-            name: entries.first().map(Entry::label).unwrap_or_default(),
+            name: all_data.entry(first)?.label(),
             refuted,
             weakened,
-            claims: entries.iter().map(|entry| entry.claims.len()).sum(),
+            claims,
         })
     };
     worst.into_iter().map(describe).collect()

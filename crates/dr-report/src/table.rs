@@ -1,12 +1,14 @@
 //! Putting rows into tables.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use dr_research::ProjectError;
+use dr_research::{ClaimChecker, ProjectError};
+use dr_scoring::Trust;
 use dr_text::{FigureKind, figures, sort_keys};
 use serde::Serialize;
 
+use crate::conclusions::Conclusions;
 use crate::data::{ProjectData, Survey};
 use crate::evidence::{Evidence, Standing};
 use crate::field;
@@ -48,27 +50,53 @@ pub(crate) struct Column {
     pub(crate) has_claims: bool,
 }
 
-/// The tables, and the claims that they refer to. Both are numbered from 1, in order.
-pub(crate) fn build(
-    all_data: &ProjectData<'_>,
-    survey: &Survey,
-    checked: &[String],
-) -> Result<(Vec<Table>, Vec<Evidence>), ProjectError> {
-    let (mut tables, mut claims) = (Vec::<Table>::new(), Vec::new());
-    for (places, id) in survey.entities().zip(1..) {
-        let group = all_data.entries(&places)?;
-        let Some(first) = group.first() else { continue };
-        let row = Row::merge(id, &group, &mut claims);
-        match tables.last_mut() {
-            Some(table) if table.file == first.file => table.rows.push(row),
-            _ => tables.push(Table::new(first.file, row)),
+/// Rows in tables, and the claims that they refer to. Both are numbered from 1, in order.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub(crate) tables: Vec<Table>,
+    pub(crate) claims: Vec<Evidence>,
+    pub(crate) trust: Trust,
+}
+
+impl Findings {
+    /// `checked` are the provenance fields.
+    pub(crate) async fn of(
+        data: &ProjectData,
+        survey: &Survey,
+        checker: &mut ClaimChecker<'_>,
+        checked: &[String],
+    ) -> Result<Self, ProjectError> {
+        let (mut found, mut conclusions) = (Self::default(), Conclusions::default());
+        let mut row_of = HashMap::new();
+        for (places, id) in survey.entities().zip(1..) {
+            let group = data.checked_all(&places, checker).await?;
+            let Some(first) = group.first() else { continue };
+            let row = Row::merge(id, &group, &mut found.claims);
+            match found.tables.last_mut() {
+                Some(table) if table.file == first.file => table.rows.push(row),
+                _ => found.tables.push(Table::new(first.file, row)),
+            }
+            for (&at, entry) in places.iter().zip(&group) {
+                found.trust += entry.trust();
+                conclusions.add(at, entry);
+                row_of.insert(at, id - 1);
+            }
         }
+        let mut rows: Vec<_> = found
+            .tables
+            .iter_mut()
+            .flat_map(|it| &mut it.rows)
+            .collect();
+        for marked in conclusions.marked(data)? {
+            let sentence = format!("Its basis has changed: {}.", marked.reasons);
+            rows[row_of[&marked.at]].marks.push(sentence);
+        }
+        for table in &mut found.tables {
+            table.choose_columns(checked);
+            table.add_sort_keys(&found.claims);
+        }
+        Ok(found)
     }
-    for table in &mut tables {
-        table.choose_columns(checked);
-        table.add_sort_keys(&claims);
-    }
-    Ok((tables, claims))
 }
 
 impl Table {

@@ -101,7 +101,7 @@ impl Report {
         rows.sort_by_cached_key(|row| {
             let values = row.cells.values().flat_map(|cell| &cell.values);
             let confirmed =
-                values.filter(|value| self.standing(value) == Some(Standing::Confirmed));
+                values.filter(|value| self.standing(value) >= Some(Standing::Confirmed));
             Reverse((row.cells.contains_key("based_on"), confirmed.count()))
         });
         let mut room = MOST_ROW_BYTES;
@@ -129,12 +129,20 @@ impl Report {
                 if let Some(claim) = self.claims_on(value).min_by_key(|claim| claim.verdict) {
                     fact = claim_for_writer(claim, fact);
                 }
+                if let Some(correction) = &value.correction {
+                    fact["verdict"] = json!(Standing::Corrected);
+                    fact["reason"] = json!(truncate(&correction.reason, MOST_EVIDENCE_CHARS));
+                }
                 facts.push(fact);
             }
         }
         let unasked = row.never_looked_for.iter();
         facts.extend(unasked.map(|field| json!({"field": field, "gap": "never looked for"})));
-        json!({"id": format!("E{}", row.id), "name": row.name, "facts": facts})
+        let mut entity = json!({"id": format!("E{}", row.id), "name": row.name, "facts": facts});
+        if !row.marks.is_empty() {
+            entity["caution"] = json!(truncate(&row.marks.join(" "), MOST_VALUE_CHARS));
+        }
+        entity
     }
 }
 
@@ -155,6 +163,9 @@ fn claim_for_writer(it: &Evidence, mut fact: Value) -> Value {
         }
     }
     fact["verdict"] = json!(it.verdict);
+    if !it.cautions.is_empty() {
+        fact["caution"] = it.cautions.iter().map(|it| it.label).collect();
+    }
     if let Some(finding) = it
         .adversary
         .as_ref()
@@ -185,4 +196,7 @@ const _: fn(&mut Report, &Project, &Dispatcher, &CallContext, &dyn dr_agent::Sou
         fn is_send(_: impl Send) {}
         is_send(report.add_summary(project, dispatcher, context));
         is_send(report.add_context(sources));
+        is_send(Report::checked(project, sources, report.generated_at));
+        is_send(crate::Status::checked(project, sources));
+        is_send(crate::Review::checked(project, sources));
     };

@@ -128,6 +128,17 @@ const scenarios = {
     assert.match(printed, /“It handles no cargo” https:\/\/rival\.example\/news\. This quote was not found.*verdict was set aside/);
   },
 
+  async changes(page) {
+    const panel = page.getByRole("dialog");
+    assert.match(await page.locator("main section").first().textContent(), /Conclusions.*Northhaven leads.*its basis has changed/s);
+    await press(page, /^11 ?corrected by a person/);
+    assert.match(await panel.textContent(), /on 2030-01-03, from 12\. Reason: One has silted up/);
+    await press(page, /^\$1\.2M/);
+    assert.match(await panel.textContent(), /Was \$1M until 2030-01-02handles \$1M/);
+    await press(page, "Needs a look");
+    assert.deepEqual(await names(page), ["Largest"]);
+  },
+
   async sorting(page) {
     for (const [column, order] of [["Opened", "abcde"], ["Value", "cedab"], ["Rocket", "dbcea"]]) {
       await press(page, new RegExp(`^${column}`));

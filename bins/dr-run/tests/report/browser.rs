@@ -107,3 +107,11 @@ fn real_browser_sorts_dates_and_amounts_in_any_spelling() {
     project.run(&["report"], 0);
     drive(&project, "sorting");
 }
+
+#[test]
+#[ignore = "needs Chromium, Node.js and .ci/browser/install"]
+fn real_browser_shows_corrections_and_earlier_values() {
+    let project = crate::changes::corrected();
+    project.run(&["report"], 0);
+    drive(&project, "changes");
+}

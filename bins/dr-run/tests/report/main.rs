@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod browser;
+mod changes;
 mod formats;
 mod growing;
 mod lasting;

@@ -36,13 +36,15 @@ fn a_lost_quote_is_critical_until_the_adversary_confirms_its_claim() {
         [&first["severity"], &first["check"], &first["file"]],
         ["critical", "quote", DATA]
     );
+    let register = project.read("sources/register.md") + "Westfjörd has 4 berths.";
+    project.write("sources/register.md", register);
     project.push(
         SIDECAR,
         verdict(
             "Westfjörd",
             "berths",
             "confirmed",
-            Some("a quote that was found"),
+            Some("Westfjörd has 4 berths"),
         ),
     );
     project.run(&["review"], 0);

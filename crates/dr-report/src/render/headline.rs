@@ -10,7 +10,8 @@ pub(super) fn headline(trust: TrustSummary) -> String {
         if trust.claims == 1 { "claim" } else { "claims" }
     );
     let confirmed = count(trust.confirmed);
-    match (trust.claims, trust.reviewed, trust.refuted) {
+    let verdicts = match (trust.claims, trust.reviewed, trust.refuted) {
+        (0, ..) if trust.corrected > 0 => "No claims".into(),
         (0, ..) => "Nothing here has been checked".into(),
         (_, 0, _) => format!("{claims}, none reviewed yet"),
         (_, _, 0) => format!("{confirmed} of {claims} confirmed"),
@@ -18,5 +19,9 @@ pub(super) fn headline(trust: TrustSummary) -> String {
             "{confirmed} of {claims} confirmed, {} refuted",
             count(refuted)
         ),
+    };
+    match trust.corrected {
+        0 => verdicts,
+        corrected => format!("{verdicts}; {} corrected by a person", count(corrected)),
     }
 }

@@ -73,7 +73,7 @@ impl<'a> Markdown<'a> {
         }
         let conclusions = self.report.leading_conclusions().map(|(row, text)| {
             let (name, text, id) = (escape(&row.name), escape(text), row.id);
-            format!("**{name}:** {text} \\[[E{id}](#e{id})\\]")
+            format!("**{name}:** {text} \\[[E{id}](#e{id})\\]{}", marks(row))
         });
         list(f, "Conclusions", conclusions)
     }
@@ -88,6 +88,9 @@ impl<'a> Markdown<'a> {
                 f,
                 "\n### {title}\n\n*A task wrote this, as {file}. No adversary has read it.*"
             )?;
+            for problem in &memo.problems {
+                writeln!(f, "\n> **Warning:** {}", escape(problem))?;
+            }
             markdown_prose::memo(f, &memo.blocks)?;
         }
         Ok(())
@@ -168,11 +171,20 @@ impl<'a> Markdown<'a> {
 
     fn cell(&self, cell: &Cell) -> String {
         let values: Vec<_> = cell.values.iter().map(|value| self.value(value)).collect();
-        match values.len() {
+        let current = match values.len() {
             0 => "*not stated*".into(),
             2.. if cell.conflict => format!("**Conflict:** {}", values.join(" vs ")),
             _ => values.join("; "),
-        }
+        };
+        let former = cell.superseded.iter().rev();
+        let former = former.map(|it| {
+            format!(
+                "; *superseded on {}:* {}",
+                escape(&it.until),
+                escape(&it.text)
+            )
+        });
+        current + &former.collect::<String>()
     }
 
     fn value(&self, value: &Reading) -> String {
@@ -185,7 +197,14 @@ impl<'a> Markdown<'a> {
         } else {
             ""
         };
-        let mut remarks = vec![standing.as_str().to_owned()];
+        let mut remarks = vec![match &value.correction {
+            Some(it) => format!(
+                "corrected by a person on {}: {}",
+                escape(&it.on),
+                escape(&it.reason)
+            ),
+            None => standing.as_str().to_owned(),
+        }];
         for it in self.report.claims_on(value) {
             remarks.push(match it.claim.grounding {
                 lost @ (Grounding::QuoteNotFound | Grounding::SourceMissing) => {
@@ -193,6 +212,7 @@ impl<'a> Markdown<'a> {
                 }
                 _ => format!("C{}", it.id),
             });
+            remarks.extend(it.cautions.iter().map(|caution| caution.label.to_owned()));
         }
         format!("{strike}{text}{strike} ({})", remarks.join(", "))
     }
@@ -211,11 +231,19 @@ impl<'a> Markdown<'a> {
             describe(claim.grounding),
             quote.unwrap_or_default()
         ));
+        lines.extend(it.other_sources.iter().map(|it| {
+            format!(
+                "{}: “{}”",
+                self.source(&it.source_url, None),
+                escape(&it.source_quote)
+            )
+        }));
+        lines.extend(it.cautions.iter().map(|caution| escape(&caution.text)));
         lines.extend(it.adversary.iter().flat_map(|it| self.finding(it)));
         lines.join("\n  - ")
     }
 
-    fn finding(&self, it: &Finding) -> impl Iterator<Item = String> + use<> {
+    fn finding(&self, it: &Finding) -> Vec<String> {
         let evidence = it.evidence.as_ref().map(|evidence| {
             let check = describe(match it.evidence_verified {
                 EvidenceVerified::Yes => Grounding::Quoted,
@@ -233,7 +261,14 @@ impl<'a> Markdown<'a> {
         let reasoning = (it.reasoning.as_ref()).map(|why| format!("Adversary: {}", escape(why)));
         let downgrade =
             (it.downgrade.as_ref()).map(|why| format!("Its verdict was set aside, as {why}."));
-        [reasoning, evidence, downgrade].into_iter().flatten()
+        let unsupported = it.facts.iter().filter(|fact| !fact.is_supported);
+        let unsupported =
+            unsupported.map(|it| format!("No support was found for: {}", escape(&it.fact)));
+        [reasoning, evidence, downgrade]
+            .into_iter()
+            .flatten()
+            .chain(unsupported)
+            .collect()
     }
 
     /// Its title as a link, and where in it the quote stands.
@@ -284,7 +319,14 @@ fn name(row: &Row) -> String {
     if !row.aliases.is_empty() {
         name += &format!(" (also {})", escape(&row.aliases.join(", ")));
     }
-    name
+    name + &marks(row)
+}
+
+fn marks(row: &Row) -> String {
+    row.marks
+        .iter()
+        .map(|it| format!(" **{}**", escape(it)))
+        .collect()
 }
 
 /// `words`, as a link if `work` has one. The bibliography defines them all.

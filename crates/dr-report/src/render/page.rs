@@ -36,11 +36,12 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
         report
             .claims
             .iter()
-            .filter(|it| it.claim.grounding == grounding)
+            .filter(|it| it.claim.grounding == grounding && !it.claim.is_corrected)
             .count()
     };
-    let conclusions = (report.leading_conclusions())
-        .map(|(row, text)| json!({"id": row.id, "name": row.name, "text": text}));
+    let conclusions = (report.leading_conclusions()).map(
+        |(row, text)| json!({"id": row.id, "name": row.name, "text": text, "marks": row.marks}),
+    );
     // A browser hashes an element's text after turning CRLF into LF.
     let (style, script) = (STYLE.replace('\r', ""), SCRIPT.replace('\r', ""));
     let facts = json!({

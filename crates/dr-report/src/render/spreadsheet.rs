@@ -7,7 +7,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use dr_text::one_line;
 
 use crate::evidence::{Standing, describe};
-use crate::row::{Cell, Reading};
+use crate::row::{Cell, Reading, Row};
 use crate::{Report, ReportError};
 
 const EVIDENCE_COLUMNS: [&str; 4] = ["verdict", "source", "quote", "quote check"];
@@ -37,7 +37,7 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
             header.extend(EVIDENCE_COLUMNS.map(|part| format!("{} {part}", column.field)));
         }
     }
-    header.extend(["conflicts", "other names", "sources", "data file"].map(String::from));
+    header.extend(["conflicts", "other names", "sources", "data file", "notes"].map(String::from));
     write(header)?;
 
     for table in &report.tables {
@@ -65,6 +65,7 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
                 row.aliases.join(SEPARATOR),
                 row.sources.join(SEPARATOR),
                 table.file.clone(),
+                notes(report, row).join(SEPARATOR),
             ]);
             write(line)?;
         }
@@ -87,6 +88,26 @@ fn values(report: &Report, cell: &Cell) -> String {
         .map(text)
         .collect::<Vec<_>>()
         .join(SEPARATOR)
+}
+
+/// What the reports show beside a value, and no other column holds.
+fn notes(report: &Report, row: &Row) -> Vec<String> {
+    let mut notes = row.marks.clone();
+    for (field, cell) in &row.cells {
+        for value in &cell.values {
+            let correction = value.correction.iter();
+            notes.extend(
+                correction.map(|it| {
+                    format!("{field}: corrected by a person on {}: {}", it.on, it.reason)
+                }),
+            );
+            let cautions = report.claims_on(value).flat_map(|it| &it.cautions);
+            notes.extend(cautions.map(|it| format!("{field}: {}", it.label)));
+        }
+        let former = cell.superseded.iter();
+        notes.extend(former.map(|it| format!("{field}: was {} until {}", it.text, it.until)));
+    }
+    notes
 }
 
 fn evidence<'a>(report: &'a Report, value: &'a Reading) -> [&'a str; 4] {

@@ -38,10 +38,17 @@ pub enum Check {
     Unreadable,
     /// An entry lacks something required, or departs from its schema.
     Schema,
-    /// A claim's quote is not in its source, its source is missing, or it has no quote.
+    /// A claim's quote is not in its source, its source is missing, or it has no quote. The
+    /// first two hold for a memo too.
     Quote,
+    /// A number, an amount, a date or a version is not in the quote of its claim.
+    Value,
+    /// A claim or its source has changed, so that any verdict on it no longer stands.
+    Changed,
     /// A refuted value is still in the data.
     Refuted,
+    /// A conclusion rests on something since corrected, refuted, superseded or removed.
+    Conclusion,
     /// An entity has values that disagree.
     Conflict,
     /// Entries of one file are about one entity, or two entities have one name.

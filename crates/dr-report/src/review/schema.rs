@@ -14,7 +14,7 @@ use crate::data::ProjectData;
 
 pub(super) fn check(
     project: &Project,
-    all_data: &ProjectData<'_>,
+    all_data: &ProjectData,
     issues: &mut Issues,
 ) -> Result<(), ProjectError> {
     // An entry that can no longer be read fails the loop below.
@@ -68,16 +68,10 @@ pub(super) fn check(
                 }
                 Err(rejected) => {
                     for failure in rejected.failures {
-                        // A later revision may rightly have removed what a conclusion names.
-                        let is_stale = matches!(failure, Failure::UnknownBasis { .. });
-                        add(
-                            if is_stale {
-                                Severity::Warning
-                            } else {
-                                Severity::Critical
-                            },
-                            &failure,
-                        );
+                        // The check of conclusions names a basis that has since been removed.
+                        if !matches!(failure, Failure::UnknownBasis { .. }) {
+                            add(Severity::Critical, &failure);
+                        }
                     }
                 }
             }

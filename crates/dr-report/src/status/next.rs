@@ -46,6 +46,10 @@ pub enum NextStep {
         /// The phase.
         phase: PhaseId,
     },
+    /// Every phase is complete, but a source has changed, or no task has read a document.
+    Refresh,
+    /// Every phase is complete, but verdicts have lapsed, and their claims are pending.
+    JudgeClaims,
     /// Every phase is complete, but some tasks failed.
     RetryFailed,
     /// Every phase is complete.
@@ -56,7 +60,9 @@ impl NextStep {
     pub(super) fn of(
         project: &Project,
         current: Option<&Phase>,
-        all_data: &ProjectData<'_>,
+        all_data: &ProjectData,
+        is_outdated: bool,
+        has_lapses: bool,
     ) -> Self {
         if let Some(holder) = Lock::holder(&project.root().path().join(layout::LOCK)) {
             return Self::Wait {
@@ -76,6 +82,10 @@ impl NextStep {
                 .any(|it| it.state == TaskState::Failed);
             return if has_failures {
                 Self::RetryFailed
+            } else if is_outdated {
+                Self::Refresh
+            } else if has_lapses {
+                Self::JudgeClaims
             } else {
                 Self::Report
             };
