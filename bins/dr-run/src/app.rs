@@ -50,20 +50,28 @@ impl App {
 
     /// How sources are read, as the flags and the environment say.
     pub(crate) fn sources_config(&self) -> SourcesConfig {
-        let mut config = SourcesConfig::default();
+        let mut config = SourcesConfig::for_this_program();
         config.offline = self.flags.offline;
         config.allowed_hosts.clone_from(&self.flags.allowed_hosts);
         config.search = SearchBackend::from_env();
-        // In a process of its own, a hostile PDF can take down nothing but that process.
-        if let Ok(program) = std::env::current_exe() {
-            config.pdf_command = vec![program.into(), "pdf-to-text".into()];
-        }
         config
     }
 
+    /// A long conversion shows its progress.
+    pub(crate) fn open_sources(
+        &self,
+        root: &Root,
+        config: SourcesConfig,
+    ) -> Result<ProjectSources, Failure> {
+        let console = self.console.clone();
+        let sources = ProjectSources::open(root, config).map_err(Failure::bad_input)?;
+        Ok(sources.with_progress(move |name, page| {
+            console.progress(format_args!("Reading {}: {page}", dr_text::one_line(name)))
+        }))
+    }
+
     pub(crate) fn sources(&self, project: &Project) -> Result<Arc<ProjectSources>, Failure> {
-        let sources = ProjectSources::open(project.root(), self.sources_config());
-        sources.map(Arc::new).map_err(Failure::bad_input)
+        (self.open_sources(project.root(), self.sources_config())).map(Arc::new)
     }
 
     /// The documents and pages that the project holds already. Nothing is fetched or written.
@@ -75,7 +83,7 @@ impl App {
     pub(crate) fn saved_sources_in(&self, root: &Root) -> Result<ProjectSources, Failure> {
         let mut config = self.sources_config();
         (config.offline, config.read_only) = (true, true);
-        ProjectSources::open(root, config).map_err(Failure::bad_input)
+        self.open_sources(root, config)
     }
 
     /// The saved sources, for a command that only reads. It goes on without them if need be.

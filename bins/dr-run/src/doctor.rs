@@ -13,6 +13,7 @@ struct Report {
     runtimes: Vec<Check>,
     search: Vec<Check>,
     sandbox: Check,
+    ocr: Check,
     /// Absent where there is no project.
     project: Option<Health>,
 }
@@ -60,10 +61,16 @@ pub(crate) async fn run(app: &App) -> Result<Exit, Failure> {
             .map(|()| backend.to_string())
             .map_err(|why| format!("{backend}: {why}")),
     };
+    let ocr = app.sources_config().converter.ocr;
+    let ocr = ocr.map(|it| format!("{} ({})", it.program.display(), it.languages));
     let report = Report {
         runtimes,
         search: vec![Check::new("web", web)],
         sandbox: agents.diagnose_sandbox().await.into(),
+        ocr: Check::new(
+            "ocr",
+            ocr.ok_or_else(|| "install tesseract to read scanned pages".into()),
+        ),
         project: Health::of("."),
     };
 
@@ -96,6 +103,7 @@ fn show(app: &App, report: &Report) {
         ("Runtimes", &report.runtimes[..]),
         ("Search", &report.search),
         ("Sandbox", std::slice::from_ref(&report.sandbox)),
+        ("Scans", std::slice::from_ref(&report.ocr)),
     ] {
         app.console.result(Tone::Strong.result(title));
         for Check {

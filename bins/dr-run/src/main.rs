@@ -10,6 +10,7 @@ mod doctor;
 mod improve;
 mod new;
 mod plan;
+mod read;
 #[cfg_attr(not(feature = "reader"), path = "no_reader.rs")]
 mod reader;
 mod report;
@@ -21,7 +22,6 @@ mod side_calls;
 mod status;
 mod summary;
 mod team;
-mod worker;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -71,6 +71,8 @@ enum Command {
     Review,
     /// Write output/final-report.md and output/report.html
     Report(report::ReportArgs),
+    /// Print the text of a source, as quotes are checked against it
+    Read(read::ReadArgs),
     /// Try changes to the researcher's instructions, and keep those that measure better
     Improve(improve::ImproveArgs),
     /// Say which runtimes and search services are usable, and what is wrong with the project
@@ -80,11 +82,12 @@ enum Command {
         /// The shell to complete for
         shell: Shell,
     },
-    #[command(hide = true)]
-    PdfToText,
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = dr_sources::serve_if_worker() {
+        return code;
+    }
     let cli = Cli::parse();
     dr_cli::main(async |console, interrupt| {
         cli.flags.common.enter_folder()?;
@@ -109,7 +112,7 @@ fn main() -> ExitCode {
             Some(Command::Report(args)) => report::run(&app, &args).await,
             Some(Command::Improve(args)) => improve::run(&app, &args).await,
             Some(Command::Doctor) => doctor::run(&app).await,
-            Some(Command::PdfToText) => worker::run(&app),
+            Some(Command::Read(args)) => read::run(&app, &args).await,
             Some(Command::Completions { shell }) => {
                 dr_cli::print_completions(shell, &mut Cli::command(), &app.console);
                 Ok(Exit::Done)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use dr_cli::{Exit, Failure};
 use dr_research::{Draft, DraftError, Field, Project};
+use dr_sources::LeftOut;
 use dr_store::Root;
 use dr_text::one_line;
 use serde_json::json;
@@ -39,12 +40,10 @@ pub(crate) struct NewArgs {
 
 pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
     Draft::check_vacant(&args.folder).map_err(failure)?;
-    let documents = args
-        .sources
-        .as_deref()
-        .map(documents_in)
-        .transpose()?
-        .unwrap_or_default();
+    let (documents, left_out) = match &args.sources {
+        Some(folder) => documents_in(app, folder)?,
+        None => Default::default(),
+    };
     let goal = args.goal.clone().filter(|goal| !goal.trim().is_empty());
     let calls = SideCalls::new(app);
     let mut draft = if args.fields.is_empty() {
@@ -75,7 +74,15 @@ pub(crate) async fn run(app: &App, args: NewArgs) -> Result<Exit, Failure> {
     calls.charge_to(&project, app);
     let (phases, tasks) = (project.roadmap().phases().len(), project.tasks().len());
     if app.flags.json {
-        app.console.json(&json!({"folder": project.root().path().to_string_lossy(), "phases": phases, "tasks": tasks}));
+        let left_out = left_out
+            .iter()
+            .map(|it| json!({"name": it.name, "reason": it.reason}));
+        app.console.json(&json!({
+            "folder": project.root().path().to_string_lossy(),
+            "phases": phases,
+            "tasks": tasks,
+            "left_out": left_out.collect::<Vec<_>>(),
+        }));
     } else {
         let folder = one_line(&args.folder.to_string_lossy());
         let how = if args.fields.is_empty() {
@@ -100,17 +107,20 @@ pub(crate) fn failure(error: DraftError) -> Failure {
     }
 }
 
-fn documents_in(folder: &Path) -> Result<Vec<String>, Failure> {
-    let root = Root::new(folder).map_err(Failure::bad_input)?;
-    let documents = dr_sources::documents_in(&root);
-    if documents.is_empty() {
-        let kinds = "Markdown, text, reStructuredText, HTML or PDF";
+/// The documents of `folder`, and the files that are none. The user is told of each of those.
+fn documents_in(app: &App, folder: &Path) -> Result<(Vec<String>, Vec<LeftOut>), Failure> {
+    let listing = dr_sources::list_folder(&Root::new(folder).map_err(Failure::bad_input)?);
+    listing
+        .left_out
+        .iter()
+        .for_each(|it| app.console.warning(it));
+    if listing.documents.is_empty() {
         return Err(Failure::bad_input(format!(
-            "{} holds no {kinds} document",
+            "{} holds no document that can be read",
             folder.display()
         )));
     }
-    Ok(documents)
+    Ok((listing.documents, listing.left_out))
 }
 
 async fn ask_for_goal(app: &App) -> Result<String, Failure> {

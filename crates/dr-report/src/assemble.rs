@@ -206,7 +206,10 @@ impl Report {
 }
 
 fn unread_caveat(documents: &[String]) -> Option<String> {
-    let paths: Vec<_> = documents.iter().map(|url| url.trim_start_matches("file:")).collect();
+    let paths: Vec<_> = documents
+        .iter()
+        .map(|url| url.trim_start_matches("file:"))
+        .collect();
     (!paths.is_empty()).then(|| format!("no task has read {}", list::first_few(&paths, ", ")))
 }
 

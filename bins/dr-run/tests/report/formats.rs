@@ -332,3 +332,50 @@ fn no_secret_in_or_beside_a_quote_reaches_a_report() {
         assert!(!text.contains("plain-old-words"), "{file}");
     }
 }
+
+#[test]
+fn a_quote_from_a_pdf_has_its_page() {
+    let project = Project::new();
+    let page = |words: &str| {
+        let content = format!("BT /F1 11 Tf 72 400 Td ({words}) Tj ET");
+        format!("<</Length {}>>stream\n{content}\nendstream", content.len())
+    };
+    let leaf = |content| {
+        format!(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F1 3 0 R>>>>/Contents {content} 0 R>>"
+        )
+    };
+    let objects = [
+        "<</Type/Catalog/Pages 2 0 R>>".into(),
+        "<</Type/Pages/Kids[4 0 R 5 0 R]/Count 2>>".into(),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".into(),
+        leaf(6),
+        leaf(7),
+        page("A survey of the coast."),
+        page("Southwick has seven berths."),
+    ];
+    let objects = objects
+        .iter()
+        .zip(1..)
+        .map(|(it, n)| format!("{n} 0 obj\n{it}\nendobj\n"));
+    let objects = objects.collect::<Vec<_>>().concat();
+    project.write(
+        "sources/survey.pdf",
+        format!("%PDF-1.4\n{objects}trailer\n<</Root 1 0 R>>\n%%EOF\n"),
+    );
+    let mut south = port("Southwick", &[("berths", json!(7), "has seven berths")]);
+    south["provenance"]["berths"]["source_url"] = "file:sources/survey.pdf".into();
+    project.write(DATA, json!([south]));
+
+    let provenance = project.provenance();
+    assert_eq!(
+        provenance["claims"][0]["context"]["locator"],
+        json!({"page": 2})
+    );
+    assert_eq!(provenance["sources"][1]["pages"], json!([2]));
+    assert!(
+        project
+            .read("output/final-report.md")
+            .contains("[S2], page 2 (quote found)")
+    );
+}

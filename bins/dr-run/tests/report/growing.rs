@@ -80,9 +80,23 @@ fn new_names_each_file_that_it_leaves_out() {
     project.write("../docs/a.md", "Herons wade.");
     project.write("../docs/b.csv", "bird,pairs\nheron,12\n");
     project.write("../docs/call.mp3", "\0\0\0");
-    let ran = project.run(&["new", "p", "--sources", "../docs", "--field", "a=What?", "--json"], 0);
+    let ran = project.run(
+        &[
+            "new",
+            "p",
+            "--sources",
+            "../docs",
+            "--field",
+            "a=What?",
+            "--json",
+        ],
+        0,
+    );
     let outcome: Value = serde_json::from_str(&ran.stdout).unwrap();
-    assert_eq!((&outcome["tasks"], &outcome["left_out"][0]["name"]), (&json!(2), &json!("call.mp3")));
+    assert_eq!(
+        (&outcome["tasks"], &outcome["left_out"][0]["name"]),
+        (&json!(2), &json!("call.mp3"))
+    );
     assert!(ran.stderr.contains("call.mp3"));
 }
 

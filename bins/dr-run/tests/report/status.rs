@@ -132,7 +132,10 @@ fn an_unreadable_file_is_never_taken_for_an_empty_one() {
 #[test]
 fn a_name_cannot_steer_the_terminal() {
     let (project, name) = (Project::new(), "A\u{1b}[2J\nB");
-    project.write(DATA, json!([port(name, &[("berths", json!(12), "It has 12 berths")])]));
+    project.write(
+        DATA,
+        json!([port(name, &[("berths", json!(12), "It has 12 berths")])]),
+    );
     project.write(SIDECAR, json!([verdict(name, "berths", "refuted", None)]));
     for command in ["status", "review"] {
         assert!(project.run(&[command], 0).stdout.contains("A [2J B"));
