@@ -26,16 +26,28 @@ pub(crate) async fn carry_out(
     sources: Arc<ProjectSources>,
     display: Display,
 ) -> Result<Summary, Failure> {
+    let work = async |runner: &Runner| match job {
+        Job::Run => runner.run(project, options).await,
+        Job::Improve => runner.improve(project, options).await,
+        Job::ReviewClaims => runner.review_claims(project, options).await,
+    };
+    with_runner(app, team, sources, display, work).await
+}
+
+/// Gives `work` a runner that reports to `display`, and tidies up after it.
+pub(crate) async fn with_runner<T>(
+    app: &App,
+    team: Team,
+    sources: Arc<ProjectSources>,
+    display: Display,
+    work: impl AsyncFnOnce(&Runner) -> Result<T, RunError>,
+) -> Result<T, Failure> {
     let display = Arc::new(display);
     let runner = Runner::new(team, sources.clone())
         .with_clock(app.clock.clone())
         .with_events(display.clone())
         .with_interrupt(app.interrupt.clone());
-    let result = match job {
-        Job::Run => runner.run(project, options).await,
-        Job::Improve => runner.improve(project, options).await,
-        Job::ReviewClaims => runner.review_claims(project, options).await,
-    };
+    let result = work(&runner).await;
     display.finish();
     // A refused run must not tidy the cache of the run that holds the lock.
     if !matches!(result, Err(RunError::Refused(_))) {
@@ -44,10 +56,14 @@ pub(crate) async fn carry_out(
             .into_iter()
             .for_each(|warning| app.console.warning(warning));
     }
-    result.map_err(|error| match error {
+    result.map_err(failure_of)
+}
+
+pub(crate) fn failure_of(error: RunError) -> Failure {
+    match error {
         RunError::Refused(_) => Failure::bad_input(error),
         _ => Failure::stopped(error),
-    })
+    }
 }
 
 /// Tells whoever is listening how it ended.
