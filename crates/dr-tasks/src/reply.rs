@@ -225,7 +225,7 @@ mod tests {
         fn the_last_score_wins_whatever_precedes_it(before in "(?s).{0,200}", last in 0..=100u8) {
             prop_assert_eq!(score(&format!("{before}\nWORK_EVAL_SCORE={last}")), Ok(last));
             prop_assert!(checklist(&before).iter().all(|item| !item.contains('\n')));
-            prop_assert!(verdicts(&format!("ITEM 1{before}"), 3).len() <= 3);
+            prop_assert!(verdicts(&["ITEM 1", &before].concat(), 3).len() <= 3);
         }
     }
 }
