@@ -4,6 +4,7 @@
 
 mod add;
 mod app;
+mod check;
 mod demo;
 mod display;
 mod doctor;
@@ -36,6 +37,7 @@ use crate::run_args::RunArgs;
 const EXAMPLES: &str = "\
 Examples:
   dr-run demo                      See it work, with no key and no agent
+  dr-run check report.md           Audit the citations of any report
   dr-run new ev --goal \"Who makes solid-state batteries?\"
   dr-run -C ev auto                Run the current phase unattended
   dr-run -C ev parallel --overnight --max-cost 20
@@ -59,6 +61,8 @@ struct Cli {
 enum Command {
     /// Write a small project and run it with the embedded model
     Demo(demo::DemoArgs),
+    /// Check the citations of any report against its sources; needs no project
+    Check(check::CheckArgs),
     /// Start a project, from a goal or from documents and questions
     New(new::NewArgs),
     /// Ask a further question of a project, or add a column to it
@@ -104,6 +108,7 @@ fn main() -> ExitCode {
                 "the flags of a run do not go before a subcommand; see `dr-run help SUBCOMMAND`",
             )),
             Some(Command::Demo(args)) => demo::run(&app, &args).await,
+            Some(Command::Check(args)) => check::run(&app, &args).await,
             Some(Command::New(args)) => new::run(&app, args).await,
             Some(Command::Add(args)) => add::run(&app, &args).await,
             Some(Command::Plan(args)) => plan::run(&app, &args).await,
