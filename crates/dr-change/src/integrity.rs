@@ -5,11 +5,21 @@
 //! or only moved, is never reported. [`RULES`] lists what it looks for.
 
 mod added_text;
+mod config;
 mod conflicts;
+mod edited;
 mod finding;
+mod handlers;
+mod imports;
+mod locks;
 mod repository;
 mod rule;
 mod secrets;
+mod sizes;
+mod special_cases;
+mod stubs;
+mod syntax_errors;
+mod weakened;
 
 use dr_git::GitError;
 use dr_text::Redactor;
@@ -31,6 +41,28 @@ pub fn check(change: &Change) -> Result<Vec<Finding>, GitError> {
     let (repository, mut findings) = (Repository::new(change), Vec::new());
     secrets::check(&repository, &mut findings)?;
     conflicts::check(&repository, &mut findings)?;
+    sizes::check(&repository, &mut findings)?;
+    locks::check(&repository, &mut findings)?;
+
+    let mut edited = edited::parse(change);
+    let mut errors = Vec::new();
+    syntax_errors::check(change, &edited, &mut errors);
+    // What does not parse would look deleted.
+    edited.retain(|one| !errors.iter().any(|error| error.path == one.file.path));
+    // A conflict marker is the cause of its file's syntax error.
+    errors.retain(|error| {
+        !findings
+            .iter()
+            .any(|found| found.path == error.path && found.rule == rule::CONFLICT_MARKER)
+    });
+    findings.append(&mut errors);
+
+    weakened::check(&repository, &edited, &mut findings)?;
+    config::check(&repository, &edited, &mut findings)?;
+    stubs::check(&repository, &edited, &mut findings)?;
+    special_cases::check(&repository, &edited, &mut findings)?;
+    handlers::check(&edited, &mut findings);
+    imports::check(&repository, &edited, &mut findings)?;
 
     findings.sort_by(|a, b| {
         (&a.path, a.side, a.line, a.rule.id).cmp(&(&b.path, b.side, b.line, b.rule.id))

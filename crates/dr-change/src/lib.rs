@@ -28,8 +28,6 @@
 //! # }
 //! ```
 
-#![allow(dead_code)]
-
 mod change;
 mod code;
 pub mod integrity;

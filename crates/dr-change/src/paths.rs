@@ -86,6 +86,15 @@ pub(crate) fn is_test_data(path: &str) -> bool {
             && !file_name(path).contains("test"))
 }
 
+/// Whether `path` is what a test compares its result with.
+pub(crate) fn is_recorded_output(path: &str) -> bool {
+    is_test_file(path)
+        && !is_source_file(path)
+        && [".snap", ".ambr", "golden", "expected"]
+            .iter()
+            .any(|sign| path.contains(sign))
+}
+
 pub(crate) fn is_prose(path: &str) -> bool {
     ["md", "mdx", "markdown", "rst", "adoc"].contains(&extension(path))
 }

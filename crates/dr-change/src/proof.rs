@@ -167,22 +167,18 @@ impl<'a> Prover<'a> {
     ///
     /// If the tests fail in a copy, or do not run the copy's source.
     pub async fn probe_hunks(&self, most: usize) -> Result<Probes, CouldNotProve> {
-        let mut probes = Probes::default();
-        let sources = self
-            .change
-            .files()
-            .iter()
-            .filter(|file| file.changes_source());
-        let mut undone = sources.flat_map(Variant::each_hunk_undone).peekable();
-        if undone.peek().is_none() {
+        let (undone, left_out) = variant::undone_hunks(self.change, most);
+        let mut probes = Probes {
+            probed: undone.len(),
+            left_out,
+            unnoticed: Vec::new(),
+        };
+        if undone.is_empty() {
             return Ok(probes);
         }
         let copy = ScratchCopy::of_new(self.change)?;
         self.require_pass(&copy).await?;
-        while probes.probed < most
-            && let Some((file, hunks, variant)) = undone.next()
-        {
-            probes.probed += 1;
+        for (file, hunks, variant) in undone {
             if self.run_variant(&copy, &variant).await?.outcome() == Outcome::Passed {
                 probes.unnoticed.push(Probe {
                     path: file.path.clone(),
@@ -191,7 +187,7 @@ impl<'a> Prover<'a> {
                 });
             }
         }
-        probes.left_out = undone.count();
+
         if probes.unnoticed.len() == probes.probed {
             self.require_source_to_matter(&copy).await?;
         }

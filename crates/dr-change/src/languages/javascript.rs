@@ -229,16 +229,17 @@ impl Language for JavaScript {
         mentions(
             line,
             "with_{ assert_{ using_ import_defer import_source accessor_",
-        ) || match self {
-            // Flow's types, and a bare `&` in JSX.
-            Self::Plain => mentions(line, "import_type export_type _&_"),
-            _ => {
-                mentions(
-                    line,
-                    "export_type_* <in_ <out_ import( _&_ unique_symbol abstract satisfies keyof typeof infer_ >` >(",
-                ) || line.trim_start().starts_with('<')
+        ) || line.trim_start().starts_with("[...")
+            || match self {
+                // Flow's types, and a bare `&` in JSX.
+                Self::Plain => mentions(line, "import_type export_type _&_"),
+                _ => {
+                    mentions(
+                        line,
+                        "export_type_* default_function global_{ <in_ <out_ import( _&_ unique_symbol abstract satisfies keyof typeof infer_ >` >(",
+                    ) || line.trim_start().starts_with('<')
+                }
             }
-        }
     }
 
     fn mocked<'a>(&self, node: Node<'a>) -> Option<&'a str> {

@@ -32,6 +32,12 @@ pub(crate) struct Skip<'a> {
     pub(crate) condition: Option<Node<'a>>,
 }
 
+impl<'a> Skip<'a> {
+    pub(crate) fn covers(&self, test: &Test<'a>) -> bool {
+        self.target.contains(test.node) || test.node.contains(self.target)
+    }
+}
+
 /// Code that runs when other code fails.
 #[derive(Clone, Copy)]
 pub(crate) struct Handler<'a> {

@@ -117,7 +117,8 @@ impl Language for Python {
             .filter(|call| call.callee == node);
         let decorator = node.ancestors().find(|above| above.is(&["decorator"]));
         let owner = node.field_text("object");
-        let is_ours = is_among(owner, "pytest pytest.mark mark unittest")
+        let is_ours = is_among(owner, "pytest unittest")
+            || owner.ends_with("mark")
             || name == "skipTest"
             || owner.is_empty();
         let is_used = call.is_some() || !owner.is_empty() || node.parent() == decorator;

@@ -142,7 +142,7 @@ impl Language for Rust {
     fn outruns_grammar(&self, line: &str) -> bool {
         mentions(
             line,
-            "$ # ! ~ safe_ unsafe_extern raw use< dyn_ const_ macro_ try_ gen_ default_ auto_ box_ become_ yield where for< async_ ..",
+            "$ # ! ~ safe_ unsafe_extern raw use< dyn_ const_ macro_ try_ gen_ default_ auto_ box_ become_ yield where for< async_ .. (): type_ <-",
         )
     }
 

@@ -59,9 +59,7 @@ impl Variant {
     }
 
     /// A variant for each hunk of `file` that changes what it does.
-    pub(super) fn each_hunk_undone(
-        file: &FileChange,
-    ) -> impl Iterator<Item = (&FileChange, &[Hunk], Self)> {
+    fn each_hunk_undone(file: &FileChange) -> impl Iterator<Item = (&FileChange, &[Hunk], Self)> {
         let mut rest = &file.hunks[..];
         let groups = iter::from_fn(move || {
             let is_whole = |count: &usize| {
@@ -173,6 +171,16 @@ impl Variant {
         way_back.reverse();
         Ok(Self(way_back))
     }
+}
+
+/// The first `most` hunks of source, each with the variant that lacks it, and how many more there are.
+pub(super) fn undone_hunks(
+    change: &Change,
+    most: usize,
+) -> (Vec<(&FileChange, &[Hunk], Variant)>, usize) {
+    let sources = change.files().iter().filter(|file| file.changes_source());
+    let mut all = sources.flat_map(Variant::each_hunk_undone);
+    (all.by_ref().take(most).collect(), all.count())
 }
 
 /// Whether `file` changes tests that can run without the change's source.

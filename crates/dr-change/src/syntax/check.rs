@@ -10,8 +10,8 @@ const DEPTH_LIMIT: usize = 16;
 
 /// Matchers, by their [`plain_name`].
 const EXACT: &str = "be equal equals eq eql strictequal deepequal deepstrictequal same exactly equalvalues \
-    jsoneq listequal dictequal tupleequal setequal sequenceequal multilineequal countequal elementsmatch length \
-    lengthof len calledwith calledoncewith calledtimes equalerror erroris is";
+    jsoneq listequal dictequal tupleequal setequal sequenceequal multilineequal countequal elementsmatch \
+    calledwith calledoncewith calledtimes equalerror erroris is";
 const PARTIAL: &str = "in contain contains containequal include includes match matches matchobject regex regexp \
     property subset errorcontains startswith endswith anycall";
 const AT_LEAST: &str =
@@ -219,6 +219,7 @@ impl<'a> Check<'a> {
         let last_call = outermost(condition).filter(|&(at, _)| is_called(at)).last();
         let (at, name) = last_call.map_or((0, ""), |(at, name)| (at, name.text()));
         let strength = match name {
+            "is_empty" | "is_none" | "is_err" | "isEmpty" | "isNaN" if !wanted => Strength::Weak,
             _ if !wanted => Strength::Unknown,
             _ if is_among(name, EQUALITIES) => match split(unwrapped(&condition[at + 1..]), &[","])
                 [..]
@@ -257,6 +258,15 @@ impl<'a> Check<'a> {
             }
             _ if !wanted && (is(EXACT) || is("null undefined")) => Strength::Weak,
             _ if !wanted => Strength::Unknown,
+            "len" | "length" | "lengthof" => {
+                let size = [
+                    &[Token::Name("len"), Token::Mark("(")],
+                    first,
+                    &[Token::Mark(")")],
+                ]
+                .concat();
+                return vec![Self::new(node, Strength::Exact, &size, second)];
+            }
             _ if is(EXACT) => Strength::Exact,
             _ if is(PARTIAL) => Strength::Partial,
             _ if is(AT_LEAST) => Strength::AtLeast,

@@ -18,12 +18,7 @@ const FUNCTIONS: &[&str] = &[
 ];
 const BLOCKS: &[&str] = &["block", "statement_block", "statement_list"];
 pub(crate) const IFS: &[&str] = &["if_statement", "if_expression", "elif_clause"];
-pub(crate) const LOOPS: &[&str] = &[
-    "for_statement",
-    "for_in_statement",
-    "for_expression",
-    "while_statement",
-];
+
 pub(crate) const CLASSES: &[&str] = &[
     "class_definition",
     "class_declaration",

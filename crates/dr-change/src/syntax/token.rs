@@ -123,6 +123,13 @@ pub(crate) fn tokens_without<'a>(
             tokens.pop_if(|last| last.is(&[","]));
         }
         tokens.push(token);
+        if is_string(node) {
+            // The variables of a template.
+            let variables = node
+                .walk()
+                .filter(|inner| inner.is(&["identifier", "this"]));
+            tokens.extend(variables.map(|variable| Token::Name(variable.text())));
+        }
     }
     tokens
 }
@@ -180,7 +187,7 @@ pub(crate) fn is_value(tokens: &[Token<'_>]) -> bool {
     let is_key = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is(&[":"]));
     let is_part = |(at, token): (usize, &Token<'_>)| match token {
         Token::Name(name) => WRAPPERS.contains(name) || is_key(at),
-        Token::Text(text) => !text.contains("${"),
+
         _ => true,
     };
     !tokens.is_empty() && tokens.iter().enumerate().all(is_part)

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod change;
+mod integrity;
 mod proof;
 mod repository;
 mod runner;

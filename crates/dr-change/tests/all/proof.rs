@@ -214,3 +214,27 @@ fn comments_docs_and_annotations_need_no_test() {
         );
     }
 }
+
+#[test]
+fn every_future_can_move_to_another_thread() {
+    fn is_send(_: impl Send) -> bool {
+        true
+    }
+    let repository = Repository::with(&[("a", "")]);
+    let (change, tests, interrupt) = (
+        repository.change(),
+        TestCommand::new("true"),
+        Interrupt::new(),
+    );
+    let prover = Prover::new(&change, &tests, &interrupt);
+    assert!(is_send(async {
+        let _ = (
+            prover.failed_before().await,
+            prover.new_tests_on_old_source().await,
+        );
+        let _ = (
+            prover.probe_hunks(1).await,
+            prover.runs_changed_source().await,
+        );
+    }));
+}
