@@ -5,6 +5,7 @@ mod bad_input;
 mod commands;
 #[cfg(feature = "reader")]
 mod demo;
+mod kills;
 mod processes;
 mod runs;
 mod support;

@@ -121,7 +121,7 @@ impl<'a> Versions<'a> {
             });
             repairs.edits.push(Edit::AppendEntries {
                 file: file.to_owned(),
-                entries: Contents::entries_of(&self.our_bytes, &wanted),
+                entries: Contents::entries_of(&self.our_bytes, &wanted).into(),
             });
         }
         Ok((discarded, is_undone))
