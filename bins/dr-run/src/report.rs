@@ -1,8 +1,10 @@
 //! `dr-run report`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use dr_agent::{Halt, Sources};
+use dr_check::AgentJudge;
 use dr_cli::{Exit, Failure, RuntimeName};
 use dr_report::{Format, Report, Saved, SummaryError};
 use dr_research::Project;
@@ -41,7 +43,7 @@ pub(crate) async fn run(app: &App, args: &ReportArgs) -> Result<Exit, Failure> {
         .for_each(|warning| app.console.warning(one_line(warning)));
     let mut why_no_summary = None;
     if args.new_summary || !report.has_summary() {
-        why_no_summary = summarize(app, args, &project, &mut report).await?;
+        why_no_summary = summarize(app, args, &project, &*sources, &mut report).await?;
     }
     if let Some(why) = why_no_summary.take_if(|_| report.has_summary()) {
         app.console
@@ -104,6 +106,7 @@ async fn summarize(
     app: &App,
     args: &ReportArgs,
     project: &Project,
+    sources: &dyn Sources,
     report: &mut Report,
 ) -> Result<Option<String>, Failure> {
     if args.no_summary {
@@ -116,7 +119,7 @@ async fn summarize(
         return Ok(Some("the reader cannot write one".into()));
     }
     let dispatcher = match app.dispatcher(project.root(), false).await {
-        Ok(dispatcher) => dispatcher,
+        Ok(dispatcher) => Arc::new(dispatcher),
         Err(failure) if failure.exit == Exit::Stopped => {
             let cause = failure.message.lines().next().unwrap_or_default();
             let cause = cause.split(". ").next().unwrap_or_default();
@@ -130,11 +133,26 @@ async fn summarize(
         .add_summary(project, &dispatcher, calls.context())
         .await;
     app.console.end_activity("writer");
-    calls.charge_to(project, app);
-    match written {
-        Err(SummaryError::Halted(Halt::Interrupted)) => Err(halted(Halt::Interrupted)),
-        written => Ok(written.err().map(|why| one_line(&why.to_string()))),
+    if written.is_ok() {
+        app.console
+            .begin_activity("judge", "weighing the summary against its sources");
+        let judge = AgentJudge::new(dispatcher, project.root().path());
+        for why in report
+            .weigh_summary(sources, Some(&judge), calls.context())
+            .await
+        {
+            app.console.warning(format_args!(
+                "the summary is not wholly checked: {}",
+                one_line(&why)
+            ));
+        }
+        app.console.end_activity("judge");
     }
+    calls.charge_to(project, app);
+    if app.interrupt.is_raised() {
+        return Err(halted(Halt::Interrupted));
+    }
+    Ok(written.err().map(|why| one_line(&why.to_string())))
 }
 
 fn save(

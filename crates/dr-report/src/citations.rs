@@ -45,14 +45,22 @@ pub(crate) fn check(reply: &str, report: &Report) -> Result<Vec<Block>, String> 
     let mut problems = unknown_addresses(reply, report);
     let mut summary = Vec::new();
     for (kind, text) in lines(unfenced(reply)) {
-        let mut spans = Vec::new();
+        let mut spans = Vec::<Span>::new();
         for (text, labels) in split(&text) {
             let cited = labels.into_iter().map(|label| cite(label, report));
             let citations = cited.filter_map(|it| it.map_err(|why| problems.insert(why)).ok());
-            spans.push(Span {
-                text: text.to_owned(),
-                citations: citations.collect(),
-            });
+            let citations: Vec<_> = citations.collect();
+            match spans.last_mut() {
+                // `[C1][C2]` cites both for one statement.
+                Some(last) if !citations.is_empty() && text.trim_matches([' ', ',']).is_empty() => {
+                    last.citations.extend(citations)
+                }
+                _ => spans.push(Span {
+                    text: text.to_owned(),
+                    citations,
+                    fault: None,
+                }),
+            }
         }
         let lacks_citation =
             kind != Kind::Heading && spans.iter().all(|span| span.citations.is_empty());

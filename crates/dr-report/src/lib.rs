@@ -67,6 +67,7 @@ mod summary;
 mod table;
 mod template;
 mod unread;
+mod weigh;
 mod writer;
 
 pub use error::{ReportError, SummaryError};

@@ -1,6 +1,7 @@
 //! Asking the writer for a summary.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use dr_agent::{CallContext, Dispatcher, Role};
 use dr_research::{Guidance, Project};
@@ -58,6 +59,7 @@ impl Report {
             self.read_summary(SummaryRecord {
                 facts: told.clone(),
                 markdown: self.redactor.redact(reply).into_owned(),
+                support: BTreeMap::new(),
             })
         };
         self.summary = Some(dispatcher.ask(call, context, read).await??);
@@ -75,7 +77,7 @@ impl Report {
 
     fn read_summary(&self, record: SummaryRecord) -> Result<Summary, String> {
         let blocks = citations::check(&record.markdown, self)?;
-        Ok(Summary { blocks, record })
+        Ok(Summary::new(blocks, record))
     }
 
     fn facts_for_writer(&self, guidance: &Guidance, rows: &[Value]) -> Value {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const WRITER: &str = r#"echo called >> "$HOME/calls"; echo 'Northhaven is largest [C1].'"#;
+const WRITER: &str = r#"[ $DR_ROLE = writer ] || exit; echo called >> "$HOME/calls"; echo 'Northhaven is largest [C1].'"#;
 
 fn ids(project: &Project) -> Vec<String> {
     let provenance = project.provenance();

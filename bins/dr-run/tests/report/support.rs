@@ -233,7 +233,7 @@ impl Project {
         for (reply, attempt) in replies.iter().zip(1..) {
             self.write(&format!("../reply-{attempt}"), reply);
         }
-        let writer = r#"cat > "$HOME/prompt-$DR_ATTEMPT"; echo "$DR_ROLE $DR_READ_ONLY" > "$HOME/call"; cat "$HOME/reply-$DR_ATTEMPT""#;
+        let writer = r#"[ $DR_ROLE = judge ] && exec cat "$HOME/judgements"; cat > "$HOME/prompt-$DR_ATTEMPT"; echo "$DR_ROLE $DR_READ_ONLY" > "$HOME/call"; cat "$HOME/reply-$DR_ATTEMPT""#;
         self.json(&["report", "--agent-command", writer], 0)
     }
 }

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::support::*;
 
 #[test]
@@ -87,5 +89,33 @@ fn no_agent_is_called_with_the_reader_or_no_summary() {
             .run(&["report", "--runtime", "reader"], 0)
             .stdout
             .contains("No summary: the reader")
+    );
+}
+
+#[test]
+fn a_statement_that_its_source_does_not_bear_out_is_marked_and_stays_so() {
+    let project = Project::new();
+    let fact = json!({"fact": "It has 12 berths", "stance": "supported", "quotes": ["It has 12 berths on two quays"]});
+    let silent = json!({"fact": "It has 77 cranes", "stance": "not_stated"});
+    project.write(
+        "../judgements",
+        json!({"claims": [{"id": 1, "facts": [fact]}, {"id": 2, "facts": [silent]}]}),
+    );
+    project.report_with(&["Northhaven has 12 berths [C1]. It has 77 cranes [C1][C2]."]);
+    project.run(&["report", "--no-summary"], 0);
+
+    let markdown = project.read("output/final-report.md");
+    let (sound, unsound) = markdown.split_once("77 cranes").unwrap();
+    assert!(
+        !sound.contains("**(") && unsound.contains("**(not stated: "),
+        "{markdown}"
+    );
+    assert!(markdown.contains("1 borne out, 1 not, 0 not settled"));
+    assert_eq!(
+        project
+            .read("output/report.html")
+            .matches("class=\"faulty\"")
+            .count(),
+        1
     );
 }

@@ -68,7 +68,8 @@ impl<'a> Markdown<'a> {
             markdown_prose::summary(f, &summary.blocks)?;
             writeln!(
                 f,
-                "\n*Written by a model. C numbers are claims, and E numbers rows.*"
+                "\n*{} C numbers are claims, and E numbers rows.*",
+                summary.caveat()
             )?;
         }
         let conclusions = self.report.leading_conclusions().map(|(row, text)| {

@@ -22,6 +22,9 @@ pub(super) fn summary(f: &mut Formatter<'_>, blocks: &[summary::Block]) -> fmt::
                 let doubt = citation.doubt.map(|it| format!(", {it}"));
                 write!(f, "\\[[{label}](#{anchor}){}\\]", doubt.unwrap_or_default())?;
             }
+            if let Some(fault) = &span.fault {
+                write!(f, " **({})**", escape(fault))?;
+            }
         }
         f.write_str(if block.lacks_citation {
             " *(no citation)*\n"

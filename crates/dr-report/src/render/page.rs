@@ -70,6 +70,7 @@ pub(super) fn render(report: &Report) -> Result<String, ReportError> {
             ("unquoted", "none given", grounded(Grounding::NoQuote)),
         ]),
         "summary": report.summary.as_ref().map(|it| &it.blocks),
+        "summary_caveat": report.summary.as_ref().map(|it| it.caveat()),
         "conclusions": conclusions.collect::<Vec<_>>(),
         "memos": report.memos,
         "warnings": report.warnings,
