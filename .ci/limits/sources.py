@@ -1,7 +1,9 @@
-"""What sources.sh needs and a shell cannot do: `serve FOLDER`, and `pdf KIND AMOUNT` to stdout."""
+"""What sources.sh needs and a shell cannot do: `serve FOLDER`, and `pdf|docx KIND AMOUNT`."""
 
+import io
 import json
 import sys
+import zipfile
 import zlib
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -86,7 +88,23 @@ def pdf(kind: str, amount: int) -> bytes:
     return document([stream(fact)], 1, [picture(bytes(amount - overhead))])
 
 
-if sys.argv[1] == "pdf":
+def docx(kind: str, amount: int) -> bytes:
+    start, fact = b"<w:document><w:p><w:r><w:t>", b" It opened in 1932."
+    end = b"</w:t></w:r></w:p></w:document>"
+    if kind == "text":
+        words = (b"word " * (amount // 5))[: amount - len(fact) - 1] + b"s"
+        part = start + words + fact + end
+    else:
+        part = (start + fact + end).ljust(amount)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("word/document.xml", part)
+    return file.getvalue()
+
+
+if sys.argv[1] == "docx":
+    sys.stdout.buffer.write(docx(sys.argv[2], int(sys.argv[3])))
+elif sys.argv[1] == "pdf":
     sys.stdout.buffer.write(pdf(sys.argv[2], int(sys.argv[3])))
 else:
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Server, directory=sys.argv[2]))

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Limits of documents and pages. `run` sources this file, and sets what it uses.
 # Those that cost neither time nor memory, such as redirects, are tests of dr-sources.
-groups+=(documents pdfs pages tools)
+groups+=(documents pdfs offices pages tools)
 
 found='quotes found: 1 of 1'
 paragraph='<p>Line %07d of some <b>plain</b> notes, which say <a href="/%07d">little</a> of any use.</p>'
@@ -56,6 +56,19 @@ pdfs() {
         citing a.pdf
         python3 "$here/sources.py" pdf "$shape" "$amount" >sources/a.pdf
         check "$kind" "a PDF, $label" 0 "$pattern" "${research[@]}"
+    done
+}
+
+offices() {
+    local row kind shape amount label pattern
+    for row in "works|unpacked|$((256 * mib))|256 MiB of XML|$found" \
+        "refused|unpacked|$((256 * mib + 1))|a byte more|unpacks to over 256 MiB" \
+        "works|text|$((16 * mib))|16 MiB of text|$found" \
+        "refused|text|$((16 * mib + 1))|a byte more of text|over 16 MiB of text"; do
+        IFS='|' read -r kind shape amount label pattern <<<"$row"
+        citing a.docx
+        python3 "$here/sources.py" docx "$shape" "$amount" >sources/a.docx
+        check "$kind" "a Word file, $label" 0 "$pattern" "${research[@]}"
     done
 }
 

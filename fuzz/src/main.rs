@@ -2,6 +2,7 @@
 
 #![no_main]
 
+mod documents;
 mod growth;
 mod plan_files;
 mod replies;
@@ -29,6 +30,8 @@ const TARGETS: &[(&str, Target)] = &[
     ("json", replies::json),
     ("secrets", replies::secrets),
     ("decode", |_| {}),
+    ("layout", documents::layout),
+    ("html", documents::html),
     ("parallel-plan", research::parallel_plan),
     ("evals", research::evals),
     ("prd", verifier::prd),
