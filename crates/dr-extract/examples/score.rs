@@ -3,7 +3,10 @@
 //! `cargo run --release -p dr-extract --example score -- FOLDER [--misses]`
 //!
 //! A reference sentence starts with a capital, ends with a stop, and has six words or more, most of
-//! them letters. It is found if its words stand together in our text, whatever the punctuation,
+//! them letters. `pdftotext` must give it both in its own order and with `-raw`, since where those
+//! differ it has often run columns or cells together.
+//!
+//! A sentence is found if its words stand together in our text, whatever the punctuation,
 //! case and hyphens. Words are those of three letters or more, or one Chinese character, in any
 //! order. Each converter runs as a process of its own, and Linux says how much CPU time that took.
 
@@ -101,6 +104,8 @@ fn score_file(file: &Path) -> Result<(Score, Vec<String>), Box<dyn Error>> {
         .arg(file))?;
     let (reference, theirs) = run(Command::new("pdftotext").arg(file).arg("-"))?;
     let (text, mut misses) = (folded(&text), sentences(&reference));
+    let drawn = folded(&run(Command::new("pdftotext").arg("-raw").arg(file).arg("-"))?.0);
+    misses.retain(|sentence| drawn.contains(&folded(sentence)));
     let all = misses.len();
     misses.retain(|sentence| !text.contains(&folded(sentence)));
     let (known, reference) = (

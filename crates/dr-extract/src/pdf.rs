@@ -2,7 +2,7 @@
 //!
 //! | Step | Module |
 //! |---|---|
-//! | Draw a page, and note each glyph | `device`, `annotations` |
+//! | Draw a page, and note each glyph | `interpreter`, `device`, `annotations` |
 //! | Join glyphs that touch into spans, and spell each as a phrase | `spans`, `spelling` |
 //! | Take out running heads, and page and line numbers | `margins`, `line_numbers` |
 //! | Put rows in reading order | `rows`, `columns` |
@@ -14,9 +14,12 @@
 mod annotations;
 mod columns;
 mod device;
+mod drawing;
 mod flow;
+mod fonts;
 mod glyph;
 mod hyphens;
+mod interpreter;
 mod line_numbers;
 mod margins;
 mod notes;
@@ -34,7 +37,8 @@ mod strings;
 use hayro_interpret::hayro_syntax::page::Page as PdfPage;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 
-use self::device::{Drawing, Interpreter};
+use self::drawing::Drawing;
+use self::interpreter::Interpreter;
 use self::page::Page;
 use self::streams::StreamGuard;
 use crate::document::{Document, TEXT_LIMIT};

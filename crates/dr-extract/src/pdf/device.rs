@@ -1,192 +1,25 @@
-//! Running a page's drawing commands, and keeping only the glyphs.
+//! The device that a page is drawn on, which keeps only the glyphs.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use hayro_interpret::font::{self, FontQuery, GlyphRun, OutlineGlyph, PositionedGlyph};
+use hayro_interpret::font::{self, GlyphRun, PositionedGlyph};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
-use hayro_interpret::hayro_syntax::content::TypedIter;
 use hayro_interpret::hayro_syntax::object::{self, Dict};
-use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Affine, BezPath, PathEl, Point, Rect, Vec2};
 use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-    InterpreterCache, InterpreterSettings, RenderContent, SoftMask, TransformExt, interpret,
-    interpret_page,
+    BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask,
 };
-use skrifa::MetadataProvider;
 
 use super::annotations::{self, Annotations};
+use super::drawing::{CURVES_OF_A_LINE, Drawing};
+use super::fonts::{Fonts, is_private};
 use super::glyph::{Glyph, TURNS, in_frame};
-use super::streams::Form;
 use super::strings;
 use crate::error::PdfError;
 
 /// Glyphs are drawn in thousandths of the font's size.
 const EM: f64 = 1000.0;
 const MOST_GLYPHS: usize = 2_000_000;
-/// A scan may carry this much real text: a stamp, a page number, a line from the scanner.
-const MOST_GLYPHS_ON_A_SCAN: usize = 150;
-/// A page with no text and this many curves may have letters that were turned into outlines.
-const CURVES_OF_A_LINE: usize = 300;
-
-/// What a page draws.
-#[derive(Debug, Default)]
-pub(super) struct Drawing {
-    pub(super) glyphs: Vec<Glyph>,
-    pub(super) links: Vec<String>,
-    pub(super) comments: Vec<String>,
-    pub(super) size: (f32, f32),
-    /// The pixels to a point of the largest picture.
-    pub(super) picture_resolution: f64,
-    /// The share of the page that pictures cover.
-    picture_share: f64,
-    /// How many glyphs have no character, or only a guessed one.
-    unknown: usize,
-    curves: usize,
-}
-
-impl Drawing {
-    /// Whether its words, if it has any, are in pictures.
-    pub(super) fn is_scan(&self) -> bool {
-        match self.glyphs.len() {
-            0 => self.picture_share > 0.02,
-            count => count <= MOST_GLYPHS_ON_A_SCAN && self.picture_share > 0.6,
-        }
-    }
-
-    /// Whether its words are shapes that stand for no known characters.
-    pub(super) fn is_illegible(&self) -> bool {
-        self.unknown * 3 > self.glyphs.len()
-            || (self.glyphs.is_empty() && self.curves > CURVES_OF_A_LINE)
-    }
-}
-
-/// The character of each glyph, by the key of a font's data.
-type CharacterMaps = HashMap<u128, HashMap<u32, char>>;
-
-/// Draws the pages of one file, whose fonts it remembers.
-pub(super) struct Interpreter<'a> {
-    cache: InterpreterCache<'a>,
-    settings: InterpreterSettings,
-    /// Whether a font that the file does not hold has been replaced by another.
-    has_stand_ins: Arc<AtomicBool>,
-    characters: RefCell<CharacterMaps>,
-}
-
-impl<'a> Interpreter<'a> {
-    pub(super) fn new() -> Self {
-        let (mut settings, has_stand_ins) =
-            (InterpreterSettings::default(), Arc::<AtomicBool>::default());
-        let (resolve, flag) = (settings.font_resolver.clone(), has_stand_ins.clone());
-        settings.font_resolver = Arc::new(move |query| {
-            flag.fetch_or(matches!(query, FontQuery::Fallback(_)), Ordering::Relaxed);
-            resolve(query)
-        });
-        Self {
-            cache: InterpreterCache::new(),
-            settings,
-            has_stand_ins,
-            characters: RefCell::default(),
-        }
-    }
-
-    /// Draws on `device`, in points from the upper left corner of the page as it is shown.
-    pub(super) fn run(
-        &self,
-        page: &Page<'a>,
-        content: RenderContent,
-        device: &mut impl Device<'a>,
-    ) {
-        interpret_page(page, &mut self.context(page, content), device);
-    }
-
-    fn context(&self, page: &Page<'a>, content: RenderContent) -> Context<'a> {
-        let mut settings = self.settings.clone();
-        settings.render_content = content;
-        let transform = page.initial_transform(true).to_kurbo();
-        Context::new(transform, area_of(page), &self.cache, page.xref(), settings)
-    }
-
-    /// What `page` draws, and then `forms`.
-    pub(super) fn draw(&self, page: &Page<'a>, forms: &[Form<'a>]) -> Result<Drawing, PdfError> {
-        let annotations = Annotations::of(page, page.initial_transform(true).to_kurbo());
-        let mut device = GlyphDevice {
-            drawing: Drawing::default(),
-            area: area_of(page),
-            interpreter: self,
-            annotations: &annotations,
-            drawn_values: vec![false; annotations.values.len()],
-            is_filling_in: false,
-            marked: Vec::new(),
-            largest_picture: 0.0,
-            bitmap_glyphs: Vec::new(),
-        };
-        self.run(page, RenderContent::PAGE, &mut device);
-        for (form, resources) in forms {
-            let commands = form.decoded_data().map_err(|_| PdfError::Damaged)?;
-            let mut context = self.context(page, RenderContent::PAGE);
-            interpret(
-                TypedIter::new(&commands),
-                resources,
-                &mut context,
-                &mut device,
-            );
-        }
-        if annotations.have_appearances {
-            device.is_filling_in = true;
-            self.run(page, RenderContent::ANNOTATIONS, &mut device);
-        }
-        let GlyphDevice {
-            mut drawing,
-            drawn_values,
-            bitmap_glyphs,
-            ..
-        } = device;
-        if drawing.glyphs.len() >= MOST_GLYPHS {
-            return Err(PdfError::PagesTooLarge);
-        }
-        resize_by_width(&mut drawing.glyphs, bitmap_glyphs);
-        for ((area, value), is_drawn) in annotations.values.iter().zip(drawn_values) {
-            drawing
-                .glyphs
-                .extend((!is_drawn).then(|| annotations::glyph_for(*area, value)));
-        }
-        drawing.size = page.render_dimensions();
-        drawing.links = Vec::from_iter(annotations.links.into_iter().map(|(_, target)| target));
-        drawing.comments = annotations.comments;
-        Ok(drawing)
-    }
-
-    /// For a font that does not say what its codes mean, what the font's own table says.
-    fn character_in_font(&self, glyph: &OutlineGlyph) -> Option<char> {
-        let font = glyph.font_data()?;
-        let mut maps = self.characters.borrow_mut();
-        let map = maps.entry(font.cache_key).or_insert_with(|| {
-            let mut map = HashMap::new();
-            if let Ok(font) = skrifa::FontRef::new((*font.data).as_ref()) {
-                for (code, id) in font.charmap().mappings().take(1 << 17) {
-                    if let Some(c) = char::from_u32(code).filter(|c| !is_private(*c)) {
-                        map.entry(id.to_u32()).or_insert(c);
-                    }
-                }
-            }
-            map
-        });
-        map.get(&glyph.glyph_id().to_u32()).copied()
-    }
-}
-
-fn area_of(page: &Page<'_>) -> Rect {
-    let (width, height) = page.render_dimensions();
-    Rect::new(0.0, 0.0, width.into(), height.into())
-}
-
-fn is_private(c: char) -> bool {
-    matches!(c, '\u{E000}'..='\u{F8FF}' | '\u{FFFD}')
-}
 
 /// A Type 3 font may have any scale, so its nominal size can be far off. Letters are about half as
 /// wide as their size.
@@ -207,13 +40,14 @@ fn resize_by_width(glyphs: &mut [Glyph], indices: Vec<usize>) {
     }
 }
 
-struct GlyphDevice<'d, 'a> {
+pub(super) struct GlyphDevice<'f> {
     drawing: Drawing,
     area: Rect,
-    interpreter: &'d Interpreter<'a>,
-    annotations: &'d Annotations,
+    fonts: &'f Fonts,
+    annotations: Annotations,
+    /// Which of the annotations' values have been drawn.
     drawn_values: Vec<bool>,
-    is_filling_in: bool,
+    pub(super) is_filling_in: bool,
     /// For each open stretch of marked content that gives its own text: that, and its first glyph.
     marked: Vec<Option<(String, usize)>>,
     largest_picture: f64,
@@ -221,7 +55,48 @@ struct GlyphDevice<'d, 'a> {
     bitmap_glyphs: Vec<usize>,
 }
 
-impl GlyphDevice<'_, '_> {
+impl<'f> GlyphDevice<'f> {
+    pub(super) fn new(area: Rect, fonts: &'f Fonts, annotations: Annotations) -> Self {
+        Self {
+            drawing: Drawing::default(),
+            area,
+            fonts,
+            drawn_values: vec![false; annotations.values.len()],
+            annotations,
+            is_filling_in: false,
+            marked: Vec::new(),
+            largest_picture: 0.0,
+            bitmap_glyphs: Vec::new(),
+        }
+    }
+
+    pub(super) fn finish(self) -> Result<Drawing, PdfError> {
+        let (
+            mut drawing,
+            Annotations {
+                links,
+                values,
+                comments,
+                ..
+            },
+        ) = (self.drawing, self.annotations);
+        if drawing.glyphs.len() >= MOST_GLYPHS {
+            return Err(PdfError::PagesTooLarge);
+        }
+        resize_by_width(&mut drawing.glyphs, self.bitmap_glyphs);
+        let undrawn = values
+            .iter()
+            .zip(self.drawn_values)
+            .filter(|(_, is_drawn)| !is_drawn);
+        drawing
+            .glyphs
+            .extend(undrawn.map(|((area, value), _)| annotations::glyph_for(*area, value)));
+        drawing.size = (self.area.width() as f32, self.area.height() as f32);
+        drawing.links = Vec::from_iter(links.into_iter().map(|(_, target)| target));
+        drawing.comments = comments;
+        Ok(drawing)
+    }
+
     fn add(
         &mut self,
         source: &PositionedGlyph<'_>,
@@ -294,7 +169,7 @@ impl GlyphDevice<'_, '_> {
         }
         if glyph.first.is_control() && !glyph.first.is_whitespace() {
             let in_font = match source {
-                font::Glyph::Outline(outline) => self.interpreter.character_in_font(outline),
+                font::Glyph::Outline(outline) => self.fonts.character_of(outline),
                 font::Glyph::Type3(_) => None,
             };
             let is_simple =
@@ -307,26 +182,12 @@ impl GlyphDevice<'_, '_> {
             self.drawing.unknown += 1;
         }
     }
-
-    /// Whether the glyphs of a stand-in font were stretched to the widths that the file gives.
-    /// Text that the file itself condenses has one scale for all of its glyphs.
-    fn is_stretched(&self, glyphs: &[PositionedGlyph<'_>]) -> bool {
-        if !self.interpreter.has_stand_ins.load(Ordering::Relaxed) {
-            return false;
-        }
-        let scale = |glyph: &PositionedGlyph<'_>| glyph.transform().determinant();
-        let mut pairs = glyphs.windows(2);
-        pairs
-            .clone()
-            .all(|pair| pair[0].char_code() == pair[1].char_code())
-            || pairs.any(|pair| (scale(&pair[0]) / scale(&pair[1]) - 1.0).abs() > 1e-3)
-    }
 }
 
-impl<'a> Device<'a> for GlyphDevice<'_, 'a> {
+impl<'a> Device<'a> for GlyphDevice<'_> {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
-        let is_stretched = self.is_stretched(run.glyphs());
+        let is_stretched = self.fonts.is_stretched(run.glyphs());
         for glyph in run.glyphs() {
             self.add(glyph, props.transform, is_vertical, is_stretched);
         }

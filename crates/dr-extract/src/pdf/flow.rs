@@ -94,6 +94,17 @@ impl Paragraph {
         &self.lines[self.lines.len() - 1].text
     }
 
+    fn is_of_size(&self, size: f32) -> bool {
+        (self.size - size).abs() < 0.06 * size
+    }
+
+    fn starts_with_a_mark(&self) -> bool {
+        !self.is_table()
+            && self
+                .first()
+                .starts_with(|c: char| c.is_numeric() || "*∗†‡§".contains(c))
+    }
+
     fn is_table(&self) -> bool {
         self.lines.iter().filter(|line| line.cells > 0).count() * 2 > self.lines.len()
     }
@@ -142,7 +153,7 @@ pub(super) fn write(mut pages: Vec<Page>) -> Document {
         while let Some((at, goes_on)) = next.filter(|(at, _)| !is_written[*at]) {
             is_written[at] = true;
             writer.paragraph(&paragraphs[at], goes_on);
-            next = sequel(&paragraphs, &is_written, at);
+            next = sequel(&paragraphs, &is_written, at, writer.body_size);
         }
     }
     writer.document.notes = writer.notes.paired();
@@ -211,10 +222,18 @@ fn split(rows: Vec<Row>) -> impl Iterator<Item = Paragraph> {
 }
 
 /// The paragraph to write straight after the one `at`, and whether it finishes that one's sentence.
-fn sequel(paragraphs: &[Paragraph], is_written: &[bool], at: usize) -> Option<(usize, bool)> {
+///
+/// Footnotes are passed over in any case. Anything else is only for the lower-case end of a sentence.
+fn sequel(
+    paragraphs: &[Paragraph],
+    is_written: &[bool],
+    at: usize,
+    body_size: f32,
+) -> Option<(usize, bool)> {
     let this = Some(&paragraphs[at]).filter(|this| !this.is_aside && this.size.is_finite())?;
-    let is_unfinished = this.is_unfinished();
-    let (mut has_jumped, mut passed_floats) = (false, false);
+    let (is_unfinished, is_body) = (this.is_unfinished(), this.is_of_size(body_size));
+    let may_pass_floats = is_unfinished && (is_body || this.lines.len() >= 3);
+    let (mut has_jumped, mut in_footnotes, mut passed_floats) = (false, false, false);
     let later = paragraphs
         .iter()
         .enumerate()
@@ -225,29 +244,24 @@ fn sequel(paragraphs: &[Paragraph], is_written: &[bool], at: usize) -> Option<(u
             break;
         }
         has_jumped |= next.page != this.page || next.top < this.bottom;
-        let is_alike = (next.size - this.size).abs() < 0.06 * this.size;
-        let is_prose = is_alike && !next.is_table() && !next.is_caption();
-        let is_lower_case = next.first().starts_with(char::is_lowercase);
-        if is_prose && is_unfinished && is_lower_case && (has_jumped || index == at + 1) {
-            return Some((index, true));
-        }
-        if is_prose && word_count(next.first()) >= 3 {
-            return (has_jumped && !passed_floats).then_some((index, is_unfinished));
-        }
-        // Small type at the foot of a column is passed in any case, and the rest for a sentence's sake.
-        if next.size > 0.94 * this.size || has_jumped {
-            if has_jumped
-                && is_alike
-                && !passed_floats
-                && !next.is_caption()
-                && next.is_table() == this.is_table()
+        if next.is_of_size(this.size) && !next.is_caption() {
+            let is_lower_case = next.first().starts_with(char::is_lowercase);
+            if is_unfinished && is_lower_case && !next.is_table() && (has_jumped || index == at + 1)
             {
+                return Some((index, true));
+            }
+            if has_jumped && !passed_floats && next.is_table() == this.is_table() {
                 return Some((index, is_unfinished));
             }
-            passed_floats = true;
-            if !is_unfinished {
+            if !next.is_table() && word_count(next.first()) >= 3 {
                 break;
             }
+        }
+        let is_small = !has_jumped && next.size < this.size && !next.is_of_size(this.size);
+        in_footnotes = is_small && is_body && (in_footnotes || next.starts_with_a_mark());
+        passed_floats |= !in_footnotes;
+        if passed_floats && !may_pass_floats {
+            break;
         }
     }
     None

@@ -63,10 +63,14 @@ impl Page {
 /// Two characters of a script without spaces count as a word.
 pub(super) fn word_count(text: &str) -> usize {
     let is_word = |word: &&str| word.contains(char::is_alphabetic);
+    let words = text.split_ascii_whitespace().filter(is_word).count();
+    if text.is_ascii() {
+        return words;
+    }
     let unspaced = text
         .chars()
         .filter(|c| matches!(c, '\u{E00}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}'));
-    text.split(' ').filter(is_word).count() + unspaced.count() / 2
+    words + unspaced.count() / 2
 }
 
 /// Whether `text` could be the rest of a sentence. In a script with no capitals, any could.

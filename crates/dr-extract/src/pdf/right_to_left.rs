@@ -43,11 +43,16 @@ pub(super) fn reorder(glyphs: &mut Vec<Glyph>, page_runs_left: bool) -> bool {
     let levels = ParagraphBidiInfo::new(&text, Some(base)).reordered_levels_per_char(0..text.len());
     let order = ParagraphBidiInfo::reorder_visual(&levels);
 
-    *glyphs = Vec::from_iter(
-        order
-            .into_iter()
-            .map(|index| std::mem::take(&mut glyphs[index])),
-    );
+    let mut seen = std::mem::take(glyphs);
+    for index in order {
+        let glyph = std::mem::take(&mut seen[index]);
+        // Word draws the space after a Latin word on that word's other side.
+        let follows_latin = glyphs.last().map(|last| last.first.is_ascii_alphabetic());
+        if runs_left(glyph.first) && follows_latin == Some(true) {
+            glyphs.push(Glyph::space());
+        }
+        glyphs.push(glyph);
+    }
     if line_runs_left {
         turn_brackets(glyphs);
     }

@@ -8,7 +8,7 @@ use hayro_interpret::{
     RenderContent, SoftMask,
 };
 
-use super::device::Interpreter;
+use super::interpreter::Interpreter;
 use super::page::{Page, Phrase, median};
 use crate::ocr::{OcrLine, Tesseract};
 

@@ -58,10 +58,13 @@ impl Span {
             .iter()
             .any(|glyph| glyph.y != first.y || glyph.size != first.size)
         {
-            // High, since marks and indices are small, but under the size of a drop capital.
+            // High, since marks, indices and small capitals are small, but under the size of a drop capital.
             let mut sizes = Vec::from_iter(glyphs.iter().map(|glyph| glyph.size));
             self.size = *sizes
-                .select_nth_unstable_by(glyphs.len() * 3 / 4, f32::total_cmp)
+                .select_nth_unstable_by(
+                    (glyphs.len() * 3 / 4).max((glyphs.len() - 1) * 7 / 8),
+                    f32::total_cmp,
+                )
                 .1;
             let ordinary = glyphs.iter().filter(|glyph| glyph.size == self.size);
             self.y = -median(ordinary.map(|glyph| -glyph.y)).unwrap_or(-first.y);
@@ -166,10 +169,16 @@ fn in_drawing_order(glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     let mut right = f32::MIN;
     for mut glyph in glyphs {
         if glyph.first.is_whitespace() && glyph.chars().all(char::is_whitespace) {
-            space = space.or(Some(glyph.x));
+            // Some programs step back over a space, and some draw one under half of a ligature.
+            let is_ligature = |last: &Glyph| last.rest.is_some() || matches!(last.first, 'ﬀ'..='ﬆ');
+            let start = span
+                .last()
+                .filter(|last| is_ligature(last))
+                .map_or(glyph.x, |last| glyph.x.max(last.right()));
+            space = space.or(Some(start));
             continue;
         }
-        // Some programs draw a space and then step back over it.
+
         glyph.follows_space = space
             .take()
             .is_some_and(|x| glyph.x - x > 0.04 * glyph.size);

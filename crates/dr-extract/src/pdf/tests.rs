@@ -130,6 +130,27 @@ fn a_head_in_the_side_margin_is_written_once() {
 }
 
 #[test]
+fn a_heading_stays_with_its_text_and_a_caption_waits_for_the_sentence() {
+    let heading = |text| format!("BT /F 16 Tf 60 740 Td ({text}) Tj ET ");
+    let pages = [
+        heading("How to get there") + &lines(14, &["It is far.", "Go by sea."]),
+        heading("Where to stay then") + &lines(14, &["Anywhere."]),
+    ];
+    assert_eq!(
+        text_of(&pages),
+        "How to get there\n\nIt is far.\nGo by sea.\n\nWhere to stay then\n\nAnywhere."
+    );
+    let pages = [
+        lines(14, &LEFT),
+        line(60, 750, "Figure 2: The route of the ferry.") + &lines(14, &RIGHT),
+    ];
+    assert_eq!(
+        text_of(&pages),
+        [LEFT, RIGHT].concat().join("\n") + "\n\nFigure 2: The route of the ferry."
+    );
+}
+
+#[test]
 fn a_total_at_the_foot_of_each_page_is_not_lost() {
     let page = |total| lines(14, &["Goods as ordered."]) + &line(60, 60, total);
     let text = text_of(&["Total 120", "Total 975", "Total 44"].map(page));
@@ -233,6 +254,11 @@ fn glyph_by_glyph(drawn: &str, widths: &str) -> String {
 
 #[test]
 fn widths_come_from_the_file() {
+    let mut sample = Sample::new(&[
+        "BT /F 11 Tf 60 700 Td (S) Tj (T) Tj (SS) Tj (STS) Tj 50 Tz (TT) Tj ET".into(),
+    ]);
+    sample.font = "/Subtype /TrueType /BaseFont /Narrow /FirstChar 83 /LastChar 84 /Widths [400 300] /FontDescriptor << /FontName /Narrow /Flags 32 >>";
+    assert_eq!(sample.read().unwrap().text, "STSSSTSTT");
     assert_eq!(
         glyph_by_glyph("will it fit", "/DW 0 /W [32 122 600]"),
         "will it fit"

@@ -12,6 +12,7 @@ fn is_raised_digit(c: char) -> bool {
 /// The length of the raised digits that start `rest`, unless they may be a power.
 ///
 /// Powers are taken to follow 10, one digit, a bracket, a symbol of one or two letters, or a unit.
+/// Digits that start a word are an isotope's.
 pub(super) fn note_mark(before: &str, rest: &str) -> Option<usize> {
     let last = before.chars().next_back()?;
     let base = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
@@ -28,6 +29,9 @@ pub(super) fn note_mark(before: &str, rest: &str) -> Option<usize> {
             .rev()
             .nth(1)
             .is_none_or(|c| !c.is_alphabetic()),
+        ' ' => rest
+            .trim_start_matches(is_raised_digit)
+            .starts_with(char::is_alphabetic),
         _ => last.is_whitespace() || is_raised_digit(last) || matches!(last, '⁻' | '⁺'),
     };
     let after = rest.trim_start_matches(|c| is_raised_digit(c) || matches!(c, ',' | '⁻'));
@@ -68,6 +72,8 @@ mod tests {
             ("It has 250⁴ shops", "It has 2504 shops", false),
             ("as shown¹²,¹⁴, it grew", "as shown, it grew", true),
             ("as shown¹² it grew", "as shown12 it grew", true),
+            ("Shen et al. ¹⁰³ show it", "Shen et al. show it", true),
+            ("dated by ¹⁴C alone", "dated by C alone", false),
             ("It held 10⁶ cells", "It held 10^6 cells", true),
             ("It held 10⁶ cells", "It held 10 cells", false),
             ("It held 10¹² cells", "It held 10¹ cells", false),
