@@ -31,6 +31,8 @@ pub const SPEND: &str = ".research/spend.jsonl";
 pub const VERDICT_PINS: &str = ".research/verdict-pins.jsonl";
 /// Each version of a source that a refresh has dealt with.
 pub const REFRESHES: &str = ".research/refreshes.jsonl";
+/// What each task last added to a Markdown file, so that running it again replaces that.
+pub const MEMO_PARTS: &str = ".research/memo-parts";
 /// Output that failed its checks.
 pub const FAILED: &str = ".research/failed";
 /// Data files as they were before a revision.
@@ -108,6 +110,7 @@ pub(crate) fn is_reserved(file: &str) -> bool {
         EVAL_HISTORY,
         FAILED,
         HISTORY,
+        MEMO_PARTS,
         LOGS,
         STATE,
         SOURCES,

@@ -175,6 +175,30 @@ fn prose(session: &Session, file: &str) -> String {
         .unwrap_or_default()
 }
 
+/// Puts `text` in the place of what its task wrote `before`, if the file still has that, or else at the end.
+fn add_prose(
+    session: &mut Session,
+    file: &str,
+    before: &str,
+    text: &str,
+) -> Result<Edit, StoreError> {
+    let (file, before) = (file.to_owned(), before.trim());
+    if !before.is_empty() {
+        session.writer.flush()?;
+        if let Some((above, below)) = prose(session, &file)
+            .replace("\r\n", "\n")
+            .split_once(before)
+        {
+            let text = format!("{above}{}{below}", text.trim());
+            return Ok(Edit::Write { file, text });
+        }
+    }
+    Ok(Edit::AppendProse {
+        file,
+        text: text.to_owned(),
+    })
+}
+
 /// Merges, ticks and logs in one transaction.
 pub(super) fn record_done(
     session: &mut Session,
@@ -190,6 +214,7 @@ pub(super) fn record_done(
     }
     let fields = session.project.architecture().provenance_fields();
     let summary = work.summary(fields);
+    let mut copy = None;
     let merge = match work {
         Work::Prose(mut text) if revises => {
             let now = prose(session, &file);
@@ -202,10 +227,12 @@ pub(super) fn record_done(
                 text,
             }
         }
-        Work::Prose(text) => Edit::AppendProse {
-            file: file.clone(),
-            text,
-        },
+        Work::Prose(text) => {
+            let part = format!("{}/{}.md", layout::MEMO_PARTS, task.id);
+            let merge = add_prose(session, &file, &prose(session, &part), &text)?;
+            copy = Some(Edit::Write { file: part, text });
+            merge
+        }
         Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
             Edit::ReviseEntries {
                 file: file.clone(),
@@ -273,6 +300,7 @@ pub(super) fn record_done(
     }
     let mut edits = session.ending_edits(task, Outcome::Done, &summary, Some(mode));
     edits.push(merge);
+    edits.extend(copy);
     session.writer.record(edits)?;
     session.summary.done += 1;
     if let Some(refresh) = &mut session.index.refresh {

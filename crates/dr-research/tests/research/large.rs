@@ -26,7 +26,9 @@ fn crowded(todo: &str) -> Fixture {
 async fn every_claim_of_a_large_file_is_sent_once_and_a_revised_one_first() {
     let project = crowded("- [ ] P1.01 | kind: revise | Tidy up\n");
     let last = format!("Bird {}", OLDER - 1);
-    let revised = json!([citing(&last, COAST, "held 40"), {"remove": "Bird 3"}]);
+    let mut recounted = citing(&last, COAST, "held 40");
+    recounted["pairs"] = 40.into();
+    let revised = json!([recounted, {"remove": "Bird 3"}]);
     let runtime = agent(move |call| is_task(call, "P1.01").then(|| deliver(call, &revised)));
     // On a clock that stands still, every flush looks free.
     let runner = project

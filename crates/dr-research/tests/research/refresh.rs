@@ -291,3 +291,25 @@ async fn a_correction_that_is_unclear_or_misquotes_changes_nothing() {
         json!([7, 1, 8])
     );
 }
+
+#[tokio::test]
+async fn a_memo_that_is_written_again_replaces_only_its_own_part() {
+    let project = survey(&[("fen", 7)]);
+    let line = |id| format!("- [ ] {id} | kind: collect | Write a part. Output: output/memo.md\n");
+    project.write(layout::TODO, line("P1.01") + &line("P1.02"));
+    project.write("output/memo.md", "# My own heading\n");
+    let writing = |word| {
+        agent(move |call| {
+            Some(deliver(
+                call,
+                format!("{} {word}: file:sources/fen.md", call.tasks[0]),
+            ))
+        })
+    };
+    run(&project, &writing("old")).await;
+    reopen(&project, |todo| todo.replacen("[x]", "[ ]", 1));
+    run(&project, &writing("new")).await;
+    let expected =
+        "# My own heading\n\nP1.01 new: file:sources/fen.md\n\nP1.02 old: file:sources/fen.md\n";
+    assert_eq!(project.read("output/memo.md"), expected);
+}

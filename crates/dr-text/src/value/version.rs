@@ -4,6 +4,7 @@ use super::figure::{Figure, Reading, Version};
 use super::lexer::{Kind, Tokens};
 use super::unit::{currency, magnitude, unit_after};
 
+const MOST_PARTS: usize = 16;
 const INTRODUCERS: [&str; 6] = ["v", "ver", "version", "versions", "release", "releases"];
 const PRE_RELEASES: [&str; 7] = ["alpha", "beta", "rc", "pre", "dev", "a", "b"];
 /// Words that take a capital at the start of a sentence or a label, and name no product.
@@ -13,7 +14,9 @@ const NOT_PRODUCTS: &str = "about around at approximately average cost from just
 /// The version that starts at `at`, if its digits can be nothing else, and the position after it.
 pub(super) fn version(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
     let (mut parts, mut end) = (vec![tokens.digits(at)?], at + 1);
-    while let Some(part) = tokens.joined(end, &["."]) {
+    while parts.len() < MOST_PARTS
+        && let Some(part) = tokens.joined(end, &["."])
+    {
         parts.push(part);
         end += 2;
     }

@@ -71,7 +71,8 @@ pub(super) fn revise(
 /// A task's new entries, each with the old one that it takes the place of, and the old ones left over.
 struct Pairs {
     new: Vec<(Value, Option<(usize, Value)>)>,
-    left: Vec<(usize, Value)>,
+    /// By the key of their name.
+    left: HashMap<Option<String>, Vec<(usize, Value)>>,
 }
 
 impl Pairs {
@@ -98,9 +99,7 @@ impl Pairs {
         for (entry, old) in new.iter_mut().filter(|(_, old)| old.is_none()) {
             *old = take(entry, false);
         }
-        let mut left: Vec<_> = own.into_values().flatten().collect();
-        left.sort_by_key(|(index, _)| *index);
-        Ok(Self { new, left })
+        Ok(Self { new, left: own })
     }
 }
 
@@ -112,7 +111,8 @@ pub(super) fn redo(
 ) -> Result<(), EditError> {
     let Pairs { mut new, left } = Pairs::of(array, task, entries)?;
     let mut removed: Vec<_> = left
-        .iter()
+        .values()
+        .flatten()
         .filter(|(_, it)| !is_corrected(it))
         .map(|it| it.0)
         .collect();
@@ -151,10 +151,12 @@ pub(super) fn rerun(
         let is_duplicate = |(_, other): &mut (usize, Value)| {
             changed_sources.is_none()
                 && name.is_some()
-                && entry_name(other).map(name_key) == name
                 && !Identity::of(other).differs_from(&identity)
         };
-        for (index, duplicate) in left.extract_if(.., is_duplicate) {
+        let duplicates = left
+            .get_mut(&name)
+            .map(|it| it.extract_if(.., is_duplicate));
+        for (index, duplicate) in duplicates.into_iter().flatten() {
             carry_over(&mut entry, &duplicate, Some(at));
             removed.push(index);
         }
