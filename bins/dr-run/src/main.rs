@@ -5,6 +5,7 @@
 mod add;
 mod app;
 mod check;
+mod correct;
 mod demo;
 mod display;
 mod doctor;
@@ -14,6 +15,7 @@ mod plan;
 mod read;
 #[cfg_attr(not(feature = "reader"), path = "no_reader.rs")]
 mod reader;
+mod refresh;
 mod report;
 mod review;
 mod run;
@@ -67,6 +69,10 @@ enum Command {
     New(new::NewArgs),
     /// Ask a further question of a project, or add a column to it
     Add(add::AddArgs),
+    /// Read the sources again, and redo only what rests on those that changed
+    Refresh(refresh::RefreshArgs),
+    /// Set a value yourself; no later run changes it
+    Correct(correct::CorrectArgs),
     /// Work out what can run in parallel, and write .research/parallel-plan.md
     Plan(plan::PlanArgs),
     /// Show how far the research has come, how far to trust it, and what to do next
@@ -111,6 +117,8 @@ fn main() -> ExitCode {
             Some(Command::Check(args)) => check::run(&app, &args).await,
             Some(Command::New(args)) => new::run(&app, args).await,
             Some(Command::Add(args)) => add::run(&app, &args).await,
+            Some(Command::Refresh(args)) => refresh::run(&app, &args).await,
+            Some(Command::Correct(args)) => correct::run(&app, args).await,
             Some(Command::Plan(args)) => plan::run(&app, &args).await,
             Some(Command::Status) => status::run(&app).await,
             Some(Command::Review) => review::run(&app).await,

@@ -34,6 +34,7 @@ pub(crate) fn show_run(app: &App, project: &Project, options: &RunOptions, summa
         }
         Ending::Complete if summary.phases.is_empty() => {
             console.result("All phases are complete. Run `dr-run report` to write up the results.");
+            console.result("`dr-run refresh` takes in new and changed sources, and `dr-run add` a further question.");
             if summary.trust.pending > 0 {
                 console.result(format_args!(
                     "Claims that are pending: {}. `dr-run --claims-only` has them judged.",

@@ -7,5 +7,6 @@ mod commands;
 mod demo;
 mod kills;
 mod processes;
+mod refresh;
 mod runs;
 mod support;
