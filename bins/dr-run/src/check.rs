@@ -12,7 +12,7 @@ use std::time::Duration;
 use dr_agent::Halt;
 use dr_check::{AgentJudge, Audit, Cache, Judge, Outcome, Report, ReportSources, SavedCopies};
 use dr_cli::{Exit, Failure, PermissionMode, RuntimeName};
-use dr_sources::{ProjectSources, SourcesConfig};
+use dr_sources::SourcesConfig;
 use dr_text::counted;
 
 use self::folders::Folders;
@@ -200,7 +200,7 @@ async fn by_code(
     // Fetching is free, and a page that has changed or gone must be noticed.
     config.refetch_older_than = (!config.offline).then_some(Duration::ZERO);
     let converter = config.converter.clone();
-    let web = Arc::new(ProjectSources::open(&folders.pages, config).map_err(Failure::bad_input)?);
+    let web = Arc::new(app.open_sources(&folders.pages, config)?);
     let sources = ReportSources::new(&folders.report, web.clone(), converter);
     let sources = sources.map_err(Failure::bad_input)?.with_saved(saved);
     let sources = Announced::new(sources, report, &app.console);

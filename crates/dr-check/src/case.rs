@@ -106,12 +106,12 @@ impl Case {
             return self.finding(outcome, "", Vec::new());
         }
         if self.missing.is_empty() {
-            let outcome = if self.unread.is_empty() {
-                Outcome::Unsure
-            } else {
-                Outcome::Unreadable
+            let (outcome, reason) = match (self.dead.is_empty(), self.unread.is_empty()) {
+                (true, true) => (Outcome::Unsure, unsettled),
+                (true, false) => (Outcome::Unreadable, unsettled),
+                (false, _) => (Outcome::Dead, "no other source settled it"),
             };
-            return self.finding(outcome, unsettled, self.quotations.clone());
+            return self.finding(outcome, reason, self.quotations.clone());
         }
         self.lacking(Outcome::NotStated, &self.missing, Vec::new())
     }
@@ -151,16 +151,17 @@ impl Case {
             let closest = self.question.closest(&self.question.statement, 0);
             evidence.extend(closest.iter().filter_map(|quote| self.evidence(quote)));
         }
-        let reasons = [reason]
-            .into_iter()
-            .chain(self.dead.iter().chain(&self.unread).map(String::as_str));
+        let source_faults = Vec::from_iter(self.dead.iter().chain(&self.unread).map(|it| one_line(it)));
+        let reasons = [reason].into_iter().chain(source_faults.iter().map(String::as_str));
         let reasons: Vec<_> = reasons.filter(|reason| !reason.is_empty()).collect();
         Finding {
             text: self.claim.text.clone(),
+            statement: self.question.statement.clone(),
             line: self.claim.line,
             sources: self.claim.sources().map(str::to_owned).collect(),
             outcome,
             reason: one_line(&reasons.join("; ")),
+            source_faults,
             evidence,
             support_score: None,
         }

@@ -46,6 +46,9 @@ impl Outcome {
 pub struct Finding {
     /// The claim's words.
     pub text: String,
+    /// The same, with the headings of its row and column if it is in a table.
+    #[serde(skip)]
+    pub statement: String,
     /// The line of the report on which they start.
     pub line: usize,
     /// The addresses that it cites.
@@ -54,6 +57,9 @@ pub struct Finding {
     pub outcome: Outcome,
     /// Why, in one line.
     pub reason: String,
+    /// Each source that is dead or was not read, and why. The reason has these, too.
+    #[serde(skip)]
+    pub source_faults: Vec<String>,
     /// The sources' words that decided it, or else those that come closest.
     pub evidence: Vec<Evidence>,
     /// How likely it is to be supported, from 0 to 1, if the judge gave a score.

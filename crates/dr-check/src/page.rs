@@ -103,7 +103,7 @@ fn summary(report: &Report, audit: &Audit) -> String {
         let findings = (1..)
             .zip(audit.findings())
             .filter(|it| it.1.outcome == *outcome);
-        let rows = findings.map(|(number, it)| row(format!("claim-{number}"), it.line, &it.text));
+        let rows = findings.map(|(number, it)| row(format!("claim-{number}"), it.line, &it.statement));
         html += &group(
             outcome.as_str(),
             &outcome.label(),
@@ -158,7 +158,7 @@ fn panel(id: &str, class: &str, label: &str, details: &str) -> String {
 fn details(finding: &Finding) -> String {
     let mut html = format!(
         "<p class=\"words\">{}</p>\n<p>{}</p>\n",
-        escape(&finding.text),
+        escape(&finding.statement),
         escape(&finding.reason)
     );
     if let Some(score) = finding.support_score {

@@ -46,18 +46,12 @@ pub(super) fn show(console: &Console, report: &Report, audit: &Audit) {
 
 fn show_finding(console: &Console, finding: &Finding) {
     let label = tone(finding.outcome).result(finding.outcome.label());
-    if finding.outcome == Outcome::Supported {
-        return console.result(format_args!(
-            "{label}, line {}: {}",
-            finding.line,
-            short(&finding.text, 100)
-        ));
+    let is_fine = finding.outcome == Outcome::Supported && finding.source_faults.is_empty();
+    let words = short(&finding.statement, if is_fine { 100 } else { MOST_CHARS });
+    console.result(format_args!("{label}, line {}: {words}", finding.line));
+    if is_fine {
+        return;
     }
-    console.result(format_args!(
-        "{label}, line {}: {}",
-        finding.line,
-        short(&finding.text, MOST_CHARS)
-    ));
     console.result(format_args!("  {}", finding.reason));
     for evidence in &finding.evidence {
         let place = evidence.place.as_ref().map(|place| format!(", {place}"));

@@ -12,6 +12,7 @@ use crate::pattern::pattern;
 /// Beside its links, a bracket that only cites has few words: `(see …)`, `(Smith et al., 2020, …)`.
 const MOST_WORDS_IN_ASIDE: usize = 4;
 const CLEAR_MAJORITY: usize = 3;
+const MOST_SKIPPED_NOTES: u32 = 5;
 
 pub(super) fn find(blocks: &mut [Block], references: &References) {
     let found = note_marks(blocks, references);
@@ -37,13 +38,19 @@ fn note_marks(blocks: &[Block], references: &References) -> Vec<Vec<Mark>> {
         .iter()
         .map(|block| notes(block, references))
         .collect();
+    let in_brackets = count(&found);
     let raised = |block: &Block| {
         let notes = superscripts(block.prose());
         notes
             .filter_map(|note| listed(note, block, references))
             .collect()
     };
-    let mut digits: Vec<Vec<_>> = blocks.iter().map(raised).collect();
+    let mut digits: Vec<Vec<Mark>> = blocks.iter().map(raised).collect();
+    for ((block, marks), raised) in blocks.iter().zip(&mut found).zip(&digits) {
+        // No power follows a full stop.
+        let is_sure = |mark: &&Mark| block.text[..mark.range.start].ends_with(['.', ',', ';', '”', '"', '。']);
+        marks.extend(raised.iter().filter(is_sure).cloned());
+    }
     let mut highest = 0;
     let bare = Vec::from_iter(
         blocks
@@ -53,7 +60,7 @@ fn note_marks(blocks: &[Block], references: &References) -> Vec<Vec<Mark>> {
     if count(&bare) > CLEAR_MAJORITY * count(&digits) {
         digits = bare;
     }
-    if count(&digits) > CLEAR_MAJORITY * count(&found) {
+    if count(&digits) > CLEAR_MAJORITY * in_brackets {
         found
             .iter_mut()
             .zip(digits)
@@ -97,11 +104,11 @@ fn notes(block: &Block, references: &References) -> Vec<Mark> {
     bracketed(block.prose()).filter_map(mark).collect()
 }
 
-/// Notes are numbered as they first appear, so a doubtful one is at most one above the `highest` yet.
+/// Notes are numbered roughly as they first appear, so a doubtful one is not far above the `highest` yet.
 fn bare_notes(block: &Block, references: &References, highest: &mut u32) -> Vec<Mark> {
     let mark = |(note, is_joined): (Note, bool)| {
         let number: u32 = note.1.first()?.parse().ok()?;
-        if !is_joined && (number > *highest + 1 || block.is_heading()) {
+        if !is_joined && (number > *highest + MOST_SKIPPED_NOTES || block.is_heading()) {
             return None;
         }
         let mark = listed(note, block, references)?;

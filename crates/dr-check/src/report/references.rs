@@ -38,15 +38,12 @@ impl References {
             blocks[index].references_from = from;
         }
         all.sort_by_key(|entry| entry.line);
-        let mut by_label = HashMap::<_, Vec<_>>::new();
-        for (index, entry) in all.iter().enumerate() {
-            if let Some(label) = &entry.label {
-                by_label
-                    .entry(label.to_lowercase())
-                    .or_default()
-                    .push(index);
+        for index in 1..all.len() {
+            if all[index].source.is_none() && pattern!(r"(?i)^(?:ibid|id\.|ebd|同上)").is_match(&all[index].text) {
+                all[index].source = all[index - 1].source.clone();
             }
         }
+        let by_label = by_label(&all, blocks);
         Self { all, by_label }
     }
 
@@ -82,6 +79,23 @@ impl References {
     pub(super) fn into_all(self) -> Vec<Reference> {
         self.all
     }
+}
+
+/// Where two lists use a label and nothing is cited between them, the later is meant: a model wrote
+/// the first, and the tool that ran it added the real one.
+fn by_label(all: &[Reference], blocks: &[Block]) -> HashMap<String, Vec<usize>> {
+    let citing = blocks.iter().filter(|block| has_note_mark(block));
+    let citing: Vec<_> = citing.map(|block| block.line_at(0).number).collect();
+    let section = |entry: &Reference| citing.partition_point(|&line| line <= entry.line);
+    let mut by_label = HashMap::<_, Vec<usize>>::new();
+    for (index, entry) in all.iter().enumerate() {
+        if let Some(label) = &entry.label {
+            let entries = by_label.entry(label.to_lowercase()).or_default();
+            entries.pop_if(|last| entry.source.is_some() && section(&all[*last]) == section(entry));
+            entries.push(index);
+        }
+    }
+    by_label
 }
 
 /// The entries of one block, and where the list begins in it.
@@ -215,8 +229,7 @@ fn is_title(line: &str, blocks: &[Block], index: usize, next: Option<&str>) -> b
 }
 
 fn has_note_mark(block: &Block) -> bool {
-    pattern!(r"\S\s*[\[【]\^?[0-9]+[\]】,–-]|[⁰¹²³⁴-⁹]|\pL[.,][0-9]{1,3}(?:\s|$)")
-        .is_match(&block.text)
+    pattern!(r"\S\s*[\[【]\^?[0-9]+[\]】,–-]|[⁰¹²³⁴-⁹]|\pL[.,][0-9]{1,3}(?:\s|$)").is_match(block.prose())
 }
 
 /// Where a numbered list of addresses begins that ends a report with marks, and has no title.

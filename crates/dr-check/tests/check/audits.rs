@@ -116,6 +116,7 @@ fn code_checks_sources_figures_and_quotations() {
         ("It opened in 1923.", &[MILL, GONE], NotStated),
         ("It is in \"Bridges of the Old County\".", &[MILL], Unsure),
         ("It opened.", &[GONE], Dead),
+        ("It opened.", &[MILL, GONE], Dead),
         ("It opened.", &[WALLED], Unreadable),
     ];
     for (text, sources, expected) in cases {
