@@ -151,8 +151,11 @@ impl Case {
             let closest = self.question.closest(&self.question.statement, 0);
             evidence.extend(closest.iter().filter_map(|quote| self.evidence(quote)));
         }
-        let source_faults = Vec::from_iter(self.dead.iter().chain(&self.unread).map(|it| one_line(it)));
-        let reasons = [reason].into_iter().chain(source_faults.iter().map(String::as_str));
+        let source_faults =
+            Vec::from_iter(self.dead.iter().chain(&self.unread).map(|it| one_line(it)));
+        let reasons = [reason]
+            .into_iter()
+            .chain(source_faults.iter().map(String::as_str));
         let reasons: Vec<_> = reasons.filter(|reason| !reason.is_empty()).collect();
         Finding {
             text: self.claim.text.clone(),

@@ -103,7 +103,8 @@ fn summary(report: &Report, audit: &Audit) -> String {
         let findings = (1..)
             .zip(audit.findings())
             .filter(|it| it.1.outcome == *outcome);
-        let rows = findings.map(|(number, it)| row(format!("claim-{number}"), it.line, &it.statement));
+        let rows =
+            findings.map(|(number, it)| row(format!("claim-{number}"), it.line, &it.statement));
         html += &group(
             outcome.as_str(),
             &outcome.label(),

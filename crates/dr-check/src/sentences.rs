@@ -54,8 +54,7 @@ pub(crate) fn sentences(
         let closers = ['"', '\'', '”', '’', ')', '」', '』', '）', '»', '*'];
         let closed = text.len() - text[at..].trim_start_matches(closers).len();
         let mut end = covering(marks, stop).unwrap_or(closed);
-        let next_word =
-            |from: usize| text.len() - text[from..].trim_start().len();
+        let next_word = |from: usize| text.len() - text[from..].trim_start().len();
         while let Some(after) = covering(marks, next_word(end)) {
             end = after + usize::from(text[after..].starts_with('.'));
         }

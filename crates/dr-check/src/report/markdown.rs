@@ -15,7 +15,10 @@ use crate::pattern::pattern;
 /// The blocks, and the references that are defined as `[1]: address`.
 pub(super) fn blocks(text: &str) -> (Vec<Block>, Vec<Reference>) {
     let source = without_text_fragments(text.trim_start_matches('\u{feff}'));
-    let source = source.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let source = source
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace('\u{a0}', " ");
     let mut builder = Builder {
         source: &source,
         line_ends: source.match_indices('\n').map(|end| end.0).collect(),

@@ -48,7 +48,9 @@ fn note_marks(blocks: &[Block], references: &References) -> Vec<Vec<Mark>> {
     let mut digits: Vec<Vec<Mark>> = blocks.iter().map(raised).collect();
     for ((block, marks), raised) in blocks.iter().zip(&mut found).zip(&digits) {
         // No power follows a full stop.
-        let is_sure = |mark: &&Mark| block.text[..mark.range.start].ends_with(['.', ',', ';', '”', '"', '。']);
+        let is_sure = |mark: &&Mark| {
+            block.text[..mark.range.start].ends_with(['.', ',', ';', '”', '"', '。'])
+        };
         marks.extend(raised.iter().filter(is_sure).cloned());
     }
     let mut highest = 0;

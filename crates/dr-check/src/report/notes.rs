@@ -69,7 +69,8 @@ pub(super) fn bare_digits(text: &str) -> impl Iterator<Item = (Note, bool)> {
             .rsplit(char::is_whitespace)
             .next()?;
         let ends_clause = pattern!(r"^(?: *(?:\n|$)|[,;:.](?:\s|$)|[。，；])").is_match(after);
-        let is_plain_word = pattern!(r"(?:^|[-(])\p{Ll}{3,}$").is_match(last_word) && (is_joined || !is_stop_word(last_word));
+        let is_plain_word = pattern!(r"(?:^|[-(])\p{Ll}{3,}$").is_match(last_word)
+            && (is_joined || !is_stop_word(last_word));
         let ends_phrase = is_plain_word || last_word.ends_with([')', '%', '”', '）']);
         let is_mark = match is_joined {
             true => (ends_clause && ends_phrase) || follows_punctuation(last_word, after),

@@ -39,7 +39,9 @@ impl References {
         }
         all.sort_by_key(|entry| entry.line);
         for index in 1..all.len() {
-            if all[index].source.is_none() && pattern!(r"(?i)^(?:ibid|id\.|ebd|同上)").is_match(&all[index].text) {
+            if all[index].source.is_none()
+                && pattern!(r"(?i)^(?:ibid|id\.|ebd|同上)").is_match(&all[index].text)
+            {
                 all[index].source = all[index - 1].source.clone();
             }
         }
@@ -229,7 +231,8 @@ fn is_title(line: &str, blocks: &[Block], index: usize, next: Option<&str>) -> b
 }
 
 fn has_note_mark(block: &Block) -> bool {
-    pattern!(r"\S\s*[\[【]\^?[0-9]+[\]】,–-]|[⁰¹²³⁴-⁹]|\pL[.,][0-9]{1,3}(?:\s|$)").is_match(block.prose())
+    pattern!(r"\S\s*[\[【]\^?[0-9]+[\]】,–-]|[⁰¹²³⁴-⁹]|\pL[.,][0-9]{1,3}(?:\s|$)")
+        .is_match(block.prose())
 }
 
 /// Where a numbered list of addresses begins that ends a report with marks, and has no title.

@@ -256,7 +256,10 @@ fn each_section_may_number_afresh() {
 fn of_two_closing_lists_the_later_is_meant() {
     let report = "Old.\u{a0}[1] Long.² Red. [3]\n\n## References\n\n1. Ames, Bridges\n\nReferences:\n\
         [1] https://a.org\n[2] https://b.org\n[3] Ibid.";
-    assert_eq!(read(report), "1: Old. <- a.org\n1: Long. <- b.org\n1: Red. <- b.org\nunused 5: Ames, Bridges");
+    assert_eq!(
+        read(report),
+        "1: Old. <- a.org\n1: Long. <- b.org\n1: Red. <- b.org\nunused 5: Ames, Bridges"
+    );
 }
 
 #[test]
