@@ -93,7 +93,7 @@ verify_change() {
     local review=(dr-verify --agent-command '[ "$(wc -c)" -lt 300000 ] && echo "{\"total_new_findings\": 0}"')
     repository
     bulk src
-    check works 'dr-verify, 300 MiB of new files' 0 'Verdict: CONDITIONAL' "${review[@]}"
+    check works 'dr-verify, 300 MiB of new files' 3 'raise --max-parts' "${review[@]}"
     git add -A
-    check works 'dr-verify, a diff of 300 MiB' 0 'Verdict: CONDITIONAL' "${review[@]}"
+    check works 'dr-verify, a diff of 300 MiB' 3 'raise --max-parts' "${review[@]}"
 }

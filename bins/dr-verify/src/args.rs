@@ -16,6 +16,8 @@ const EXAMPLES: &str = "\
 Examples:
   dr-verify                                          Review this branch's change
   dr-verify --floor-only --base origin/main          Gate a merge, with no model
+  dr-verify --floor-only --staged                    Check what is about to be committed
+  dr-verify --format tasks >fixes.yaml               List the findings for run-tasks
   dr-verify AUTH-12 --test-command 'cargo test'      Verify a task, and run its tests
   dr-verify --prd prd.md --plan plan.md --stage plan Review a plan before it is built
   dr-verify waive 3f9c2a71d04be856 --reason 'The word splitting is intended'
@@ -54,6 +56,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) max_iter: u32,
 
+    /// The most parts, of 240 kB of diff each, in which a large change is reviewed
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
+    pub(crate) max_parts: u16,
+
     /// The PRD, in place of the task's own
     #[arg(long, value_name = "FILE")]
     pub(crate) prd: Option<PathBuf>,
@@ -62,13 +68,33 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     pub(crate) plan: Option<PathBuf>,
 
-    /// Review everything since the merge base with REV, and read waivers from REV [default: the default branch]
+    /// A feature's folder of spec-kit, Kiro or OpenSpec, in place of a task's documents
+    #[arg(long, value_name = "DIR")]
+    pub(crate) spec: Option<PathBuf>,
+
+    /// A text that says what the change is for, such as a pull request's or an issue's
+    #[arg(long, value_name = "FILE")]
+    pub(crate) intent: Option<PathBuf>,
+
+    /// Review what is staged, and nothing else
+    #[arg(long, conflicts_with = "commit")]
+    pub(crate) staged: bool,
+
+    /// Review this commit or, with --base, everything up to it
+    #[arg(long, value_name = "REV", value_parser = NonEmptyStringValueParser::new())]
+    pub(crate) commit: Option<String>,
+
+    /// Review everything since the merge base with REV, and read waivers and settings from REV [default: the default branch]
     #[arg(long, value_name = "REV", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) base: Option<String>,
 
-    /// Run CMD under `sh -c` in the project's root. If it fails, that is a high finding
+    /// Run the shell command CMD in the project's root. If it fails, that is a high finding
     #[arg(long, value_name = "CMD", value_parser = NonEmptyStringValueParser::new())]
     pub(crate) test_command: Option<String>,
+
+    /// Undo each hunk of the source in turn, in a copy, and report those that no test notices
+    #[arg(long, requires = "test_command")]
+    pub(crate) probe_hunks: bool,
 
     /// How long the test command may take
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = parse_duration)]
@@ -90,6 +116,10 @@ pub(crate) struct Args {
     #[arg(long, ignore_case = true)]
     pub(crate) format: Option<Format>,
 
+    /// Give the account of each layer even with no task id
+    #[arg(long, short)]
+    verbose: bool,
+
     /// The lowest severity that exits with 1
     #[arg(long, value_name = "SEVERITY", default_value = "high", ignore_case = true, value_parser = one_of(&[Severity::High, Severity::Medium], Severity::as_str))]
     pub(crate) fail_on: Severity,
@@ -110,6 +140,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    pub(crate) fn is_verbose(&self) -> bool {
+        self.verbose || self.task.is_some()
+    }
+
     /// The command line. `CODEX_RUNTIME=1` selects codex, unless a flag or one of our own
     /// variables names a runtime.
     pub(crate) fn from_environment() -> Self {
@@ -138,6 +172,10 @@ pub(crate) enum Format {
     Sarif,
     /// GitHub Actions annotations
     Github,
+    /// A comment for a pull request
+    Markdown,
+    /// A list for run-tasks, with a task for each finding
+    Tasks,
 }
 
 #[derive(Debug, Subcommand)]

@@ -1,6 +1,7 @@
 //! The `dr-verify` program.
 
 mod args;
+mod failure;
 mod output;
 mod progress;
 mod verify;
@@ -10,9 +11,10 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 use dr_agent::Interrupt;
 use dr_cli::{Console, Exit, Failure};
-use dr_verifier::{Archive, VerifyError};
+use dr_verifier::Archive;
 
 use crate::args::{Args, Command};
+use crate::failure::failure;
 
 fn main() -> ExitCode {
     let args = Args::from_environment();
@@ -68,12 +70,4 @@ async fn run(args: Args, console: &Console, interrupt: Interrupt) -> Result<Exit
         }
     }
     Ok(Exit::Done)
-}
-
-fn failure(error: VerifyError) -> Failure {
-    match error {
-        VerifyError::Interrupted => Failure::new(Exit::Interrupted, error),
-        // An error in a YAML file shows the lines around it.
-        _ => Failure::bad_input(dr_text::redact_secrets(&error.to_string())),
-    }
 }

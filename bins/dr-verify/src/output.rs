@@ -16,12 +16,19 @@ pub(crate) fn print(report: &Report, project: &Project, args: &Args, console: &C
         Format::Text
     });
     let (live, folder) = (&report.assessment.findings, project.folder_in_repository());
+    let summary = |paint: &dyn Fn(Style, &str) -> String| match args.is_verbose() {
+        true => report.summary(paint),
+        false => report.brief(paint),
+    };
     match format {
         Format::Text => {
             let paint = &|style, text: &str| tone(style).result(text);
-            return console.result(report.diagnostics(paint) + &report.summary(paint));
+            let findings = report.test_output(paint) + &report.diagnostics(paint);
+            return console.result(findings + &summary(paint));
         }
         Format::Json => return console.json(report),
+        Format::Markdown => return console.result(report.to_markdown()),
+        Format::Tasks => console.result(report.to_task_list()),
         Format::Jsonl => live.iter().for_each(|finding| console.json(finding)),
         Format::Github => live
             .iter()
@@ -33,7 +40,8 @@ pub(crate) fn print(report: &Report, project: &Project, args: &Args, console: &C
         }
     }
     // These formats have no place for the verdict.
-    console.progress(report.summary(&|style, text| tone(style).progress(text)));
+    let paint = &|style, text: &str| tone(style).progress(text);
+    console.progress(report.test_output(paint) + &summary(paint));
 }
 
 fn tone(style: Style) -> Tone {

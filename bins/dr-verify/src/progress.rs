@@ -11,13 +11,15 @@ const FLOOR: &str = "floor";
 
 pub(crate) struct Progress {
     console: Console,
+    is_verbose: bool,
     spent: Mutex<Usage>,
 }
 
 impl Progress {
-    pub(crate) fn new(console: Console) -> Self {
+    pub(crate) fn new(console: Console, is_verbose: bool) -> Self {
         Self {
             console,
+            is_verbose,
             spent: Mutex::default(),
         }
     }
@@ -30,22 +32,21 @@ impl EventSink<Event> for Progress {
             Event::FloorStarted => console.begin_activity(FLOOR, "running the checks"),
             Event::FloorFinished(_) => console.end_activity(FLOOR),
             Event::ReviewStarted {
-                role,
-                model,
-                iteration,
-                ..
+                role, iteration, ..
             } => {
-                let model = model.as_deref().unwrap_or("the default model");
-                console.begin_activity(role.as_str(), &format!("round {iteration}, on {model}"));
+                console.begin_activity(role.as_str(), &format!("round {iteration}"));
             }
             Event::ReviewFinished(review) => {
                 console.end_activity(review.role.as_str());
                 let result = match &review.problem {
                     Some(problem) => format!("failed: {}", one_line(problem)),
+                    None if !self.is_verbose => return,
                     None => format!("{} found, {} discarded", review.findings, review.discarded),
                 };
+                let part = review.part.map(|part| format!(", part {part}"));
+                let part = part.unwrap_or_default();
                 console.progress(format_args!(
-                    "{}, round {}: {result}",
+                    "{}, round {}{part}: {result}",
                     review.role, review.iteration
                 ));
             }

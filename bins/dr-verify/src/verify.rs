@@ -7,12 +7,13 @@ use std::sync::Arc;
 use dr_agent::{Clock, Interrupt, SystemClock};
 use dr_cli::{Console, Exit, Failure};
 use dr_findings::{Severity, Verdict};
-use dr_verifier::{Options, Project, Report, Reviewers, Verifier};
+use dr_verifier::{Options, Project, Report, Reviewers, Subject, Verifier};
 use serde_json::json;
 
 use crate::args::Args;
+use crate::failure::failure;
+use crate::output;
 use crate::progress::Progress;
-use crate::{failure, output};
 
 pub(crate) async fn run(
     args: &Args,
@@ -46,7 +47,7 @@ async fn verify(
     let clock: Arc<dyn Clock> = Arc::new(SystemClock::new());
     let reviewers = reviewers(args, &project, clock.clone(), console).await?;
     let verifier = Verifier::new(reviewers, clock)
-        .with_events(Arc::new(Progress::new(console.clone())))
+        .with_events(Arc::new(Progress::new(console.clone(), args.is_verbose())))
         .with_interrupt(interrupt);
     let report = verifier
         .run(&project, &options(args))
@@ -92,6 +93,15 @@ fn options(args: &Args) -> Options {
     options.stage = args.stage;
     options.prd.clone_from(&args.prd);
     options.plan.clone_from(&args.plan);
+    options.spec.clone_from(&args.spec);
+    options.intent.clone_from(&args.intent);
+    options.subject = match (&args.commit, args.staged) {
+        (Some(commit), _) => Subject::Commit(commit.clone()),
+        (None, true) => Subject::Staged,
+        (None, false) => Subject::WorkTree,
+    };
+    options.probe_hunks = args.probe_hunks;
+    options.max_parts = args.max_parts.into();
     options.base.clone_from(&args.base);
     options.allow_empty = args.allow_empty;
     options.test_command.clone_from(&args.test_command);

@@ -42,9 +42,17 @@ pub(crate) fn merge(mut live: Vec<Supported>) -> Vec<Supported> {
     live.dedup();
     let mut groups: Vec<Vec<Supported>> = Vec::new();
     for finding in live {
-        match groups.last_mut() {
-            Some(group) if key(&group[0]) == key(&finding) => group.push(finding),
-            _ => groups.push(vec![finding]),
+        // Two checks never look for the same thing, even on one line.
+        let check = finding.finding.check_name.as_ref();
+        let is_other_check = |one: &Supported| {
+            let pair = one.finding.check_name.as_ref().zip(check);
+            pair.is_some_and(|(theirs, ours)| theirs != ours)
+        };
+        let same_key = (groups.iter_mut().rev()).take_while(|all| key(&all[0]) == key(&finding));
+        let mut open = same_key.filter(|all| !all.iter().take(MOST_COMPARED).any(is_other_check));
+        match open.next() {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
         }
     }
     let mut winners = Vec::new();

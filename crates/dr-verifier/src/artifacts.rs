@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use dr_store::{TEXT_LIMIT, Text};
 
-use crate::markdown::Document;
-use crate::project::TASK_HOME;
+use crate::document::Document;
+use crate::layout::TASK_HOME;
+use crate::spec_folder::SpecFolder;
 use crate::{Options, Project, Stage, TaskId, VerifyError};
 
 /// A document's folder, and what stands before and after the id in its name.
@@ -20,6 +21,9 @@ const QA_REPORT: Naming = ("qa", "qa-report-", ".md");
 #[derive(Debug, Default)]
 pub(crate) struct Artifacts {
     pub(crate) prd: Option<Document>,
+    /// OpenSpec has a document for each capability. The first stands as the PRD.
+    pub(crate) more_specs: Vec<Document>,
+    pub(crate) design: Option<Document>,
     pub(crate) plan: Option<Document>,
     pub(crate) description: Option<Document>,
     pub(crate) qa_report: Option<Document>,
@@ -27,7 +31,7 @@ pub(crate) struct Artifacts {
 
 impl Artifacts {
     pub(crate) fn load(project: &Project, options: &Options) -> Result<Self, VerifyError> {
-        let load = |given: Option<&Path>, (folder, before, after): Naming| {
+        let load = |given: Option<&PathBuf>, (folder, before, after): Naming| {
             if let Some(path) = given {
                 return load_given(project, path).map(Some);
             }
@@ -38,10 +42,18 @@ impl Artifacts {
             let text = Text::read(&project.own_path(&name)?, TEXT_LIMIT)?;
             text.map(|text| Document::parse(name, &text)).transpose()
         };
+        let spec = options.spec.as_deref().map(SpecFolder::read).transpose()?;
+        let spec = spec.unwrap_or_default();
+        let load_all = |paths: &[PathBuf]| -> Result<Vec<_>, _> {
+            paths.iter().map(|path| load_given(project, path)).collect()
+        };
+        let (first_spec, more_specs) = spec.requirements.split_first().unzip();
         let artifacts = Self {
-            prd: load(options.prd.as_deref(), PRD)?,
-            plan: load(options.plan.as_deref(), PLAN)?,
-            description: load(None, DESCRIPTION)?,
+            prd: load(options.prd.as_ref().or(first_spec), PRD)?,
+            more_specs: load_all(more_specs.unwrap_or_default())?,
+            design: load_all(spec.design.as_slice())?.pop(),
+            plan: load(options.plan.as_ref().or(spec.tasks.as_ref()), PLAN)?,
+            description: load(spec.proposal.as_ref(), DESCRIPTION)?,
             qa_report: load(None, QA_REPORT)?,
         };
         match &project.task {
@@ -55,18 +67,23 @@ impl Artifacts {
     }
 
     /// The documents that matter at `stage`, each with its title.
-    pub(crate) fn at(&self, stage: Stage) -> impl Iterator<Item = (&'static str, &Document)> {
-        [
-            ("Task description", self.description.as_ref()),
-            ("PRD", self.prd.as_ref()),
-            ("Plan", self.plan.as_ref().filter(|_| stage != Stage::Prd)),
-            (
-                "QA report",
-                self.qa_report.as_ref().filter(|_| stage.has_change()),
-            ),
-        ]
-        .into_iter()
-        .filter_map(|(title, document)| Some((title, document?)))
+    pub(crate) fn at<'a>(
+        &'a self,
+        stage: Stage,
+    ) -> impl Iterator<Item = (&'static str, &'a Document)> {
+        let planned =
+            |document: &'a Option<Document>| document.iter().filter(move |_| stage != Stage::Prd);
+        let qa_report = self.qa_report.iter().filter(move |_| stage.has_change());
+        (self.description.iter().map(|one| ("Task description", one)))
+            .chain(self.requirements().map(|one| ("PRD", one)))
+            .chain(planned(&self.design).map(|one| ("Design", one)))
+            .chain(planned(&self.plan).map(|one| ("Plan", one)))
+            .chain(qa_report.map(|one| ("QA report", one)))
+    }
+
+    /// The documents that state the requirements.
+    pub(crate) fn requirements(&self) -> impl Iterator<Item = &Document> {
+        self.prd.iter().chain(&self.more_specs)
     }
 }
 

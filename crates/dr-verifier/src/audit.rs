@@ -4,12 +4,12 @@ use std::fs::{self, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 
-use dr_findings::{Fingerprint, Supported, Verdict};
+use dr_findings::{Fingerprint, Supported};
 use dr_store::StoreError;
 use dr_text::{fence, one_line, truncate};
 use serde_json::json;
 
-use crate::project::{PLAIN_HOME, TASK_HOME};
+use crate::layout::{PLAIN_HOME, TASK_HOME};
 use crate::{Project, Report, VerifyError};
 
 fn folder(project: &Project) -> String {
@@ -19,18 +19,8 @@ fn folder(project: &Project) -> String {
     }
 }
 
-/// Writes the audit, and notes in `report` where it is or why there is none.
-pub(crate) fn write(project: &Project, report: &mut Report) {
-    if let Err(error) = create(project, report) {
-        report.audit = None;
-        report.incomplete.push(format!(
-            "{error}; pass --no-audit to do without an audit file"
-        ));
-        report.verdict = report.verdict.max(Verdict::Incomplete);
-    }
-}
-
-fn create(project: &Project, report: &mut Report) -> Result<(), VerifyError> {
+/// Writes the audit of `report`, and gives its path from the project's root.
+pub(crate) fn write(project: &Project, report: &Report) -> Result<String, VerifyError> {
     if project.home == PLAIN_HOME {
         project.prepare_plain_home()?;
     }
@@ -53,11 +43,10 @@ fn create(project: &Project, report: &mut Report) -> Result<(), VerifyError> {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
             opened => opened.map_err(StoreError::io("create", &path))?,
         };
-        report.audit = Some(format!("{shown}/{name}"));
-        let written = file.write_all(text(report, subject).as_bytes());
-        return Ok(written
+        file.write_all(text(report, subject).as_bytes())
             .inspect_err(|_| drop(fs::remove_file(&path)))
-            .map_err(StoreError::io("write", &path))?);
+            .map_err(StoreError::io("write", &path))?;
+        return Ok(format!("{shown}/{name}"));
     }
 }
 

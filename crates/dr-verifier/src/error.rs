@@ -3,8 +3,7 @@ use std::path::PathBuf;
 use dr_store::StoreError;
 
 use crate::TaskId;
-use crate::archive::FOLDER as ARCHIVE;
-use crate::project::TASK_HOME;
+use crate::layout::{ARCHIVE, TASK_HOME};
 
 /// Why there is no result. Each message is complete, and names the way out.
 ///
@@ -44,13 +43,25 @@ pub enum VerifyError {
         line: Option<usize>,
         problem: String,
     },
-    /// A base was named outside a git repository.
-    #[error("--base needs a git repository")]
+    /// A revision, or what is staged, was asked for outside a git repository.
+    #[error("--base, --commit and --staged each need a git repository")]
     NotARepository,
     /// The base names no commit.
     #[error("--base {base} names no commit here; check its spelling, or fetch it")]
     #[non_exhaustive]
     UnknownBase { base: String },
+    /// The revision to review names no commit.
+    #[error("--commit {commit} names no commit here; check its spelling, or fetch it")]
+    #[non_exhaustive]
+    UnknownCommit { commit: String },
+    /// A folder that was named for its specification holds none.
+    #[error(
+        "{} holds no requirements.md, spec.md or proposal.md; name the folder of one feature or \
+         change",
+        folder.display()
+    )]
+    #[non_exhaustive]
+    NoSpec { folder: PathBuf },
     /// The peer reviewer that a flag or a config asks for cannot be had.
     #[error("{setting} {problem}")]
     #[non_exhaustive]

@@ -1,40 +1,43 @@
 //! What the floor left unchecked, which keeps a run from passing.
 
 use crate::change::NoChange;
-use crate::markdown::{Document, Line};
+use crate::document::{Document, Line};
 use crate::work::Work;
-use crate::{Check, CheckOutcome, CheckReport, Report, Stage};
+use crate::{Check, CheckOutcome, CheckReport, Stage, Subject};
 
 /// Lists the checks that could not run. Having looked at nothing is a gap too.
-pub(crate) fn note(work: &Work<'_>, report: &mut Report, has_reviewers: bool) {
+pub(crate) fn find(work: &Work<'_>, checks: &[CheckReport], has_reviewers: bool) -> Vec<String> {
+    let mut gaps = Vec::new();
     let stage = work.options.stage;
     if let Err(NoChange::Unavailable(why)) = &work.change {
-        report.incomplete.push(why.clone());
+        gaps.push(why.clone());
     }
     if let Some(inner) = &work.project.inner_repository
         && stage.has_change()
     {
-        report.incomplete.push(format!(
+        gaps.push(format!(
             "{} is a working tree of its own, so its change is no part of the task's project, {}; \
              to review it, leave the id out and name the documents with --prd and --plan",
             inner.display(),
             work.project.root().display()
         ));
     }
-    let checks = report.checks.iter();
-    let failed = checks.filter(|check| check.outcome == CheckOutcome::Incomplete);
+    let failed = checks
+        .iter()
+        .filter(|check| check.outcome == CheckOutcome::Incomplete);
     for detail in failed.filter_map(|check| check.detail.as_ref()) {
-        if !report.incomplete.contains(detail) {
-            report.incomplete.push(detail.clone());
+        if !gaps.contains(detail) {
+            gaps.push(detail.clone());
         }
     }
-    if report.incomplete.is_empty()
+    if gaps.is_empty()
         && !work.options.allow_empty
-        && let Some(why) = why_empty(work, &report.checks, has_reviewers)
+        && let Some(why) = why_empty(work, checks, has_reviewers)
     {
         let gap = format!("nothing to examine at stage {stage}: {why}");
-        report.incomplete.push(gap);
+        gaps.push(gap);
     }
+    gaps
 }
 
 fn why_empty(work: &Work<'_>, checks: &[CheckReport], has_reviewers: bool) -> Option<&'static str> {
@@ -55,9 +58,13 @@ fn why_empty(work: &Work<'_>, checks: &[CheckReport], has_reviewers: bool) -> Op
         (Stage::Plan, _) if artifacts.plan.is_none() => "there is no plan",
         (Stage::Plan, _) if artifacts.plan.as_ref().is_some_and(is_blank) => "the plan is empty",
         (_, Err(NoChange::NotApplicable(why))) if artifacts.is_empty() => *why,
-        (_, Ok(_)) if is_unchanged && artifacts.is_empty() => {
-            "nothing has changed since the base; name another with --base, or pass --allow-empty"
-        }
+        (_, Ok(_)) if is_unchanged && artifacts.is_empty() => match work.options.subject {
+            Subject::Staged => "nothing is staged; run `git add`, or pass --allow-empty",
+            Subject::Commit(_) => "the commit changes nothing; pass --allow-empty to accept that",
+            Subject::WorkTree => {
+                "nothing has changed since the base; name another with --base, or pass --allow-empty"
+            }
+        },
         (Stage::Do, _) if is_unchanged && !checks.iter().any(saw_code) => {
             "there is no change beyond the task's documents, no script and no test command"
         }

@@ -1,6 +1,7 @@
 //! Check a piece of work in three layers, and give a verdict that fails closed.
 //!
-//! 1. The **floor** is plain code: criteria, links, planned files, tests and shellcheck.
+//! 1. The **floor** is plain code: criteria, links, planned files, the change's integrity, tests
+//!    and shellcheck.
 //! 2. A **peer**, on another model than the author's, reviews the work.
 //! 3. A **reviewer**, a **tester** and a **security** agent review it too.
 //!
@@ -41,19 +42,23 @@ mod archive;
 mod artifacts;
 mod audit;
 mod change;
+mod document;
 mod error;
 mod event;
 mod floor;
 mod gaps;
-mod markdown;
+mod intent;
+mod layout;
 mod options;
 mod peer;
 mod project;
+mod redaction;
 mod render;
 mod report;
 mod requirements;
 mod review;
-mod secrets;
+mod settings;
+mod spec_folder;
 mod verifier;
 mod waivers;
 mod work;
@@ -62,10 +67,12 @@ pub use archive::{Archive, DecisionHint, Rate, Tally, TaskOutcome};
 pub use dr_words::ParseWordError;
 pub use error::VerifyError;
 pub use event::Event;
-pub use options::{Check, Options, ParseTaskIdError, Provider, Stage, TaskId};
+pub use options::{Check, Options, ParseTaskIdError, Provider, Stage, Subject, TaskId};
 pub use peer::PeerReview;
 pub use project::Project;
 pub use render::Style;
-pub use report::{CheckOutcome, CheckReport, Report, ReviewReport};
+pub use report::{
+    CheckOutcome, CheckReport, HunkProbes, Report, ReviewReport, TestProof, TestReport,
+};
 pub use verifier::{Reviewers, Verifier};
 pub use waivers::{Waived, waive};

@@ -34,6 +34,8 @@ words! {
         SpecGraph = "spec_graph",
         /// The plan's paths exist, and match the files changed.
         FileTouched = "file_touched_audit",
+        /// The change does not weaken its checks, fake its work or plainly break something.
+        Integrity = "integrity",
         /// Tests changed with the source, and pass.
         TestPresence = "test_presence_parse",
         /// Shell scripts pass shellcheck.
@@ -62,12 +64,19 @@ impl Stage {
     }
 
     pub(crate) fn checks(self) -> &'static [Check] {
-        use Check::{AcCoverage, FileTouched, Shellcheck, SpecGraph, TestPresence};
+        use Check::{AcCoverage, FileTouched, Integrity, Shellcheck, SpecGraph, TestPresence};
         match self {
             Self::Prd => &[AcCoverage],
             Self::Plan => &[AcCoverage, SpecGraph, FileTouched],
-            Self::Do => &[FileTouched, TestPresence, Shellcheck],
-            Self::All => &[AcCoverage, SpecGraph, FileTouched, TestPresence, Shellcheck],
+            Self::Do => &[FileTouched, Integrity, TestPresence, Shellcheck],
+            Self::All => &[
+                AcCoverage,
+                SpecGraph,
+                FileTouched,
+                Integrity,
+                TestPresence,
+                Shellcheck,
+            ],
         }
     }
 }
@@ -115,6 +124,19 @@ impl TryFrom<String> for TaskId {
     }
 }
 
+/// Which change is reviewed.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// Everything since the base, with uncommitted and untracked files.
+    #[default]
+    WorkTree,
+    /// What is staged: since the last commit, or since the base if one is named.
+    Staged,
+    /// This commit: since its first parent, or since the base if one is named.
+    Commit(String),
+}
+
 /// How to verify. Start from [`Options::default`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -125,8 +147,14 @@ pub struct Options {
     pub prd: Option<PathBuf>,
     /// The plan, in place of the task's own.
     pub plan: Option<PathBuf>,
+    /// A folder of spec-kit, Kiro or OpenSpec, whose documents stand in for the task's own.
+    pub spec: Option<PathBuf>,
+    /// A text that says what the change is for, such as a pull request's or an issue's.
+    pub intent: Option<PathBuf>,
+    /// Which change is reviewed. By default, the working tree's.
+    pub subject: Subject,
     /// The revision whose merge base the change starts from, in place of the default branch.
-    /// If this is set, waivers are read from it and not from the working tree.
+    /// If this is set, waivers, the config and shellcheck's settings are read from it.
     pub base: Option<String>,
     /// Whether having nothing to examine is a pass. By default it is incomplete.
     pub allow_empty: bool,
@@ -134,6 +162,8 @@ pub struct Options {
     pub test_command: Option<String>,
     /// How long the tests may take. By default, 30 minutes.
     pub test_timeout: Duration,
+    /// Whether to undo each hunk of the source in turn, to find those that no test notices.
+    pub probe_hunks: bool,
     /// Checks to leave out.
     pub skip: BTreeSet<Check>,
     /// The shellcheck program. By default, the one on the `PATH`.
@@ -146,10 +176,18 @@ pub struct Options {
     pub user_config: Option<PathBuf>,
     /// The most rounds of review. By default, one.
     pub max_iterations: u32,
+    /// The most parts in which a large change is reviewed. By default, 10.
+    pub max_parts: usize,
     /// How long each call to a reviewer may take. By default, 10 minutes.
     pub review_timeout: Duration,
     /// Whether to write the audit file. By default, it is written.
     pub audit: bool,
+}
+
+impl Options {
+    pub(crate) fn names_a_revision(&self) -> bool {
+        self.base.is_some() || self.subject != Subject::WorkTree
+    }
 }
 
 impl Default for Options {
@@ -158,16 +196,21 @@ impl Default for Options {
             stage: Stage::All,
             prd: None,
             plan: None,
+            spec: None,
+            intent: None,
+            subject: Subject::default(),
             base: None,
             allow_empty: false,
             test_command: None,
             test_timeout: Duration::from_secs(30 * 60),
+            probe_hunks: false,
             skip: BTreeSet::new(),
             shellcheck: "shellcheck".into(),
             cache_folder: None,
             peer_provider: None,
             user_config: None,
             max_iterations: 1,
+            max_parts: 10,
             review_timeout: Duration::from_secs(10 * 60),
             audit: true,
         }

@@ -1,14 +1,13 @@
 //! The five steps that choose the peer reviewer.
 
-use std::path::Path;
-
 use dr_agent::{Dispatcher, Role};
 use dr_findings::{PeerMode, ProviderSource};
-use dr_store::read_yaml;
+use dr_store::{parse_yaml, read_yaml};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::project::{PLAIN_HOME, TASK_HOME};
+use crate::layout::{PLAIN_HOME, TASK_HOME};
+use crate::settings::{Settings, SettingsFile};
 use crate::{Options, Project, Provider, VerifyError};
 
 const KEY: &str = "peer_review.provider";
@@ -37,6 +36,7 @@ pub(crate) struct Choice {
 pub(crate) fn configured(
     project: &Project,
     options: &Options,
+    settings: Settings<'_>,
 ) -> Result<Option<Choice>, VerifyError> {
     if let Some(provider) = options.peer_provider {
         let (source, place) = (ProviderSource::CliFlag, "--peer-provider".into());
@@ -51,29 +51,32 @@ pub(crate) fn configured(
     } else {
         TASK_HOME
     };
-    for home in [project.home, other]
-        .into_iter()
-        .filter(|home| project.root().join(home).is_dir())
-    {
-        let path = project.own_path(&format!("{home}/config.yaml"))?;
-        if let Some(choice) = read_config(&path, ProviderSource::PerProjectConfig)? {
+    let paths = [project.home, other].map(|home| format!("{home}/config.yaml"));
+    for SettingsFile { name, text } in settings.read(project, &paths)? {
+        let config = parse_yaml(&text).map_err(|error| VerifyError::in_file(&name, error))?;
+        if let Some(choice) = chosen_in(&config, name, ProviderSource::PerProjectConfig)? {
             return Ok(Some(choice));
         }
     }
-    let user = options.user_config.as_deref();
-    user.map_or(Ok(None), |path| {
-        read_config(path, ProviderSource::PerUserConfig)
-    })
-}
-
-fn read_config(path: &Path, source: ProviderSource) -> Result<Option<Choice>, VerifyError> {
-    let Some(config) = read_yaml::<Value>(path)? else {
+    let Some(path) = &options.user_config else {
         return Ok(None);
     };
-    let place = path.display().to_string();
+    let config = read_yaml(path)?.unwrap_or(Value::Null);
+    chosen_in(
+        &config,
+        path.display().to_string(),
+        ProviderSource::PerUserConfig,
+    )
+}
+
+fn chosen_in(
+    config: &Value,
+    place: String,
+    source: ProviderSource,
+) -> Result<Option<Choice>, VerifyError> {
     let bad = |problem: String| VerifyError::in_file(&place, problem);
-    let mut values = entries(&config, KEY, "the file").map_err(bad)?;
-    for section in entries(&config, "peer_review", "the file").map_err(bad)? {
+    let mut values = entries(config, KEY, "the file").map_err(bad)?;
+    for section in entries(config, "peer_review", "the file").map_err(bad)? {
         values.extend(entries(section, "provider", "peer_review").map_err(bad)?);
     }
     let provider = match values.as_slice() {

@@ -7,12 +7,9 @@ use std::path::{Path, PathBuf};
 use dr_git::{Git, GitError};
 use dr_store::{Root, StoreError, TEXT_LIMIT, Text};
 
+use crate::layout::{PLAIN_HOME, TASK_HOME};
 use crate::{TaskId, VerifyError};
 
-/// The folder of a project that has tasks.
-pub(crate) const TASK_HOME: &str = "datarim";
-/// The folder used when there is no task, and always for logs.
-pub(crate) const PLAIN_HOME: &str = ".dr-verify";
 const IGNORED: &str = "/.gitignore\n/logs/\n/verify-*.md\n";
 
 /// The folder under review, and the task if there is one.
@@ -131,23 +128,7 @@ fn task_root(folder: &Path) -> Option<&Path> {
 }
 
 /// Source files are only read, so one in a legacy encoding is still worth having.
-pub(crate) fn decode(bytes: Vec<u8>) -> Option<String> {
+fn decode(bytes: Vec<u8>) -> Option<String> {
     let lossy = (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned());
     Text::decode(bytes).ok().map(String::from).or(lossy)
-}
-
-/// Whether `path` is something that verifying writes, and so no part of the change.
-pub(crate) fn is_own_output(path: &str) -> bool {
-    let is_audit = |name: &str| name.starts_with("verify-") && name.ends_with(".md");
-    match path.split_once('/') {
-        Some((TASK_HOME, rest)) => rest.strip_prefix("qa/").is_some_and(is_audit),
-        Some((PLAIN_HOME, rest)) => is_audit(rest) || rest == ".gitignore",
-        _ => false,
-    }
-}
-
-/// Whether `path` is in the log folder. Only an untracked file there is ours.
-pub(crate) fn is_log(path: &str) -> bool {
-    let rest = path.strip_prefix(PLAIN_HOME);
-    rest.is_some_and(|rest| rest.starts_with("/logs/"))
 }

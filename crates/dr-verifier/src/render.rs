@@ -1,38 +1,10 @@
 //! A report as text.
 
 mod diagnostics;
+mod layers;
+mod markdown;
+mod style;
 mod summary;
+mod tasks;
 
-use dr_findings::Severity;
-
-/// What a piece of a report's text means, for a caller that colours it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Style {
-    /// Went well.
-    Good,
-    /// Deserves a look.
-    Doubtful,
-    /// Went wrong.
-    Bad,
-    /// Stands out.
-    Strong,
-    /// Stays in the background.
-    Faint,
-}
-
-type Paint<'a> = &'a dyn Fn(Style, &str) -> String;
-
-impl Style {
-    fn of(severity: Severity) -> Self {
-        match severity {
-            Severity::High => Self::Bad,
-            Severity::Medium => Self::Doubtful,
-            Severity::Low => Self::Strong,
-        }
-    }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    dr_text::counted(number, noun, &format!("{noun}s"))
-}
+pub use self::style::Style;

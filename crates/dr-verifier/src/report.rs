@@ -35,6 +35,9 @@ pub struct Report {
     pub assessment: Assessment,
     /// Each check of the stage.
     pub checks: Vec<CheckReport>,
+    /// What the test command showed, if it was run.
+    #[serde(default)]
+    pub tests: Option<TestReport>,
     /// The labels of the criteria that are declared.
     pub criteria: Vec<String>,
     /// How many live findings each layer raised.
@@ -99,6 +102,9 @@ pub struct ReviewReport {
     pub model: Option<String>,
     /// The round, from 1.
     pub iteration: u32,
+    /// The part of the change, from 1, if it was too large for one prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<usize>,
     /// How many of its findings had evidence that holds.
     pub findings: usize,
     /// How many did not, or were malformed.
@@ -107,42 +113,99 @@ pub struct ReviewReport {
     pub problem: Option<String>,
 }
 
+/// What the test command showed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TestReport {
+    /// The command, as it was given.
+    pub command: String,
+    /// Whether it passed.
+    pub passed: bool,
+    /// The two ends of its output, if it did not.
+    pub output: Option<String>,
+    /// Whether it also fails without the change, if it failed and that is known.
+    pub failed_before: Option<bool>,
+    /// What the new tests do on the old source, if both changed.
+    pub proof: Option<TestProof>,
+    /// What undoing each hunk showed, if that was asked for.
+    pub probes: Option<HunkProbes>,
+    /// Each of those questions that could not be answered, with the reason.
+    pub could_not_prove: Vec<String>,
+}
+
+dr_words::words! {
+    /// What a change's tests do on the source as it was.
+    #[non_exhaustive]
+    TestProof {
+        /// One fails, so they test the change.
+        Proved = "proved",
+        /// All pass.
+        Unproved = "unproved",
+        /// It is not known.
+        CouldNotProve = "could_not_prove",
+    }
+}
+
+/// How many hunks of the source were undone, one at a time, with the tests run for each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HunkProbes {
+    /// Those that were undone.
+    pub probed: usize,
+    /// Those of them that failed no test. Each is a finding.
+    pub unnoticed: usize,
+    /// Those past the limit.
+    pub left_out: usize,
+}
+
+impl TestReport {
+    /// How the tests went, in a line.
+    pub(crate) fn account(&self) -> String {
+        let outcome = if self.passed {
+            "passed"
+        } else {
+            "did not pass"
+        };
+        [vec![outcome.to_owned()], self.notes()].concat().join("; ")
+    }
+
+    /// What is known beyond passing or failing, a sentence each.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let before = self.failed_before.map(|failed| match failed {
+            true => "they already failed before the change",
+            false => "they pass without the change",
+        });
+        let proof = self.proof.and_then(|proof| match proof {
+            TestProof::Proved => Some("the new tests fail on the old source, which is proof"),
+            TestProof::Unproved => Some("the new tests also pass on the old source"),
+            TestProof::CouldNotProve => None,
+        });
+        let probes = self.probes.map(|probes| {
+            let (unnoticed, probed) = (probes.unnoticed, probes.probed);
+            let rest = match probes.left_out {
+                0 => String::new(),
+                count => format!(", and {count} more not tried"),
+            };
+            format!("hunks that no test notices: {unnoticed} of {probed}{rest}")
+        });
+        let known = before.into_iter().chain(proof).map(str::to_owned);
+        (known.chain(probes).chain(self.could_not_prove.clone())).collect()
+    }
+}
+
 impl Report {
-    /// Fills in what follows from the findings, and hides secrets.
-    pub(crate) fn conclude(&mut self, redact: impl Fn(&str) -> String) {
-        let unread = self
-            .assessment
-            .discarded
-            .iter()
-            .filter(|one| one.may_hide_a_high());
-        let unread =
-            unread.map(|one| format!("a finding that may be high is malformed: {}", one.detail));
-        self.incomplete.extend(unread);
-        self.verdict = self.assessment.verdict();
-        if !self.incomplete.is_empty() {
-            self.verdict = self.verdict.max(Verdict::Incomplete);
-        }
-
-        let layers = [Layer::Floor, Layer::PeerReview, Layer::Dispatch];
-        self.source_layer_breakdown = layers.map(|layer| (layer, 0)).into();
-        for finding in self.assessment.findings.iter().map(|live| &live.finding) {
-            *self
-                .source_layer_breakdown
-                .entry(finding.source_layer)
-                .or_default() += 1;
-            if let Some(mode) = finding.peer_review_mode {
-                *self.peer_review_mode_breakdown.entry(mode).or_default() += 1;
-            }
-        }
-
-        self.assessment.rewrite_text(&redact);
-        let details = self
-            .checks
-            .iter_mut()
-            .filter_map(|check| check.detail.as_mut());
+    /// Passes each text that came from a file, a program or a model through `rewrite`.
+    pub(crate) fn rewritten(mut self, rewrite: impl Fn(&str) -> String) -> Self {
+        self.assessment.rewrite_text(&rewrite);
+        let details = (self.checks.iter_mut()).filter_map(|check| check.detail.as_mut());
+        let tests = self.tests.iter_mut().flat_map(|tests| {
+            let texts = tests.output.iter_mut().chain(&mut tests.could_not_prove);
+            texts.chain([&mut tests.command])
+        });
         let notes = self.incomplete.iter_mut().chain(&mut self.warnings);
-        for text in notes.chain(details).chain(&mut self.reviews_skipped) {
-            *text = redact(text);
+        for text in notes.chain(details).chain(tests).chain(&mut self.criteria) {
+            *text = rewrite(text);
         }
+        self
     }
 }

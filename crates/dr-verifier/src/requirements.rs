@@ -5,6 +5,7 @@ mod leads;
 mod links;
 #[cfg(test)]
 mod tests;
+mod unlabelled;
 mod ways;
 
 use std::collections::{HashMap, HashSet};
@@ -13,7 +14,7 @@ pub(crate) use self::id::Id;
 use self::leads::Standing;
 pub(crate) use self::links::{Link, Relation};
 use crate::artifacts::Artifacts;
-use crate::markdown::Document;
+use crate::document::Document;
 
 /// An id where it is declared.
 #[derive(Debug, Clone)]
@@ -76,7 +77,41 @@ impl<'a> Requirements<'a> {
                 }
             }
         }
+        if all.criteria().all(|one| one.id.is_success_criterion()) {
+            all.add_unlabelled(artifacts);
+        }
         all
+    }
+
+    fn add_unlabelled(&mut self, artifacts: &'a Artifacts) {
+        let (mut reader, before) = (unlabelled::Reader::default(), self.declared.len());
+        let stand_ins = artifacts.plan.iter().chain(&artifacts.description);
+        let stand_ins = stand_ins.filter(|_| artifacts.prd.is_none());
+        for document in artifacts.requirements().chain(stand_ins) {
+            for one in reader.read(document) {
+                let id = Id::unlabelled(&one.label);
+                self.verifiable
+                    .extend(one.is_verifiable.then(|| id.clone()));
+                self.places.insert(id.clone(), self.declared.len());
+                self.declared.push(Declaration {
+                    id,
+                    label: one.label,
+                    document,
+                    line: one.line,
+                });
+            }
+        }
+        let (with_ids, without) = self.declared.split_at(before);
+        // Beside scenarios, success criteria are outcomes to measure after release.
+        let measures = with_ids.iter().filter(|_| !without.is_empty());
+        self.verifiable.extend(measures.map(|one| one.id.clone()));
+
+        let numbers = without.iter().filter_map(|one| one.label.split_once('.'));
+        let numbers = numbers.filter_map(|(group, item)| group.parse().ok().zip(item.parse().ok()));
+        let numbers = Vec::from_iter(numbers);
+        if let Some(plan) = artifacts.plan.as_ref().filter(|_| !numbers.is_empty()) {
+            self.links.extend(unlabelled::task_links(plan, &numbers));
+        }
     }
 
     pub(crate) fn get(&self, id: &Id) -> Option<&Declaration<'a>> {

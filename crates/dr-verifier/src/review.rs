@@ -1,172 +1,149 @@
-//! Layers 2 and 3: the reviewers, all at once, round after round.
+//! Layers 2 and 3: the reviewers, all at once, part after part and round after round.
 
 mod briefing;
 mod exchange;
+mod parts;
+mod reviewer;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use dr_agent::{AgentEvent, CallContext, Dispatcher, EventSink, Interrupt, Role};
-use dr_findings::{Assessment, Discarded, Layer, Severity, Supported, Waivers};
+use dr_agent::{AgentEvent, CallContext, Dispatcher, EventSink, Interrupt, Spend, SpendRecorder};
+use dr_findings::{Assessment, Discarded, Severity, Supported, Waivers, printable};
 use futures_util::future::join_all;
 
-use self::briefing::Briefing;
+use self::briefing::{Briefing, Turn};
 use self::exchange::Exchange;
-use crate::floor::TestRun;
-use crate::secrets::redact;
+use self::parts::Parts;
+use self::reviewer::Reviewer;
+use crate::floor::Tested;
+use crate::intent::Intent;
 use crate::work::Work;
-use crate::{Event, PeerReview, Report, ReviewReport};
+use crate::{Event, PeerReview, ReviewReport};
 
-type Examined = Result<Supported, Discarded>;
+pub(crate) type Examined = Result<Supported, Discarded>;
 
+/// What the reviewers need.
 pub(crate) struct Panel<'a> {
     pub(crate) work: &'a Work<'a>,
-    pub(crate) tests: Option<&'a TestRun>,
+    pub(crate) intent: &'a Intent,
+    pub(crate) tests: Option<&'a Tested>,
+    pub(crate) peer: &'a PeerReview,
     pub(crate) dispatcher: &'a Dispatcher,
     pub(crate) events: &'a Arc<dyn EventSink<Event>>,
     pub(crate) interrupt: &'a Interrupt,
 }
 
-/// One reviewer.
-struct Seat {
-    role: Role,
-    model: Option<String>,
-    peer: Option<PeerReview>,
-}
-
-impl Seat {
-    fn layer(&self) -> Layer {
-        self.peer
-            .as_ref()
-            .map_or(Layer::Dispatch, |_| Layer::PeerReview)
-    }
+/// What came of layers 2 and 3.
+#[derive(Debug, Default)]
+pub(crate) struct Reviewed {
+    /// Their findings together with the floor's.
+    pub(crate) assessment: Assessment,
+    pub(crate) reviews: Vec<ReviewReport>,
+    /// Why no reviewer was asked, if that is so.
+    pub(crate) skipped: Option<&'static str>,
+    pub(crate) spend: Vec<Spend>,
+    /// What should have been reviewed, and was not.
+    pub(crate) gaps: Vec<String>,
 }
 
 impl Panel<'_> {
-    /// Adds the reviewers' findings to `examined`, and brings `report` up to date.
-    pub(crate) async fn review(
-        &self,
-        examined: &mut Vec<Examined>,
-        waivers: &Waivers,
-        report: &mut Report,
-    ) {
-        let prepared = self.work.project.prepare_plain_home();
-        let mut warnings = Vec::from_iter(prepared.err().map(|error| error.to_string()));
-        let briefing = match Briefing::new(self.work, self.tests) {
-            Ok(briefing) => briefing,
-            Err(error) => {
-                report.reviews_skipped = Some("the change cannot be had".into());
-                return report.incomplete.push(error.to_string());
-            }
+    /// `examined` holds the floor's findings.
+    pub(crate) async fn review(&self, mut examined: Vec<Examined>, waivers: &Waivers) -> Reviewed {
+        let (work, events) = (self.work, self.events.clone());
+        let most_parts = work.options.max_parts.max(1);
+        let parts = Parts::new(work.change.as_ref().ok(), &work.redactor, most_parts);
+        let briefing = Briefing::new(work, self.intent, self.tests);
+        let relay = move |event: &AgentEvent| events.emit(&Event::Agent(event.clone()));
+        let recorder = SpendRecorder::new(self.interrupt.clone(), relay);
+        let reviewers = Reviewer::all(self.dispatcher, self.peer);
+        let mut reviewed = Reviewed {
+            assessment: Assessment::new(examined.clone(), waivers),
+            ..Reviewed::default()
         };
-        warnings.extend(briefing.warning());
-        for warning in warnings {
-            self.events.emit(&Event::Warning {
-                message: warning.clone(),
-            });
-            report.warnings.push(warning);
-        }
 
-        let spend = Arc::new(Mutex::new(Vec::new()));
-        let (events, spent) = (self.events.clone(), spend.clone());
-        let listen = move |event: &AgentEvent| {
-            if let AgentEvent::Spent(spend) = event {
-                spent
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .push(spend.clone());
-            }
-            events.emit(&Event::Agent(event.clone()));
-        };
-        let context = CallContext::new(self.interrupt.clone(), Arc::new(listen));
-        let seats = self.seats(report.peer_review.as_ref());
-
-        for iteration in 1..=self.work.options.max_iterations.max(1) {
-            let known = &report.assessment;
-            let turns = seats
-                .iter()
-                .map(|seat| self.turn(seat, &briefing, known, iteration, &context));
-            let mut is_whole = true;
-            for (review, found) in join_all(turns).await {
-                if let Some(problem) = &review.problem {
-                    report
-                        .incomplete
-                        .push(format!("the {} review failed: {problem}", review.role));
-                    is_whole = false;
+        'rounds: for iteration in 1..=work.options.max_iterations.max(1) {
+            let weight_before = weight(&reviewed.assessment);
+            for (number, diff) in (1..).zip(&parts.diffs) {
+                let turn = Turn {
+                    iteration,
+                    part: (parts.diffs.len() > 1).then_some((number, parts.diffs.len())),
+                    diff,
+                    known: &reviewed.assessment,
+                };
+                let ask = |reviewer| self.ask(reviewer, &briefing, &turn, recorder.context());
+                for (review, found) in join_all(reviewers.iter().map(ask)).await {
+                    let failed = |problem| format!("the {} review failed: {problem}", review.role);
+                    reviewed.gaps.extend(review.problem.as_ref().map(failed));
+                    reviewed.reviews.push(review);
+                    examined.extend(found);
                 }
-                report.reviews.push(review);
-                examined.extend(found);
+                reviewed.assessment = Assessment::new(examined.clone(), waivers);
+                if !reviewed.gaps.is_empty() {
+                    let (next, last) = (number + 1, parts.diffs.len());
+                    let rest = format!("the review stopped before part {next} of {last}");
+                    (reviewed.gaps).extend((iteration == 1 && next <= last).then_some(rest));
+                    break 'rounds;
+                }
             }
-            let after = Assessment::new(examined.clone(), waivers);
-            let before = std::mem::replace(&mut report.assessment, after);
-            if !is_whole || weight(&report.assessment) <= weight(&before) {
+            if weight(&reviewed.assessment) <= weight_before {
                 break;
             }
         }
-        report.spend = std::mem::take(&mut spend.lock().unwrap_or_else(PoisonError::into_inner));
-        report.spend.sort_by_key(|spend| spend.role);
+        reviewed.gaps.extend(parts.unseen.first().map(|first| {
+            format!(
+                "the change is too large for {} to be shown whole, such as {first}; review a \
+                 smaller change, or raise --max-parts from {most_parts}",
+                dr_text::counted(parts.unseen.len(), "file", "files")
+            )
+        }));
+        reviewed.spend = recorder.take();
+        reviewed.spend.sort_by_key(|spend| spend.role);
+        reviewed
     }
 
-    fn seats(&self, peer: Option<&PeerReview>) -> Vec<Seat> {
-        let roles: &[Role] = match self.dispatcher.runtime().name() {
-            "codex" => &[Role::Single],
-            _ => &[Role::Reviewer, Role::Tester, Role::Security],
-        };
-        let peer = peer.filter(|peer| peer.mode.is_some()).map(|peer| Seat {
-            role: Role::Peer,
-            model: peer.model(self.dispatcher),
-            peer: Some(peer.clone()),
-        });
-        let others = roles.iter().map(|&role| Seat {
-            role,
-            model: self.dispatcher.models().get(role).map(str::to_owned),
-            peer: None,
-        });
-        peer.into_iter().chain(others).collect()
-    }
-
-    async fn turn(
+    async fn ask(
         &self,
-        seat: &Seat,
+        reviewer: &Reviewer,
         briefing: &Briefing,
-        known: &Assessment,
-        iteration: u32,
+        turn: &Turn<'_>,
         context: &CallContext,
     ) -> (ReviewReport, Vec<Examined>) {
-        let (role, model) = (seat.role, seat.model.clone());
+        let (work, role, model) = (self.work, reviewer.role, reviewer.model.clone());
         self.events.emit(&Event::ReviewStarted {
             role,
             model: model.clone(),
-            iteration,
+            iteration: turn.iteration,
         });
-        let prompt = briefing.prompt(role, known);
-        let mut call = self
-            .dispatcher
-            .prepare(role, prompt, self.work.project.root());
+        let prompt = work
+            .redactor
+            .redact(&briefing.prompt(role, turn))
+            .into_owned();
+        let mut call = self.dispatcher.prepare(role, prompt, work.folder());
         call.model.clone_from(&model);
-        call.tasks
-            .extend(self.work.project.task.as_ref().map(ToString::to_string));
-        call.input = briefing.input(iteration, known);
-        call.timeout = self.work.options.review_timeout;
+        (call.tasks).extend(work.project.task.as_ref().map(ToString::to_string));
+        call.input = briefing.input(turn);
+        work.redactor.redact_json(&mut call.input);
+        call.timeout = work.options.review_timeout;
 
-        let mut exchange = Exchange::new(self, seat);
-        let problem = exchange.hold(call, context).await.err();
+        let test_output = self.tests.map(|tests| tests.run.output.as_str());
+        let mut exchange = Exchange::new(work, test_output, reviewer);
+        let problem = exchange.hold(self.dispatcher, call, context).await.err();
+        let problem = problem.map(|problem| printable(&work.redactor.redact(&problem)));
         let (supported, discarded) = exchange.into_findings();
         let review = ReviewReport {
             role,
             model,
-            iteration,
+            iteration: turn.iteration,
+            part: turn.part.map(|(number, _)| number),
             findings: supported.len(),
             discarded: discarded.len(),
-            problem: problem.map(|problem| dr_text::truncate(&redact(&problem), 1000).into_owned()),
+            problem: problem.map(|problem| dr_text::truncate(&problem, 1000).into_owned()),
         };
         self.events.emit(&Event::ReviewFinished(review.clone()));
+        let supported = supported.into_iter().map(Ok);
         (
             review,
-            supported
-                .into_iter()
-                .map(Ok)
-                .chain(discarded.into_iter().map(Err))
-                .collect(),
+            supported.chain(discarded.into_iter().map(Err)).collect(),
         )
     }
 }

@@ -8,8 +8,8 @@ use dr_store::{Disk, OsDisk, StoreError, TEXT_LIMIT, Text, parse_yaml};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::change::read_blob;
-use crate::project::{PLAIN_HOME, TASK_HOME};
+use crate::layout::{PLAIN_HOME, TASK_HOME};
+use crate::settings::Settings;
 use crate::{Project, VerifyError, audit};
 
 const VERSION: u32 = 1;
@@ -48,23 +48,11 @@ fn parse(name: &str, text: &str) -> Result<Waivers, VerifyError> {
     file.waivers.into_iter().flatten().map(entry).collect()
 }
 
-/// The project's waivers: as they are at `base` if that is given, so that a change cannot waive
-/// its own faults.
-pub(crate) fn load(project: &Project, base: Option<&str>) -> Result<Waivers, VerifyError> {
+pub(crate) fn load(project: &Project, settings: Settings<'_>) -> Result<Waivers, VerifyError> {
+    let paths = [TASK_HOME, PLAIN_HOME].map(|home| format!("{home}/waivers.yaml"));
     let mut waivers = Waivers::new();
-    let homes = [TASK_HOME, PLAIN_HOME].into_iter();
-    for home in homes.filter(|home| project.root().join(home).is_dir()) {
-        let name = format!("{home}/waivers.yaml");
-        let (name, text) = match base {
-            Some(base) => (format!("{name} at {base}"), read_at(project, base, &name)?),
-            None => (
-                name.clone(),
-                Text::read(&project.own_path(&name)?, TEXT_LIMIT)?,
-            ),
-        };
-        if let Some(text) = text {
-            waivers.extend(parse(&name, &text)?);
-        }
+    for file in settings.read(project, &paths)? {
+        waivers.extend(parse(&file.name, &file.text)?);
     }
     Ok(waivers)
 }
@@ -74,19 +62,6 @@ pub(crate) fn is_waiver_file(path: &str) -> bool {
         path.split_once('/'),
         Some((TASK_HOME | PLAIN_HOME, "waivers.yaml"))
     )
-}
-
-fn read_at(project: &Project, base: &str, name: &str) -> Result<Option<Text>, VerifyError> {
-    let object = format!("{base}:{}{name}", project.folder_in_repository());
-    let Some(bytes) = project.git.as_ref().and_then(|git| read_blob(git, &object)) else {
-        return Ok(None);
-    };
-    if bytes.len() as u64 > TEXT_LIMIT {
-        let problem = "it is larger than the limit of 16 MiB; split it";
-        return Err(VerifyError::in_file(object, problem));
-    }
-    let text = Text::decode(bytes).map_err(|error| VerifyError::in_file(object, error))?;
-    Ok(Some(text))
 }
 
 /// What [`waive`] did.

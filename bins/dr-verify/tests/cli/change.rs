@@ -94,7 +94,7 @@ fn a_repository_with_no_commits_is_all_change() {
     for base in ["", "--base HEAD"] {
         assert_eq!(
             project.floor(&format!("-C ../fresh {base}")),
-            ["medium no_test_changed a.py:1"]
+            ["low no_test_changed a.py:1"]
         );
     }
 }

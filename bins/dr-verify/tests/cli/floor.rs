@@ -163,7 +163,7 @@ fn source_changes_with_a_test() {
     assert_eq!(project.git("mv src/b.rs src/c.rs").floor(""), NONE);
     assert_eq!(
         project.write("src/a.rs", source(2, 1)).floor(""),
-        ["medium no_test_changed src/a.rs:2"]
+        ["low no_test_changed src/a.rs:2"]
     );
     assert_eq!(project.write("src/a.rs", source(2, 2)).floor(""), NONE);
     assert_eq!(

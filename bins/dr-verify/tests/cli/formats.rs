@@ -51,7 +51,7 @@ fn secrets_and_escapes_reach_no_output() {
     leak["message"] = json!(format!("{key}\u{1b}[2J is in the code"));
     project.reply("security", &[leak, finding("low", &key, "app.py:1", &key)]);
     for (number, format) in (1..).zip(["text", "json", "jsonl", "sarif", "github"]) {
-        let run = project.run(&format!("T-1 --format {format}"));
+        let run = project.run(&format!("T-1 --skip integrity --format {format}"));
         run.expect(0, "[redacted]");
         let audit = project.read(&format!("datarim/qa/verify-T-1-all-{number}.md"));
         assert!(audit.contains("[redacted]"));
@@ -114,4 +114,33 @@ fn an_interrupt_gives_no_verdict_and_is_notified() {
     .expect(130, "interrupted");
     assert!(project.read("../notified").contains(r#""exit_code":130"#));
     assert!(!project.path("datarim/qa").exists());
+}
+
+#[test]
+fn with_no_task_a_clean_run_is_a_few_lines() {
+    let project = Project::sound();
+    let run = project.run("");
+    insta::assert_snapshot!(run.stderr + &run.stdout);
+    let verbose = project.run("--verbose").stdout;
+    assert!(
+        verbose.contains("Layer 3") && !verbose.contains("sonnet") && !verbose.contains("exit")
+    );
+}
+
+#[test]
+fn removed_lines_and_discarded_highs_are_shown_for_what_they_are() {
+    let project = Project::sound();
+    let mut removed = finding("high", "safety", "app.py:1", "check_access()");
+    removed["message"] = "Anyone\u{202E} gets in; ask @ops about <b>`open_door`</b>.".into();
+    let invented = finding("high", "correctness", "app.py:2", "log(*visitor)");
+    project
+        .reply("security", &[removed])
+        .reply("peer", &[invented]);
+    let shown = ["text", "markdown", "tasks", "github"].map(|format| {
+        let run = project.run(&format!("--format {format}"));
+        run.expect(1, "A fault of correctness.");
+        run.stdout
+    });
+    insta::assert_snapshot!(shown.join("\n=====\n"));
+    assert!(!project.run("--format json").stdout.contains('\u{202E}'));
 }

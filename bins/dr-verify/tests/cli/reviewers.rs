@@ -141,21 +141,6 @@ fn another_round_runs_only_while_the_last_added_something_that_matters() {
 }
 
 #[test]
-fn a_huge_file_does_not_crowd_out_the_rest() {
-    let project = Project::sound();
-    project
-        .write("a-generated.txt", "filler\n".repeat(100_000))
-        .run("T-1")
-        .expect(0, "too long for one prompt");
-    let prompt = project.read("../prompt-peer-1-1");
-    assert!(
-        prompt.len() < 20_000
-            && prompt.contains("a-generated.txt")
-            && prompt.contains("+log(visitor)")
-    );
-}
-
-#[test]
 fn the_prompt() {
     let project = Project::sound();
     project.run("T-1").expect(0, "PASS");

@@ -5,6 +5,7 @@ use crate::project::{PRD, PROGRAM, Project, Run, SOUND_PRD};
 #[test]
 fn scripts_in_the_two_folders_and_changed_ones_are_checked() {
     let project = Project::new(&[
+        (PRD, SOUND_PRD),
         ("scripts/deep/a.sh", "#!/bin/sh\ncd $1\n"),
         ("dev-tools/b", "#!/usr/bin/env bash\ntrue\n"),
         ("scripts/c.py", "broken"),
@@ -15,7 +16,7 @@ fn scripts_in_the_two_folders_and_changed_ones_are_checked() {
         .write("-f.sh", "\nbroken\n")
         .write("tests/f.bats", "");
     assert_eq!(
-        project.floor(""),
+        project.floor("T-1"),
         ["high SC1073 -f.sh:2", "medium SC2164 scripts/deep/a.sh:2"]
     );
     assert_eq!(

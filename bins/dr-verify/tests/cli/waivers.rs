@@ -48,17 +48,19 @@ fn a_waiver_follows_its_line_and_no_other() {
 
 #[test]
 fn with_a_base_a_change_cannot_waive_its_own_faults() {
-    let project = Project::new(&[("scripts/a.sh", "broken\n")]);
-    project.write("notes.md", "");
+    let project = Project::new(&[]);
+    project.write("a.sh", "broken\n");
     waive(&project, "").expect(0, "is waived in .dr-verify/waivers.yaml");
     project.commit().run("").expect(0, "Verdict: PASS");
     project
         .run("--base main")
         .expect(1, "this change's own do not count yet");
     project
-        .write("more.md", "")
+        .git("rm -q a.sh")
+        .commit()
+        .write("a.sh", "broken\n")
         .run("--base HEAD")
-        .expect(0, "Verdict: PASS");
+        .expect(0, "Waived: 1");
 }
 
 #[test]

@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Archive, KEY, TaskOutcome, front_matter};
+use super::files::{Archive, KEY, TaskOutcome};
+use super::front_matter;
 use crate::VerifyError;
 
 /// The outcomes of the tasks completed since a date.

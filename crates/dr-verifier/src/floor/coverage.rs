@@ -4,8 +4,8 @@ use dr_findings::Category::Completeness;
 use dr_findings::Severity::Medium;
 use dr_findings::{Evidence, EvidenceKind};
 
-use super::{Checked, Rule};
-use crate::markdown::{Document, Line};
+use super::checked::{Checked, Rule};
+use crate::document::{Document, Line};
 use crate::work::Work;
 
 const NO_CRITERIA: Rule = Rule("no_criteria", Medium, Completeness);
@@ -23,10 +23,11 @@ pub(super) fn check(work: &Work<'_>) -> Checked {
         return Checked::not_applicable("there is no PRD or plan");
     };
     let mut checked = Checked::default();
-    let must_be_in_first = artifacts.prd.is_some();
+    let must_be_in_prd = artifacts.prd.is_some();
+    let is_prd = |path: &str| artifacts.requirements().any(|one| one.path == path);
     if !all
         .criteria()
-        .any(|one| !must_be_in_first || one.document.path == first.path)
+        .any(|one| !must_be_in_prd || is_prd(&one.document.path))
     {
         let message = format!(
             "{} declares no acceptance criteria; add them, as in `- AC-1: ... Verify: ...`",

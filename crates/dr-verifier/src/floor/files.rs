@@ -6,10 +6,10 @@ use dr_findings::Category::{Completeness, Consistency};
 use dr_findings::Severity::Low;
 use dr_findings::{Evidence, EvidenceKind, Location};
 
+use super::checked::{Checked, Rule};
 use super::plan_paths::{self, Intent, Mention};
-use super::{Checked, Rule};
 use crate::Stage;
-use crate::project::{PLAIN_HOME, TASK_HOME};
+use crate::layout::{PLAIN_HOME, TASK_HOME};
 use crate::work::Work;
 
 const MISSING: Rule = Rule("missing_path", Low, Consistency);

@@ -1,6 +1,6 @@
 //! The paths that a plan names, and what it means to do with each.
 
-use crate::markdown::{Document, Kind, Line, spans};
+use crate::document::{Document, Kind, Line};
 
 const LONGEST_PATH: usize = 512;
 /// With no folder, `name.ext` is as likely a field or a method, unless it ends in one of these.
@@ -208,7 +208,7 @@ impl Token<'_> {
 
 fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
-    for (is_code, piece) in spans(text) {
+    for (is_code, piece) in dr_markdown::code_spans(text) {
         let is_argument = is_code && piece.contains(char::is_whitespace);
         let is_gap = |c: char| c.is_whitespace() || (!is_code && "|,;()[]\"“”".contains(c));
         for word in piece.split(is_gap) {

@@ -2,6 +2,7 @@
 
 const CRITERIA: [&str; 4] = ["V-AC", "AC", "TV", "SC"];
 const REQUIREMENTS: [&str; 2] = ["D-REQ", "FR"];
+const UNLABELLED: &str = "";
 /// Word processors swap a hyphen for any of these.
 const HYPHENS: [char; 4] = ['-', '\u{2010}', '\u{2011}', '–'];
 const RANGE_MARKS: [&str; 8] = ["...", "..", "…", "through", "to", "–", "—", "-"];
@@ -19,7 +20,25 @@ pub(crate) struct Id {
 
 impl Id {
     pub(crate) fn is_criterion(&self) -> bool {
-        CRITERIA.contains(&self.family)
+        self.is_unlabelled() || CRITERIA.contains(&self.family)
+    }
+
+    pub(crate) fn is_unlabelled(&self) -> bool {
+        self.family == UNLABELLED
+    }
+
+    /// A criterion that its document gives no id, by the label that we give it.
+    pub(super) fn unlabelled(label: &str) -> Self {
+        Self {
+            family: UNLABELLED,
+            number: 0,
+            suffix: label.to_owned(),
+        }
+    }
+
+    /// Whether it is an `SC-001`, which spec-kit writes beside scenarios that have no id.
+    pub(super) fn is_success_criterion(&self) -> bool {
+        self.family == "SC"
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::id::{self, Id};
-use crate::markdown::{Document, Kind, cells};
+use crate::document::{Document, Kind, cells};
 
 /// Under a heading with one of these, a label seen before is being checked off, not declared.
 const RECAP_TITLES: [&str; 7] = [

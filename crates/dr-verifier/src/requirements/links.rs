@@ -1,12 +1,14 @@
 //! `Covers:` and `Verifies:`.
 
 use super::id::{self, Id};
-use crate::markdown::{Document, Kind, spans};
+use crate::document::{Document, Kind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Relation {
     Covers,
     Verifies,
+    /// The `Requirements:` of a task of Kiro's.
+    Implements,
 }
 
 const KEYS: [(&str, Relation); 2] = [
@@ -71,7 +73,7 @@ pub(super) fn find(document: &Document) -> Vec<Link<'_>> {
 /// The line in lower case, without emphasis, and with only those code spans that begin with an id.
 fn without_examples(text: &str) -> String {
     let kept = |&(is_code, piece): &(bool, &str)| !is_code || id::at_start(piece).is_some();
-    let pieces = spans(text).into_iter().filter(kept);
+    let pieces = dr_markdown::code_spans(text).into_iter().filter(kept);
     let text: String = pieces.map(|(_, piece)| piece).collect();
     text.replace(['*', '_'], "").to_lowercase()
 }

@@ -2,7 +2,7 @@
 
 use super::id::Id;
 use super::leads::Lead;
-use crate::markdown::{Document, Kind, Line, spans};
+use crate::document::{Document, Kind, Line};
 
 const KEYS: &[&str] = &[
     "evidence",
@@ -108,7 +108,7 @@ pub(super) fn verifiable(document: &Document, leads: &[Lead]) -> Vec<Id> {
 }
 
 /// The start of `lines` that belongs to the first.
-fn own_block(lines: &[Line]) -> &[Line] {
+pub(super) fn own_block(lines: &[Line]) -> &[Line] {
     let [first, rest @ ..] = lines else {
         return lines;
     };
@@ -135,7 +135,7 @@ fn opens_a_part(text: &str) -> bool {
     KEYS.contains(&key) || key == "covers" || key.starts_with("how to verify")
 }
 
-fn names_a_way(block: &[Line]) -> bool {
+pub(super) fn names_a_way(block: &[Line]) -> bool {
     // Set by a `Verify:` with nothing after it.
     let mut awaits_text = false;
     block.iter().any(|line| match line.kind {
@@ -188,9 +188,11 @@ fn says_something(text: &str) -> bool {
 }
 
 fn runs_something(text: &str) -> bool {
-    spans(text).into_iter().any(|(is_code, piece)| {
-        (is_code && is_command(piece)) || piece.split_whitespace().any(is_test_name)
-    })
+    dr_markdown::code_spans(text)
+        .into_iter()
+        .any(|(is_code, piece)| {
+            (is_code && is_command(piece)) || piece.split_whitespace().any(is_test_name)
+        })
 }
 
 fn is_command(code: &str) -> bool {

@@ -1,26 +1,35 @@
 //! One reviewer's turn: a reply, and a second chance for what was wrong with it.
 
-use dr_agent::{Answer, Call, CallContext};
+use std::path::Path;
+
+use dr_agent::{Answer, Call, CallContext, Dispatcher};
 use dr_findings::{DiscardReason, Discarded, Finding, Location, Review, Severity, Supported};
 use dr_text::{fence, truncate};
 
-use super::{Panel, Seat};
+use super::reviewer::Reviewer;
+use crate::work::Work;
 
 /// How much of a faulty reply, or of one faulty finding, is shown back to its author.
 const QUOTED_CHARS: usize = 30_000;
 
 pub(super) struct Exchange<'a> {
-    panel: &'a Panel<'a>,
-    seat: &'a Seat,
+    work: &'a Work<'a>,
+    test_output: Option<&'a str>,
+    reviewer: &'a Reviewer,
     supported: Vec<Supported>,
     discarded: Vec<Discarded>,
 }
 
 impl<'a> Exchange<'a> {
-    pub(super) fn new(panel: &'a Panel<'a>, seat: &'a Seat) -> Self {
+    pub(super) fn new(
+        work: &'a Work<'a>,
+        test_output: Option<&'a str>,
+        reviewer: &'a Reviewer,
+    ) -> Self {
         Self {
-            panel,
-            seat,
+            work,
+            test_output,
+            reviewer,
             supported: Vec::new(),
             discarded: Vec::new(),
         }
@@ -34,19 +43,20 @@ impl<'a> Exchange<'a> {
     /// Asks again once for a reply that is no review, and once for findings that can be mended.
     pub(super) async fn hold(
         &mut self,
+        dispatcher: &Dispatcher,
         mut call: Call,
         context: &CallContext,
     ) -> Result<(), String> {
         let briefing = call.prompt.clone();
         let (mut has_asked_again, mut has_asked_to_mend) = (false, false);
         loop {
-            let reply = match self.panel.dispatcher.call(&call, context).await {
+            let reply = match dispatcher.call(&call, context).await {
                 Ok(Answer::Reply(reply)) => reply.text,
                 Ok(Answer::TimedOut) => return Err("it timed out; raise --review-timeout".into()),
                 Ok(Answer::Failed(why)) => return Err(why),
                 Err(halt) => return Err(halt.to_string()),
             };
-            let mut review = Review::parse(&reply, self.seat.layer());
+            let mut review = Review::parse(&reply, self.reviewer.layer());
             let fault = review.fault.take();
             self.take(review);
             let mendable = self
@@ -75,16 +85,16 @@ impl<'a> Exchange<'a> {
                     )
                 }
             };
-            call.prompt = format!("{briefing}\n{request}");
+            call.prompt = format!("{briefing}\n{}", self.work.redactor.redact(&request));
             call.attempt += 1;
         }
     }
 
     /// Adds a reply's findings. Each new one takes the place of an earlier attempt at it.
     fn take(&mut self, review: Review) {
-        let mut examiner = self.panel.work.examiner();
-        if let Some(tests) = self.panel.tests {
-            examiner = examiner.with_test_output(&tests.output);
+        let mut examiner = self.work.examiner();
+        if let Some(output) = self.test_output {
+            examiner = examiner.with_test_output(output);
         }
         let mut earlier = std::mem::take(&mut self.discarded);
         let mut discarded = review.malformed;
@@ -109,9 +119,9 @@ impl<'a> Exchange<'a> {
 
     /// Says who raised `finding`, and spells its paths and labels as the project does.
     fn stamp(&self, mut finding: Finding) -> Finding {
-        let work = self.panel.work;
-        finding.agent_role = Some(self.seat.role.to_string());
-        if let Some(peer) = &self.seat.peer {
+        let work = self.work;
+        finding.agent_role = Some(self.reviewer.role.to_string());
+        if let Some(peer) = &self.reviewer.peer {
             finding.peer_review_provider = Some(peer.provider.clone());
             finding.peer_review_mode = peer.mode;
             finding.peer_review_provider_source_layer = Some(peer.source_layer);
@@ -133,6 +143,8 @@ impl<'a> Exchange<'a> {
                 .filter(is_changed)
                 .filter(|_| !is_real)
                 .unwrap_or(&place.path);
+            let in_copy = Path::new(path).strip_prefix(work.folder()).ok();
+            let path = in_copy.and_then(Path::to_str).unwrap_or(path);
             if let Ok(inside) = work.project.root.relative(path)
                 && inside.file_name().is_some()
             {

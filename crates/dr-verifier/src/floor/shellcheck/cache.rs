@@ -6,13 +6,12 @@ use std::{env, fs};
 
 use dr_store::digest;
 
+use super::remarks::{ARGUMENTS, RC_NAMES, Remarks};
 use super::scripts::Script;
-use super::{ARGUMENTS, Remarks};
 use crate::work::Work;
 
 /// The last part changes with the format of an entry.
 const FOLDER: &str = "shellcheck-v1";
-const RC_NAMES: [&str; 2] = [".shellcheckrc", "shellcheckrc"];
 
 pub(super) struct Cache<'a> {
     root: &'a Path,
@@ -26,7 +25,7 @@ pub(super) struct Cache<'a> {
 pub(super) struct Entry(PathBuf);
 
 impl<'a> Cache<'a> {
-    pub(super) fn new(work: &Work<'a>, version: &[u8]) -> Self {
+    pub(super) fn new(work: &Work<'_>, root: &'a Path, version: &[u8]) -> Self {
         let flags = env::var("SHELLCHECK_OPTS").unwrap_or_default();
         let follows_sources = flags.split_whitespace().any(|flag| {
             flag == "--external-sources"
@@ -46,7 +45,7 @@ impl<'a> Cache<'a> {
             .as_ref()
             .filter(|_| !follows_sources);
         Self {
-            root: work.project.root(),
+            root,
             folder: folder.map(|folder| folder.join(FOLDER)),
             common: format!("{}\0{ARGUMENTS:?}\0{flags}\0{own}", digest(version)),
             settings: HashMap::new(),

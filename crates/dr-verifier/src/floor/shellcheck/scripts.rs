@@ -1,15 +1,18 @@
 //! Which files are shell scripts to check.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use dr_change::Content;
 use dr_store::{StoreError, TEXT_LIMIT, read_bytes};
 
-use crate::Project;
+use crate::change::Change;
 use crate::work::Work;
 
+/// A task answers for these folders' scripts, changed or not.
 const FOLDERS: [&str; 2] = ["dev-tools", "scripts"];
 const NOT_OURS: [&str; 4] = [".git", ".venv", "node_modules", "venv"];
 const SHELLS: [&str; 4] = ["bash", "dash", "ksh", "sh"];
@@ -21,13 +24,18 @@ pub(super) struct Script {
 }
 
 impl Script {
-    pub(super) fn is_unchanged(&self, project: &Project) -> bool {
-        fs::read(project.root().join(&self.path)).is_ok_and(|now| now == self.content)
+    pub(super) fn is_in(&self, root: &Path) -> bool {
+        fs::read(root.join(&self.path)).is_ok_and(|now| now == self.content)
     }
 }
 
 /// The scripts, and what kept any file or folder from being read.
 pub(super) fn find(work: &Work<'_>) -> (Vec<Script>, Option<String>) {
+    if let Ok(change) = &work.change
+        && !change.is_of_work_tree()
+    {
+        return (in_git(change), None);
+    }
     let root = work.project.root();
     let mut paths: BTreeSet<_> = work
         .changed_files()
@@ -43,6 +51,7 @@ pub(super) fn find(work: &Work<'_>) -> (Vec<Script>, Option<String>) {
     };
     let mut folders: Vec<_> = FOLDERS
         .into_iter()
+        .filter(|_| work.project.task.is_some())
         .filter(is_ours)
         .map(str::to_owned)
         .collect();
@@ -80,7 +89,7 @@ pub(super) fn find(work: &Work<'_>) -> (Vec<Script>, Option<String>) {
         else {
             continue;
         };
-        let content = match is_script(&real).map_err(StoreError::io("read", &real)) {
+        let content = match is_script_file(&real).map_err(StoreError::io("read", &real)) {
             Ok(true) => read_bytes(&real, TEXT_LIMIT),
             other => other.map(|_| None),
         };
@@ -92,11 +101,30 @@ pub(super) fn find(work: &Work<'_>) -> (Vec<Script>, Option<String>) {
     (scripts, problem)
 }
 
-/// The `#!` line decides, since shellcheck cannot read zsh. With none, the extension does.
-fn is_script(path: &Path) -> io::Result<bool> {
+/// The scripts that a commit or the index changes, as they are there.
+fn in_git(change: &Change) -> Vec<Script> {
+    let scripts = change.files.iter().filter_map(|file| {
+        let text = match &change.file(&file.path)?.new {
+            Content::Text(text) => Cow::Borrowed(text.as_str()),
+            Content::Unread => change.read_new(&file.path)?.into(),
+            _ => return None,
+        };
+        is_script(Path::new(&file.path), &text).then(|| Script {
+            path: file.path.clone(),
+            content: text.as_bytes().to_vec(),
+        })
+    });
+    scripts.collect()
+}
+
+fn is_script_file(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(256).read_to_end(&mut start)?;
-    let start = String::from_utf8_lossy(&start);
+    Ok(is_script(path, &String::from_utf8_lossy(&start)))
+}
+
+/// The `#!` line decides, since shellcheck cannot read zsh. With none, the extension does.
+fn is_script(path: &Path, start: &str) -> bool {
     let first = start
         .trim_start_matches('\u{FEFF}')
         .lines()
@@ -106,10 +134,10 @@ fn is_script(path: &Path) -> io::Result<bool> {
         .extension()
         .is_some_and(|end| SHELLS.iter().any(|shell| end == *shell));
     let Some(interpreter) = first.strip_prefix("#!") else {
-        return Ok(has_extension);
+        return has_extension;
     };
     let mut programs = interpreter
         .split_whitespace()
         .filter_map(|word| word.rsplit('/').next());
-    Ok(programs.any(|program| SHELLS.contains(&program)))
+    programs.any(|program| SHELLS.contains(&program))
 }

@@ -1,15 +1,13 @@
-//! Markdown as a list of classified lines.
+//! A task's document as a list of classified lines.
 //!
 //! The documents read here mean things line by line (`Covers:` under a bold lead is one paragraph
 //! to CommonMark) and hold unescaped pipes in table cells' commands, so a tree would fit badly.
 
-mod inline;
-
 use std::collections::HashMap;
 
 use dr_findings::{Evidence, Location};
+use dr_markdown::{Block, Lines, UnclosedKind};
 
-pub(crate) use self::inline::{cells, spans};
 use crate::VerifyError;
 
 /// Each line costs about 100 bytes however short it is, so the size limit does not bound memory.
@@ -71,22 +69,28 @@ impl Document {
             let problem = "it has more than 1,000,000 lines; split it";
             return Err(VerifyError::in_file(path, problem));
         }
-        let hidden = front_matter_lines(&text);
-        let mut scanner = Scanner::default();
-        for (index, raw) in text.lines().enumerate() {
-            scanner.push(if index < hidden { "" } else { raw });
-        }
-        let fence = scanner.fence.map(|fence| (fence.line, "code fence"));
-        if let Some((line, what)) = fence.or(scanner.comment.map(|line| (line, "comment"))) {
+        let scanned = Lines::new(&text);
+        let mut unclosed = scanned.unclosed().iter();
+        if let Some(open) = unclosed.find(|open| open.kind != UnclosedKind::OverrunFence) {
+            let what = match open.kind {
+                UnclosedKind::Comment => "comment",
+                _ => "code fence",
+            };
             return Err(VerifyError::InvalidFile {
                 file: path,
-                line: Some(line + 1),
-                problem: format!(
-                    "this {what} is never closed, which hides the rest of the file; close it"
-                ),
+                line: Some(open.lines.start),
+                problem: format!("this {what} is never closed, which hides what follows; close it"),
             });
         }
-        let Scanner { lines, titles, .. } = scanner;
+        let hidden = dr_markdown::front_matter_lines(&text);
+        let mut classifier = Classifier::default();
+        for line in scanned {
+            match line.number <= hidden {
+                true => classifier.push(Block::Prose, "", ""),
+                false => classifier.push(line.block, line.raw, &line.text),
+            }
+        }
+        let Classifier { lines, titles, .. } = classifier;
         Ok(Self {
             path,
             text,
@@ -123,45 +127,31 @@ impl Document {
     }
 }
 
-/// A document that merely opens with a rule has no `key:` on its second line.
-fn front_matter_lines(text: &str) -> usize {
-    let mut lines = text.lines().map(str::trim_end);
-    let is_key = |line: &str| {
-        let key = line.split_once(':').map(|(key, _)| key);
-        key.is_some_and(|key| key.chars().all(|c| c.is_alphanumeric() || c == '_'))
-    };
-    if lines.next() != Some("---") || !lines.next().is_some_and(is_key) {
-        return 0;
-    }
-    lines.position(|line| line == "---").map_or(0, |at| at + 3)
-}
-
-struct Fence {
-    mark: char,
-    length: usize,
-    line: usize,
+/// A table row's cells, trimmed.
+pub(crate) fn cells(row: &str) -> Vec<&str> {
+    dr_markdown::cells(row).into_iter().map(str::trim).collect()
 }
 
 #[derive(Default)]
-struct Scanner {
+struct Classifier {
     lines: Vec<Line>,
-    fence: Option<Fence>,
-    /// The line on which an open comment began.
-    comment: Option<usize>,
     table: Option<usize>,
     titles: HashMap<usize, Vec<String>>,
 }
 
-impl Scanner {
-    fn push(&mut self, raw: &str) {
-        let shown = match self.fence {
-            Some(_) => raw.to_owned(),
-            None => inline::blank_comments(raw, &mut self.comment, self.lines.len()),
-        };
+impl Classifier {
+    /// `shown` is `raw` with its comments turned to spaces.
+    fn push(&mut self, block: Block, raw: &str, shown: &str) {
         let body = shown.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
         let width = |c| if c == '\t' { 4 } else { 1 };
         let indent = shown[..shown.len() - body.len()].chars().map(width).sum();
-        let (kind, text) = self.classify(body);
+        let (kind, text) = match block {
+            Block::FenceOpen => (Kind::Fence, dr_markdown::fence_language(body)),
+            Block::Fenced | Block::FenceClose => (Kind::Code, body),
+            Block::Prose => {
+                (self.table_line(body)).map_or_else(|| marker(body), |kind| (kind, body))
+            }
+        };
         let quote = raw.get(shown.len() - text.len()..).unwrap_or(raw);
         self.lines.push(Line {
             kind,
@@ -171,38 +161,15 @@ impl Scanner {
         });
     }
 
-    /// Returns the end of `body` that follows the line's marker.
-    fn classify<'a>(&mut self, body: &'a str) -> (Kind, &'a str) {
-        if let Some(fence) = &self.fence {
-            let rest = body.trim_start_matches(fence.mark);
-            if body.len() - rest.len() >= fence.length && rest.trim().is_empty() {
-                self.fence = None;
-            }
-            return (Kind::Code, body);
-        }
-        if let Some(kind) = self.table_line(body) {
-            return (kind, body);
-        }
-        let (kind, text) = marker(body);
-        for mark in ['`', '~'] {
-            let language = text.trim_start_matches(mark);
-            let (length, line) = (text.len() - language.len(), self.lines.len());
-            if length >= 3 && !language.contains(mark) {
-                self.fence = Some(Fence { mark, length, line });
-                return (Kind::Fence, language);
-            }
-        }
-        (kind, text)
-    }
-
     fn table_line(&mut self, body: &str) -> Option<Kind> {
         if !body.contains('|') || matches!(marker(body).0, Kind::Heading(_) | Kind::Checkbox) {
             self.table = None;
             return None;
         }
         let index = self.lines.len();
-        let underlines = body.contains('-') && body.chars().all(|c| "|-: \t".contains(c));
-        if underlines && let Some(header) = self.lines.last_mut() {
+        if dr_markdown::is_table_rule(body)
+            && let Some(header) = self.lines.last_mut()
+        {
             header.kind = Kind::TableHeader;
             let titles = cells(&header.text).into_iter().map(str::to_lowercase);
             self.titles.insert(index - 1, titles.collect());
@@ -214,8 +181,8 @@ impl Scanner {
     }
 }
 
+/// A line's kind, and the end of it that follows its marker.
 fn marker(body: &str) -> (Kind, &str) {
-    let is_gap = |rest: &&str| rest.is_empty() || rest.starts_with(char::is_whitespace);
     let is_rule = |mark| {
         body.chars().all(|c| c == mark || c.is_whitespace()) && body.matches(mark).count() >= 3
     };
@@ -225,24 +192,15 @@ fn marker(body: &str) -> (Kind, &str) {
     if ['-', '*', '_', '='].into_iter().any(is_rule) {
         return (Kind::Rule, body);
     }
-    let title = body.trim_start_matches('#');
-    if let level @ 1..=6 = body.len() - title.len()
-        && is_gap(&title)
-    {
-        return (Kind::Heading(level), title);
+    if let Some((level, _)) = dr_markdown::heading(body) {
+        return (Kind::Heading(level), &body[level..]);
     }
-    let after_number = body.trim_start_matches(|c: char| c.is_ascii_digit());
-    let item = match after_number.len() < body.len() {
-        true => after_number.strip_prefix(['.', ')']),
-        false => body.strip_prefix(['-', '*', '+', '•']),
-    };
-    let Some(item) = item.filter(is_gap).map(str::trim_start) else {
+    let Some(item) = dr_markdown::bullet(body) else {
         return (Kind::Text, body);
     };
-    let mut boxes = ["[ ]", "[x]", "[X]", "[~]", "[-]", "[!]", "[]"].into_iter();
-    match boxes.find_map(|mark| item.strip_prefix(mark)) {
-        Some(rest) => (Kind::Checkbox, rest),
-        None => (Kind::Bullet, item),
+    match dr_markdown::checkbox(item) {
+        Some(("" | " " | "x" | "X" | "~" | "-" | "!", rest)) => (Kind::Checkbox, rest),
+        _ => (Kind::Bullet, item),
     }
 }
 
