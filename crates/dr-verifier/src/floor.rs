@@ -5,7 +5,7 @@ mod coverage;
 mod files;
 mod graph;
 mod integrity;
-mod plan_paths;
+pub(crate) mod plan_paths;
 mod shellcheck;
 mod test_presence;
 mod test_run;

@@ -66,8 +66,14 @@ pub(crate) fn read_at<'a>(
     paths: &'a [String],
 ) -> Result<Vec<(&'a str, Vec<u8>)>, VerifyError> {
     let list = git.command(["ls-tree", "-z", "--end-of-options", revision]);
-    let listing = (list.literal_paths().args(paths).text())
-        .map_err(|error| VerifyError::in_file(revision, error))?;
+    let listing = match list.literal_paths().args(paths).text() {
+        Ok(listing) => listing,
+        // Before the first commit, `HEAD` is a base with no files.
+        Err(_) if revision == "HEAD" && git.command(["rev-parse", "HEAD"]).run().is_err() => {
+            String::new()
+        }
+        Err(error) => return Err(VerifyError::in_file(revision, error)),
+    };
     let blob_of = |path: &str| {
         listing.split('\0').find_map(|entry| {
             let (about, name) = entry.split_once('\t')?;
