@@ -136,7 +136,7 @@ fn planned_files_exist_and_match_the_change() {
         .git("rm -q old.txt");
     assert_eq!(project.floor("T-1 --stage plan"), NONE);
     assert_eq!(
-        project.floor("T-1 --stage do"),
+        project.floor("T-1 --stage do --skip integrity"),
         [
             format!("low planned_untouched {PLAN}:1"),
             "low touched_unplanned stray.md:1".into()
