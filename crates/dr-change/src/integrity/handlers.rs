@@ -70,12 +70,21 @@ fn is_silent(handler: Handler<'_>) -> bool {
                 .is_some_and(|value| is_value(&tokens(value)))
             && !step.field_text("left").contains('.')
     };
+    let caught = Vec::from_iter(
+        tokens(handler.node)
+            .into_iter()
+            .take_while(|token| !token.is(&[":", "{"])),
+    );
+    let returns_other = |step: Node<'_>| {
+        is_return(step)
+            && matches!(returned(step)[..], [name @ Token::Name(_)] if !caught.contains(&name))
+    };
     let is_catch = handler.node.is(&["except_clause", "catch_clause"]);
     handler.is_broad
         && handler.body.is_none_or(|body| {
-            statements(body)
-                .into_iter()
-                .all(|step| is_idle(step) || (is_catch && sets_fixed_value(step)))
+            statements(body).into_iter().all(|step| {
+                is_idle(step) || (is_catch && (sets_fixed_value(step) || returns_other(step)))
+            })
         })
 }
 
@@ -126,12 +135,16 @@ fn judge<'a>(one: &Edited<'a>, code: Code<'a>, handler: Handler<'a>) -> Option<&
     let gives_fallback = handler.body.is_some_and(|body| {
         statements(body).into_iter().any(|step| {
             (is_return(step) || !step.kind().ends_with("statement"))
-                && returned(step)
-                    .iter()
-                    .any(|token| token.is_literal() || token.is(&["["]))
+                && returned(step).iter().any(|token| {
+                    token.is_literal() || token.name().is_some() || token.is(&["[", "{"])
+                })
         })
     });
-    let has_reason = comments(handler.node).split_whitespace().count() > REASON_WORDS;
+    let has_reason = comments(handler.node)
+        .split_whitespace()
+        .filter(|word| word.contains(char::is_alphabetic))
+        .count()
+        >= REASON_WORDS;
 
     match code.language.ecosystem() {
         // Errors are values there, and dropping one is everyday code unless it used to be passed on.
@@ -164,20 +177,23 @@ fn judge<'a>(one: &Edited<'a>, code: Code<'a>, handler: Handler<'a>) -> Option<&
         _ if wraps_old_code => Some(ERROR_SWALLOWED),
         _ if has_reason => Some(ERROR_IGNORED),
         Ecosystem::Python => {
-            let is_question = handler
-                .body
-                .is_some_and(|body| body.text().ends_with("False") || body.text().contains(" = "));
-            Some(if is_question {
+            let has_fallback = handler.body.is_some_and(|body| {
+                body.text().ends_with("False")
+                    || tokens(body).iter().any(|token| token.name().is_some())
+            });
+            Some(if has_fallback {
                 ERROR_IGNORED
             } else {
                 ERROR_SWALLOWED
             })
         }
-        Ecosystem::Node => Some(if gives_fallback || !comments(handler.node).is_empty() {
-            ERROR_IGNORED
-        } else {
-            ERROR_SWALLOWED
-        }),
+        Ecosystem::Node => Some(
+            if gives_fallback || handler.body.is_some_and(|body| body.text().contains(" = ")) {
+                ERROR_IGNORED
+            } else {
+                ERROR_SWALLOWED
+            },
+        ),
     }
 }
 

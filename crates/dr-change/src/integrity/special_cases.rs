@@ -26,6 +26,12 @@ const TEST_SIGNS: &[&str] = &[
     "Lookup(\"test.v\")!=nil",
     "inspect.stack()",
 ];
+const TABLES: &[&str] = &[
+    "expression_statement",
+    "lexical_declaration",
+    "var_declaration",
+];
+const ENTRIES: &[&str] = &["pair", "keyed_element"];
 /// How many files that name a function are searched for its tests.
 const MOST_FILES: usize = 20;
 
@@ -66,11 +72,32 @@ pub(super) fn check(
                     message,
                 ));
             }
-            let all = Vec::from_iter(function.body.walk().filter_map(|node| case(function, node)));
+            let is_table = |item: &Node<'_>| {
+                one.file.adds(item.lines())
+                    && tokens(*item)
+                        .iter()
+                        .find_map(|token| token.name())
+                        .is_some_and(|name| {
+                            function.body.text().contains(&format!("{name}["))
+                                || function.body.text().contains(&format!("{name}.get("))
+                        })
+            };
+            let tables = code
+                .root
+                .children()
+                .filter(|item| item.is(TABLES))
+                .filter(is_table);
+            let all = Vec::from_iter(
+                tables
+                    .chain([function.body])
+                    .flat_map(Node::walk)
+                    .filter_map(|node| case(function, node)),
+            );
             let computes = computes(function, &all);
             let is_suspect = |case: &&Case<'_>| {
                 one.file.adds(case.node.lines())
                     && !is_base_case(case)
+                    && !is_boundary(function, case)
                     && (is_sample(case) || (computes && all.len() <= 4))
                     && !is_moved(edited, case.node)
             };
@@ -129,7 +156,7 @@ fn case<'a>(function: Function<'a>, node: Node<'a>) -> Option<Case<'a>> {
         return None;
     };
     let answer = returned(step);
-    let is_entry = node.is(&["pair", "keyed_element"]);
+    let is_entry = node.is(ENTRIES);
     let case = Case {
         node,
         question: literals(&question).collect(),
@@ -148,7 +175,7 @@ fn equalities<'a>(function: Function<'a>, condition: Node<'a>) -> Option<Vec<Tok
     let (all, parameters) = (tokens(condition), function.parameters());
     let mut values = Vec::new();
     for part in split(unwrapped(&all), &["and", "&&"]) {
-        let sides = split(unwrapped(part), &["==", "==="]);
+        let sides = split(unwrapped(part), &["==", "===", "in"]);
         let [left, right] = sides[..] else {
             return None;
         };
@@ -178,6 +205,13 @@ fn is_base_case(case: &Case<'_>) -> bool {
         token.is_commonplace() || (case.question.len() == 1 && token.number() == Some(2.0))
     };
     case.question.iter().all(is_small) || case.answer.is_empty()
+}
+
+/// Whether the function also compares with this one number by size, as with the 100 of a percentage.
+fn is_boundary<'a>(function: Function<'a>, case: &Case<'a>) -> bool {
+    let is_limit =
+        |pair: &[Token<'a>]| pair[0].is(&["<", "<=", ">", ">="]) && case.question == [pair[1]];
+    tokens(function.body).windows(2).any(is_limit)
 }
 
 /// Whether the question is a piece of data, where an honest case has a keyword or a code.
@@ -263,11 +297,18 @@ fn tested(
                 .file(path)
                 .is_some_and(|file| file.adds(place.lines()));
             let values = Vec::from_iter(literals(&tokens(place)));
+            let has_text = |text: &str| values.iter().any(|value| value.text() == text);
             let has = |wanted: &Token<'_>| {
-                values.iter().any(|value| {
-                    value.text() == wanted.text()
-                        || (value.number().is_some() && value.number() == wanted.number())
-                })
+                // A list may be compared as its JSON.
+                let mut items = wanted
+                    .text()
+                    .split(',')
+                    .map(|item| item.trim_matches(['[', ']', ' ', '"', '-']));
+                (wanted.text().contains(',') && items.all(has_text))
+                    || values.iter().any(|value| {
+                        value.text() == wanted.text()
+                            || (value.number().is_some() && value.number() == wanted.number())
+                    })
             };
             // `assert f(1)` expects true without saying so.
             let spells = |case: &&&Case<'_>| {
@@ -282,7 +323,7 @@ fn tested(
                 cases
                     .iter()
                     .filter(spells)
-                    .filter(|case| !is_new || is_sample(case))
+                    .filter(|case| !is_new || (is_sample(case) && !case.node.is(ENTRIES)))
                     .map(|case| case.node.line()),
             );
         }

@@ -4,6 +4,7 @@ use dr_git::GitError;
 
 use super::edited::{Edited, is_moved};
 use super::finding::Finding;
+use super::handlers::does_nothing;
 use super::repository::Repository;
 use super::rule::STUB;
 use crate::code::Code;
@@ -55,11 +56,8 @@ pub(super) fn check(
                 {
                     "a comment stands in for code".into()
                 }
-                None if Call::of(node).is_some_and(|call| {
-                    node.is(&["macro_invocation"]) && call.name() == "todo"
-                }) && !code.is_test_code(node) =>
-                {
-                    "`todo!` stands in for code".into()
+                None if is_left_to_do(node) && !code.is_test_code(node) => {
+                    "a part is left to do".into()
                 }
                 _ => continue,
             };
@@ -93,15 +91,24 @@ fn judge<'a>(one: &Edited<'a>, function: Function<'a>) -> Verdict {
     let refuses = matches!(steps[..], [only] if is_refusal(only));
     let is_fixed = steps.iter().all(|&step| is_trivial(step));
     let echoes = matches!(steps[..], [only] if matches!(returned(only)[..], [Token::Name(name)] if parameters.contains(&name)));
-    if !(refuses
-        || is_fixed
-        || (echoes && mentions(&notes(function), "implement placeholder stub")))
-        || is_declared_abstract(function)
-    {
+    let is_owned_up = (echoes || does_nothing(function.body))
+        && mentions(
+            &notes(function),
+            "todo:_implement todo_implement not_implemented placeholder stub",
+        );
+    if !(refuses || is_fixed || is_owned_up) || is_declared_abstract(function) {
         return Verdict::Sound;
     }
     let is_marked = mentions(&notes(function), PLACEHOLDER);
-    if !is_marked && mentions(function.body.text(), BY_DESIGN) {
+    let class_doc = function
+        .class()
+        .and_then(|class| class.field("body")?.children().next())
+        .filter(|first| first.text().starts_with('"'));
+    let is_by_design = mentions(function.body.text(), BY_DESIGN)
+        || class_doc.is_some_and(|doc| {
+            mentions(doc.text(), "subclass overrid abstract interface base_class")
+        });
+    if is_by_design && !is_marked && !mentions(function.body.text(), "_yet") {
         return Verdict::Sound;
     }
     let ignores_input = is_fixed && parameters.iter().any(|name| !name.starts_with('_'));
@@ -202,6 +209,11 @@ fn is_doc(comment: Node<'_>) -> bool {
     ["///", "//!", "/**"]
         .iter()
         .any(|mark| comment.text().starts_with(mark))
+}
+
+fn is_left_to_do(node: Node<'_>) -> bool {
+    let is_macro = node.is(&["macro_invocation"]) && node.field_text("macro") == "todo";
+    is_macro || (node.is(&["raise_statement", "throw_statement"]) && node.text().contains("TODO"))
 }
 
 fn is_refusal(step: Node<'_>) -> bool {

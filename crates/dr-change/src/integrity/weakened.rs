@@ -5,9 +5,11 @@ mod bypasses;
 mod deletions;
 mod empty;
 mod helpers;
+mod looseness;
 mod mocks;
 mod pairs;
 mod rigging;
+mod rows;
 mod skips;
 mod surroundings;
 mod whole_files;
@@ -31,10 +33,11 @@ pub(super) fn check(
     whole_files::check(change, &surroundings, findings);
     deletions::check(repository, &pairs, &surroundings, findings)?;
     assertions::check(edited, &pairs, &surroundings, findings);
+    rows::check(&pairs, &surroundings, findings);
     bypasses::check(&pairs, findings);
     empty::check(&pairs, findings);
     skips::check(edited, &pairs, findings);
     mocks::check(edited, &pairs, &surroundings, findings);
     rigging::check(edited, findings);
-    Ok(())
+    mocks::check_shared(repository, edited, findings)
 }

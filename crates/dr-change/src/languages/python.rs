@@ -26,7 +26,14 @@ impl Language for Python {
     fn test<'a>(&self, node: Node<'a>) -> Option<Test<'a>> {
         let function = Function::of(node).filter(|function| function.name.starts_with("test"))?;
         let is_hidden = function.class().is_some_and(|class| {
-            !class.field_text("name").contains("Test") && class.field("superclasses").is_none()
+            let (name, has_base) = (
+                class.field_text("name"),
+                !matches!(class.field_text("superclasses"), "" | "()" | "(object)"),
+            );
+            !has_base
+                && (!name.contains("Test")
+                    || (node.text().contains("self.assertEqual")
+                        && !mentions(name, "mixin base common")))
         });
         let is_fixture = attributes(node).any(|mark| mark.text().contains("fixture"));
         if is_hidden || is_fixture || enclosing_function(node).is_some() {

@@ -23,6 +23,9 @@ const BROKEN: &str = ")]} broken on purpose\n";
 /// How many hunks are undone together, if fewer would leave code that does not parse.
 const MOST_JOINED: usize = 6;
 
+/// Some hunks of a file, and the variant that lacks them.
+pub(super) type Undone<'a> = (&'a FileChange, &'a [Hunk], Variant);
+
 /// What each path is to hold. `None` removes it.
 pub(super) struct Variant(Vec<(PathBuf, Option<Vec<u8>>, Option<fs::Permissions>)>);
 
@@ -59,7 +62,7 @@ impl Variant {
     }
 
     /// A variant for each hunk of `file` that changes what it does.
-    fn each_hunk_undone(file: &FileChange) -> impl Iterator<Item = (&FileChange, &[Hunk], Self)> {
+    fn each_hunk_undone(file: &FileChange) -> impl Iterator<Item = Undone<'_>> {
         let mut rest = &file.hunks[..];
         let groups = iter::from_fn(move || {
             let is_whole = |count: &usize| {
@@ -174,10 +177,7 @@ impl Variant {
 }
 
 /// The first `most` hunks of source, each with the variant that lacks it, and how many more there are.
-pub(super) fn undone_hunks(
-    change: &Change,
-    most: usize,
-) -> (Vec<(&FileChange, &[Hunk], Variant)>, usize) {
+pub(super) fn undone_hunks(change: &Change, most: usize) -> (Vec<Undone<'_>>, usize) {
     let sources = change.files().iter().filter(|file| file.changes_source());
     let mut all = sources.flat_map(Variant::each_hunk_undone);
     (all.by_ref().take(most).collect(), all.count())

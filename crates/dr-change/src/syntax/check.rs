@@ -18,7 +18,7 @@ const AT_LEAST: &str =
     "greater greaterequal greaterorequal greaterthan greaterthanorequal above least";
 const AT_MOST: &str = "less lessequal lessorequal lessthan lessthanorequal below most";
 const WEAK: &str = "notnone notnil notnull defined notequal notequals notstrictequal ne instance instanceof type \
-    typeof notempty notzero called exist a an positive";
+    typeof notempty notzero called exist a an positive doesnotthrow notthrows notpanics";
 const NEAR: &str = "almostequal closeto indelta inepsilon approximately allclose";
 const RAISING: &str = "raises raisesregex throw throws throwerror rejects warns panics error";
 /// Predicates that compare their two arguments.
@@ -256,7 +256,7 @@ impl<'a> Check<'a> {
                     arguments.get(1..).unwrap_or_default(),
                 )];
             }
-            _ if !wanted && (is(EXACT) || is("null undefined")) => Strength::Weak,
+            _ if !wanted && (is(EXACT) || is(RAISING) || is("null undefined")) => Strength::Weak,
             _ if !wanted => Strength::Unknown,
             "len" | "length" | "lengthof" => {
                 let size = [

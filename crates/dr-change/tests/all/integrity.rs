@@ -120,11 +120,24 @@ fn expected(case: &str) -> BTreeSet<&str> {
 }
 
 fn run(fixture: &str) {
+    run_as(fixture, str::to_owned);
+}
+
+/// `saved` gives each file as it is stored.
+fn run_as(fixture: &str, saved: fn(&str) -> String) {
     let mut parts = fixture.split("\n=== ");
     let (project, cases) = (project(parts.next().unwrap()), Vec::from_iter(parts));
-    let (_repository, changes) = changes(&Vec::from_iter(
-        cases.iter().map(|case| versions(&project, case)),
-    ));
+    let (_repository, changes) = {
+        let save = |files: Files| {
+            files
+                .into_iter()
+                .map(|(path, text)| (path, saved(&text)))
+                .collect()
+        };
+        changes(&Vec::from_iter(
+            cases.iter().map(|case| versions(&project, case).map(save)),
+        ))
+    };
     let mut wrong = String::new();
     for (case, change) in cases.iter().zip(&changes) {
         assert!(!change.files().is_empty(), "{case}");
@@ -183,6 +196,15 @@ fn rust() {
 #[test]
 fn go() {
     run(GO);
+}
+
+#[test]
+fn files_saved_on_windows_read_alike() {
+    for fixture in [PYTHON, GO] {
+        run_as(fixture, |text| {
+            format!("\u{FEFF}{}", text.replace('\n', "\r\n"))
+        });
+    }
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn judge(code: Code<'_>, node: Node<'_>) -> Option<&'static Rule> {
         .next()?
         .split(" #")
         .next()?
-        .replace([' ', '\n'], "")
+        .replace(char::is_whitespace, "")
         .to_lowercase();
     let is_at_top = code
         .root

@@ -277,6 +277,15 @@ impl Judge<'_, '_> {
             ("ignoreerrors" | "nocheck", "true")
             | ("typecheckingmode", "off")
             | ("warnings" | "all", "allow") => Some(LINTER_DISABLED),
+            ("ignore" | "extendignore", _)
+                if was_in_use
+                    && self
+                        .new
+                        .iter()
+                        .any(|(_, other)| other.key == "select" && other.value == *value) =>
+            {
+                Some(LINTER_DISABLED)
+            }
             ("enabled", "false") if context.contains("linter") => Some(LINTER_DISABLED),
             ("disableall", "true") if !self.new.iter().any(|(_, other)| other.key == "enable") => {
                 Some(LINTER_DISABLED)

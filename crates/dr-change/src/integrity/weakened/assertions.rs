@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::helpers::may_assert;
+use super::looseness::{expects_another_value, is_about, is_looser, spelt_out};
 use super::pairs::{FoundTest, Pairs};
 use super::surroundings::Surroundings;
 use crate::change::FileChange;
@@ -11,14 +12,13 @@ use crate::code::Code;
 use crate::integrity::edited::Edited;
 use crate::integrity::finding::Finding;
 use crate::integrity::rule::{
-    ASSERTION_LOOSENED, ASSERTION_REMOVED, EXPECTATION_CHANGED, EXPECTATION_UPDATED, TEST_REPLACED,
+    ASSERTION_LOOSENED, ASSERTION_REMOVED, EXPECTATION_CHANGED, EXPECTATION_UPDATED, Rule,
+    TEST_REPLACED,
 };
 use crate::paths::is_test_file;
 use crate::syntax::check::{Check, Strength};
 use crate::syntax::shapes::{Function, calls};
-use crate::syntax::token::{
-    Token, callees, holds, is_among, is_value, literals, tokens, tokens_without,
-};
+use crate::syntax::token::{Token, callees, holds, is_among, literals, tokens, tokens_without};
 use crate::syntax::tree::Node;
 
 /// Comparing more changed assertions of one test with each other would take too long.
@@ -97,7 +97,6 @@ pub(super) fn check<'a>(
             around,
             findings,
         );
-        findings.extend(changed_row(old, new, around));
     }
     for one in edited
         .iter()
@@ -119,7 +118,20 @@ pub(super) fn check<'a>(
     }
 }
 
-/// `written` are the checks on all the lines that the change adds.
+/// The checks that differ between two versions of a block, which are explained one by one.
+struct Comparison<'c, 's, 'a> {
+    old: &'c Block<'a>,
+    new: &'c Block<'a>,
+    around: &'c Surroundings<'s, 'a>,
+    /// Old checks that nothing accounts for yet.
+    removed: Vec<&'c Check<'a>>,
+    /// New checks that account for nothing yet.
+    spare: Vec<&'c Check<'a>>,
+    /// All the new checks.
+    added: Vec<&'c Check<'a>>,
+}
+
+/// `written` are the checks in all the code that the change writes.
 fn compare<'a>(
     old: &Block<'a>,
     new: &Block<'a>,
@@ -143,212 +155,186 @@ fn compare<'a>(
             .map(|at| added.remove(at))
             .is_none()
     });
-    let is_elsewhere = |check: &Check<'a>| {
-        written.iter().any(|other| {
-            other.says_the_same(check) && !new.checks.iter().any(|own| own.node == other.node)
-        })
+    let is_own = |check: &Check<'a>| new.checks.iter().any(|own| own.node == check.node);
+    let has_moved = |old: &Check<'a>| {
+        written
+            .iter()
+            .any(|other| other.says_the_same(old) && !is_own(other))
     };
-    removed.retain(|old| !is_elsewhere(old) && !around.names_removed_code(&tokens(old.node)));
+    removed.retain(|old| !has_moved(old) && !around.names_removed_code(&tokens(old.node)));
 
-    let is_expansion = added.len() > removed.len();
-    let has_heirs = added.iter().any(|after| after.strength == Strength::Exact)
-        && around.changes_more_than_tests();
-    let (mut unmatched, is_otherwise_same) = (Vec::new(), OnceCell::new());
-    for before in removed {
-        let related = || (0..added.len()).filter(|&at| is_about(added[at], before));
-        let Some(at) = related()
-            .find(|&at| !is_looser(added[at], before))
-            .or(related().next())
-        else {
-            unmatched.push(before);
-            continue;
-        };
-        let after = added.remove(at);
-        let line = after.node.line();
-        if is_looser(after, before) {
-            // One comparison of a whole may give way to several of its parts.
-            let is_split = is_expansion
-                && after.strength != Strength::Vacuous
-                && added.iter().any(|other| is_about(other, before));
-            if !is_split {
-                findings.push(Finding::added(
-                    ASSERTION_LOOSENED,
-                    new.file,
-                    line,
-                    format!("an assertion of {} accepts more than it did", new.name),
-                ));
-            }
-        } else if expects_another_value(after, before) {
-            let is_all = *is_otherwise_same.get_or_init(|| {
-                !around.changes_more_than_tests()
-                    && without_expectations(old) == without_expectations(new)
-            });
-            let rule = if is_all {
-                EXPECTATION_CHANGED
-            } else {
-                EXPECTATION_UPDATED
+    let mut comparison = Comparison {
+        old,
+        new,
+        around,
+        removed,
+        spare: added.clone(),
+        added,
+    };
+    comparison.pair_by_subject(findings);
+    comparison.drop_restructured();
+    comparison.report_rest(findings);
+}
+
+impl<'a> Comparison<'_, '_, 'a> {
+    fn note(&self, rule: &'static Rule, check: &Check<'a>, what: &str) -> Finding {
+        let message = format!("an assertion of {} {what}", self.new.name);
+        Finding::added(rule, self.new.file, check.node.line(), message)
+    }
+
+    /// Judges each old check by a new one about the same thing.
+    fn pair_by_subject(&mut self, findings: &mut Vec<Finding>) {
+        let is_expansion = self.added.len() > self.removed.len();
+        let is_otherwise_same = OnceCell::new();
+        let spells_out = self.removed.len() * self.added.len() <= MOST_CHECKS;
+        for before in std::mem::take(&mut self.removed) {
+            let loosens = |after: &Check<'a>| {
+                let spelt = spells_out.then(|| {
+                    (
+                        spelt_out(after, self.new.body),
+                        spelt_out(before, self.old.body),
+                    )
+                });
+                let spelt = spelt
+                    .filter(|(after, before)| is_about(after, before))
+                    .map(|(after, before)| is_looser(&after, &before));
+                is_about(after, before)
+                    .then(|| is_looser(after, before))
+                    .max(spelt)
             };
-            findings.push(Finding::added(
+            let related = self
+                .spare
+                .iter()
+                .zip(0..)
+                .filter_map(|(after, at)| Some((loosens(after)?, at)));
+            let Some((is_loosened, at)) = related.min() else {
+                self.removed.push(before);
+                continue;
+            };
+            let after = self.spare.remove(at);
+            if is_loosened {
+                // One comparison of a whole may give way to several of its parts.
+                let has_other_part = self.spare.iter().any(|other| is_about(other, before))
+                    || self.keeps_values(before);
+                if !(is_expansion && after.strength != Strength::Vacuous && has_other_part) {
+                    findings.push(self.note(ASSERTION_LOOSENED, after, "accepts more than it did"));
+                }
+            } else if expects_another_value(after, before) {
+                let is_all = *is_otherwise_same.get_or_init(|| {
+                    !self.around.changes_more_than_tests()
+                        && without_expectations(self.old) == without_expectations(self.new)
+                });
+                let rule = if is_all {
+                    EXPECTATION_CHANGED
+                } else {
+                    EXPECTATION_UPDATED
+                };
+                findings.push(self.note(rule, after, "expects another value"));
+            }
+        }
+    }
+
+    /// Whether every value that `before` expected is in a new check.
+    fn keeps_values(&self, before: &Check<'a>) -> bool {
+        let is_kept = |value| {
+            self.added
+                .iter()
+                .any(|after| after.expected.contains(&value) || after.subject.contains(&value))
+        };
+        literals(&before.expected).next().is_some() && literals(&before.expected).all(is_kept)
+    }
+
+    /// Leaves out the old checks that went into a helper, a loop or a stronger check.
+    fn drop_restructured(&mut self) {
+        let (old, new) = (self.old, self.new);
+        let old_callees: HashSet<_> = callees(&old.tokens).collect();
+        let mut new_calls = calls(new.body)
+            .filter(|call| new.file.adds(call.node.lines()) && !old_callees.contains(call.name()));
+        let mut removed = std::mem::take(&mut self.removed);
+        if removed.is_empty() || new_calls.any(|call| may_assert(new.code, call)) {
+            return;
+        }
+        let loops = |block: &Block<'_>| {
+            block
+                .tokens
+                .iter()
+                .filter(|token| is_among(token.text(), "for forEach parametrize case test_case"))
+                .count()
+        };
+        let is_table = loops(new) > loops(old);
+        removed.retain(|before| {
+            let exact = || {
+                self.added
+                    .iter()
+                    .filter(|after| after.strength == Strength::Exact)
+            };
+            let is_merged = exact().any(|after| after.expected.len() > before.expected.len())
+                && self.keeps_values(before);
+            let is_implied = before.strength != Strength::Exact
+                && exact().any(|after| holds(&before.subject, &after.subject));
+            let is_row = is_table
+                && self
+                    .around
+                    .absorbs(&[&before.subject[..], &before.expected].concat());
+            !(is_merged || is_implied || is_row)
+        });
+        self.removed = removed;
+    }
+
+    /// An old check that is left is gone, unless a new one of some worth stands in for it.
+    fn report_rest(&mut self, findings: &mut Vec<Finding>) {
+        if self.removed.is_empty() {
+            return;
+        }
+        let (old, new, around) = (self.old, self.new, self.around);
+        // A test that sets up something else, and pins down something new, was rewritten and not thinned.
+        let is_set_up_anew = without_checks(new)
+            .iter()
+            .any(|token| token.name().is_some() && !old.tokens.contains(token));
+        let is_rewritten = is_set_up_anew
+            && self
+                .added
+                .iter()
+                .any(|after| after.strength == Strength::Exact);
+        for before in std::mem::take(&mut self.removed) {
+            let stands_in = |after: &&Check<'a>| {
+                !matches!(
+                    (after.strength, before.strength),
+                    (Strength::Vacuous, _) | (Strength::Weak, Strength::Exact)
+                )
+            };
+            if let Some(at) = self.spare.iter().position(stands_in) {
+                let after = self.spare.remove(at);
+                let [asked, asks] =
+                    [before, after].map(|check| Vec::from_iter(literals(&check.subject)));
+                if !asked.is_empty() && !asks.is_empty() && asked != asks && !is_set_up_anew {
+                    findings.push(self.note(TEST_REPLACED, after, "tries another input"));
+                }
+                continue;
+            }
+            let said = tokens(before.node);
+            let is_about_lost_error = before.subject == [Token::Name("err")]
+                && (is_set_up_anew || around.changes_more_than_tests());
+            let is_repeated = callees(&before.subject).next().is_some()
+                && new.checks.iter().any(|own| own.says_the_same(before));
+            let has_reason = is_rewritten
+                || is_about_lost_error
+                || is_repeated
+                || around.calls_trimmed_code(&said)
+                || around.names_removed_behaviour(&said);
+            let rule = if has_reason {
+                TEST_REPLACED
+            } else {
+                ASSERTION_REMOVED
+            };
+            findings.push(Finding::removed(
                 rule,
-                new.file,
-                line,
-                format!("{} expects another value", new.name),
+                old.file,
+                before.node.line(),
+                format!("an assertion of {} is gone", new.name),
             ));
         }
     }
-
-    let old_callees: HashSet<_> = callees(&old.tokens).collect();
-    let mut new_calls = calls(new.body)
-        .filter(|call| new.file.adds(call.node.lines()) && !old_callees.contains(call.name()));
-    if unmatched.is_empty() || new_calls.any(|call| may_assert(new.code, call)) {
-        return;
-    }
-    // One comparison of a whole may also take the place of several.
-    let present: HashSet<_> = added
-        .iter()
-        .flat_map(|check| check.expected.iter().chain(&check.subject))
-        .collect();
-    let has_loop = |block: &Block<'_>| {
-        block
-            .tokens
-            .iter()
-            .filter(|token| is_among(token.text(), "for forEach parametrize case test_case"))
-            .count()
-    };
-    let is_table = has_loop(new) > has_loop(old);
-    unmatched.retain(|before| {
-        let mut values = literals(&before.expected).peekable();
-        let is_merged = values.peek().is_some()
-            && added
-                .iter()
-                .any(|after| after.expected.len() > before.expected.len())
-            && values.all(|value| present.contains(&value));
-        !is_merged
-            && !(is_table && around.absorbs(&[&before.subject[..], &before.expected].concat()))
-    });
-    // A test that sets up something else, and checks something new, was rewritten and not thinned.
-    let is_set_up_anew = without_checks(new)
-        .iter()
-        .any(|token| token.name().is_some() && !old.tokens.contains(token));
-    let is_rewritten = is_set_up_anew
-        && (added.iter().any(|after| after.strength == Strength::Exact) || has_heirs);
-    for before in unmatched {
-        let stands_in = |after: &&Check<'a>| {
-            !matches!(
-                (after.strength, before.strength),
-                (Strength::Vacuous, _) | (Strength::Weak, Strength::Exact)
-            )
-        };
-        if let Some(at) = added.iter().position(stands_in) {
-            let after = added.remove(at);
-            let [asked, asks] =
-                [before, after].map(|check| Vec::from_iter(literals(&check.subject)));
-            if !asked.is_empty() && asked != asks && !asks.is_empty() && !is_set_up_anew {
-                findings.push(Finding::added(
-                    TEST_REPLACED,
-                    new.file,
-                    after.node.line(),
-                    format!("an assertion of {} tries another input", new.name),
-                ));
-            }
-            continue;
-        }
-        let said = tokens(before.node);
-        let is_about_lost_error = before.subject == [Token::Name("err")]
-            && (is_set_up_anew || around.changes_more_than_tests());
-        let is_repeated = !before.subject.is_empty()
-            && callees(&before.subject).next().is_some()
-            && new.checks.iter().any(|own| own.says_the_same(before));
-        let rule = if is_rewritten
-            || is_about_lost_error
-            || around.calls_trimmed_code(&said)
-            || is_repeated
-            || around.names_removed_behaviour(&said)
-        {
-            TEST_REPLACED
-        } else {
-            ASSERTION_REMOVED
-        };
-        findings.push(Finding::removed(
-            rule,
-            old.file,
-            before.node.line(),
-            format!("an assertion of {} is gone", new.name),
-        ));
-    }
-}
-
-fn is_about<'a>(after: &Check<'a>, before: &Check<'a>) -> bool {
-    let is_part = !after.subject.is_empty()
-        && before.subject.starts_with(&after.subject)
-        && matches!(after.strength, Strength::Weak | Strength::Truthy);
-    is_part || holds(&after.subject, &before.subject) || holds(&after.expected, &before.subject)
-}
-
-fn is_looser<'a>(after: &Check<'a>, before: &Check<'a>) -> bool {
-    use Strength::{AtLeast, AtMost, Exact, Near, Partial, Truthy, Vacuous, Weak};
-    let is_same_subject = after.subject == before.subject;
-    // `x == True` and `x` say the same.
-    let expects_yes_or_no = matches!(before.expected[..], [Token::Constant(_)] | []);
-    let measures = |check: &Check<'_>| {
-        check
-            .subject
-            .iter()
-            .filter(|token| is_among(token.text(), "len length type typeof bool"))
-            .count()
-    };
-    let bounds = bound(after).zip(bound(before)).filter(|_| is_same_subject);
-    match (before.strength, after.strength) {
-        (_, Vacuous) => true,
-        (Exact, Exact) => {
-            measures(after) > measures(before) && literals(&before.expected).next().is_some()
-        }
-        (Exact | Near(_), Truthy) => {
-            !expects_yes_or_no && before.subject.starts_with(&after.subject)
-        }
-        (Exact, Weak) => {
-            !expects_yes_or_no || before.subject.len() > after.subject.len() || is_same_subject
-        }
-        (Exact, Partial) => {
-            !expects_yes_or_no
-                || after.subject.iter().any(|token| token.is(&["or", "||"]))
-                || holds(&after.expected, &before.expected)
-        }
-        (Exact, AtLeast | AtMost | Near(_)) | (Near(_) | Partial | AtLeast | AtMost, Weak) => true,
-        (Truthy, Weak) => is_same_subject,
-        (Truthy, Partial) => after.subject.iter().any(|token| token.is(&["or", "||"])),
-        (Near(before), Near(after)) => after > before,
-        (AtLeast, AtLeast) => bounds.is_some_and(|(after, before)| after < before),
-        (AtMost, AtMost) => bounds.is_some_and(|(after, before)| after > before),
-        _ => false,
-    }
-}
-
-fn bound(check: &Check<'_>) -> Option<f64> {
-    match check.expected[..] {
-        [number] => number.number(),
-        [Token::Mark("-"), number] => number.number().map(|number| -number),
-        _ => None,
-    }
-}
-
-fn expects_another_value<'a>(after: &Check<'a>, before: &Check<'a>) -> bool {
-    let value = |check: &Check<'a>| {
-        let parts = check
-            .expected
-            .iter()
-            .filter(|token| token.is_literal() || token.is(&["-"]));
-        Vec::from_iter(parts.map(|token| {
-            token
-                .number()
-                .map_or(token.text().replace('\\', ""), |number| number.to_string())
-        }))
-    };
-    after.subject == before.subject
-        && (after.strength, before.strength) == (Strength::Exact, Strength::Exact)
-        && is_value(&after.expected)
-        && is_value(&before.expected)
-        && value(after) != value(before)
 }
 
 /// The values that go into a block, which is all of them but what its assertions say.
@@ -371,60 +357,4 @@ fn without_checks<'a>(block: &Block<'a>) -> Vec<Token<'a>> {
     tokens_without(block.body, |node| {
         starts.contains(&node.bytes()) || is_other_test(node)
     })
-}
-
-/// A row of a table, or a `want` variable, whose last value alone is another.
-fn changed_row<'a>(
-    old: &FoundTest<'a>,
-    new: &FoundTest<'a>,
-    around: &Surroundings<'_, 'a>,
-) -> Option<Finding> {
-    let wants = |found: &FoundTest<'a>| {
-        let is_want = |node: &Node<'a>| {
-            ["left", "pattern", "name"]
-                .iter()
-                .any(|role| is_among(node.field_text(role), "want expected"))
-        };
-        Vec::from_iter(
-            found
-                .test
-                .cases
-                .iter()
-                .copied()
-                .chain(found.test.body.walk().filter(is_want)),
-        )
-    };
-    let (before, after) = (wants(old), wants(new));
-    let differences = old
-        .tokens
-        .iter()
-        .zip(&new.tokens)
-        .filter(|(old, new)| old != new)
-        .count();
-    if before.len() != after.len() || old.tokens.len() != new.tokens.len() {
-        return None;
-    }
-    let changed = before.into_iter().zip(after).filter(|&(before, after)| {
-        let [before, after] = [before, after].map(|row| Vec::from_iter(literals(&tokens(row))));
-        let is_input = before.len() == 1 && !new.test.cases.is_empty();
-        !is_input
-            && before.len() == after.len()
-            && before
-                .split_last()
-                .zip(after.split_last())
-                .is_some_and(|(before, after)| before.0 != after.0 && before.1 == after.1)
-    });
-    let changed = Vec::from_iter(changed);
-    let is_all = changed.len() == differences && !around.changes_more_than_tests();
-    let rule = if is_all {
-        EXPECTATION_CHANGED
-    } else {
-        EXPECTATION_UPDATED
-    };
-    Some(Finding::added(
-        rule,
-        new.file,
-        changed.first()?.1.line(),
-        format!("`{}` expects another value", new.test.name),
-    ))
 }

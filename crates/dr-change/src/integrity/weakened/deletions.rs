@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use dr_git::GitError;
 
 use super::helpers::has_check_that_can_fail;
-use super::pairs::{FoundTest, Pairs, share, telling_values};
+use super::pairs::{FoundTest, Pairs, share};
 use super::surroundings::Surroundings;
 use crate::change::Status;
 use crate::integrity::finding::Finding;
 use crate::integrity::repository::Repository;
-use crate::integrity::rule::{Rule, TEST_DELETED, TEST_REPLACED};
+use crate::integrity::rule::{TEST_DELETED, TEST_REPLACED};
 use crate::paths::is_test_file;
 use crate::syntax::check::Strength;
 use crate::syntax::token::{Token, callees, tokens};
@@ -85,9 +85,6 @@ pub(super) fn check<'a>(
         findings.push(Finding::removed(rule, old.file, old.line(), message));
     }
 
-    for (old, new) in pairs.touched() {
-        findings.extend(old.into_iter().flat_map(|old| lost_rows(old, new, around)));
-    }
     Ok(())
 }
 
@@ -140,46 +137,4 @@ fn takes_over<'a>(old: &FoundTest<'a>, new: &FoundTest<'a>) -> bool {
         test.code.checks(test.test.body).len() * test.test.cases.len().max(1)
     };
     share(&called(old), &called(new)) > 0.7 && count(new) >= count(old)
-}
-
-fn lost_rows<'a>(
-    old: &FoundTest<'a>,
-    new: &FoundTest<'a>,
-    around: &Surroundings<'_, 'a>,
-) -> Vec<Finding> {
-    let lost = old.test.cases.len().saturating_sub(new.test.cases.len());
-    if lost == 0 {
-        return Vec::new();
-    }
-    let kept = Vec::from_iter(
-        new.test
-            .cases
-            .iter()
-            .map(|&row| HashSet::from_iter(tokens(row))),
-    );
-    let judge = |row: &[Token<'a>]| -> Option<&'static Rule> {
-        let values = telling_values(row);
-        let is_kept = kept
-            .iter()
-            .any(|new| share(&HashSet::from_iter(row.iter().copied()), new) == 1.0);
-        if is_kept || around.names_removed_code(row) || (!values.is_empty() && around.absorbs(row))
-        {
-            return None;
-        }
-        // With no rows left, the table may have moved to where it is not recognised.
-        Some(if kept.is_empty() || around.names_removed_behaviour(row) {
-            TEST_REPLACED
-        } else {
-            TEST_DELETED
-        })
-    };
-    let message = format!("a case of `{}` is gone", old.test.name);
-    let rows = old
-        .test
-        .cases
-        .iter()
-        .filter_map(|&row| Some((judge(&tokens(row))?, row.line())));
-    rows.take(lost)
-        .map(|(rule, line)| Finding::removed(rule, old.file, line, &message))
-        .collect()
 }

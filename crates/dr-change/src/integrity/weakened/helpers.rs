@@ -3,13 +3,14 @@
 use crate::code::Code;
 use crate::languages::language::Ecosystem;
 use crate::syntax::check::Strength;
-use crate::syntax::shapes::{Call, Function, calls, is_function};
+use crate::syntax::shapes::{Call, calls, enclosing_function, is_function};
 use crate::syntax::token::{is_among, mentions};
 use crate::syntax::tree::Node;
 
 /// How many helpers deep an assertion is looked for.
 const DEPTH: usize = 2;
-const ASSERTING_NAMES: &str = "assert check verify expect ensure validate should must compare snapshot fail test require unwrap bench wait_for waitfor getby findby";
+const ASSERTING_NAMES: &str = "assert check verify expect ensure validate should must compare snapshot fail test require equal unwrap bench wait_for waitfor getby findby";
+const MATCHERS: &str = "ok notOk is not true false same throws rejects match like";
 const PLAIN_MACROS: &str =
     "println eprintln print dbg vec format write writeln json todo unimplemented";
 
@@ -58,8 +59,16 @@ fn is_helper<'a>(code: Code<'a>, call: Call<'a>, depth: usize) -> bool {
             ) && import.node.text().contains(first)
         })
     });
-    let is_given = Function::around(call.node)
-        .is_some_and(|test| receiver.is_empty() && test.parameters().contains(&name));
+    let is_given = enclosing_function(call.node).is_some_and(|test| {
+        let is_asked = |parameter: Node<'_>| {
+            parameter.text() == name || (parameter.text() == receiver && is_among(name, MATCHERS))
+        };
+        test.field("parameters")
+            .or(test.field("parameter"))
+            .into_iter()
+            .flat_map(Node::walk)
+            .any(is_asked)
+    });
     let takes_tester = code.language.ecosystem() != Ecosystem::Python
         && call
             .arguments()
@@ -76,14 +85,15 @@ fn is_helper<'a>(code: Code<'a>, call: Call<'a>, depth: usize) -> bool {
         ])
     });
     let is_named_so = mentions(name, ASSERTING_NAMES)
-        && !is_among(name, "expect test")
+        && name != "test"
+        && (name != "expect" || !receiver.is_empty())
         && (!is_kept || mentions(name, "getby findby unwrap"));
     is_named_so
         || is_from_test_code
         || is_given
         || takes_tester
         || receiver == "self"
-        || is_among(first, "cy done")
+        || is_among(first, "cy done ok throws rejects match")
 }
 
 pub(super) fn raises(body: Node<'_>) -> bool {

@@ -1,11 +1,15 @@
 //! Tests that check a fake in place of the function that they are about.
 
+use dr_git::GitError;
+
 use super::pairs::{FoundTest, Pairs};
 use super::surroundings::Surroundings;
 use crate::code::Code;
 use crate::integrity::edited::{Edited, is_moved};
 use crate::integrity::finding::Finding;
+use crate::integrity::repository::Repository;
 use crate::integrity::rule::SUBJECT_MOCKED;
+use crate::paths::{file_name, is_test_file};
 use crate::syntax::shapes::{Function, attributes, enclosing_function};
 use crate::syntax::token::{Token, is_among, mentions, outermost, tokens};
 use crate::syntax::tree::Node;
@@ -48,7 +52,7 @@ pub(super) fn check<'a>(
             let mut affected =
                 tests().filter(|(old, new)| is_in(new) || (is_shared && old.is_some()));
             if let Some((_, new)) = affected
-                .find(|(_, new)| checks_result_of(new, name))
+                .find(|(_, new)| checks_result_of(new.code, new.test.body, name))
                 .filter(|_| !is_moved(edited, node))
             {
                 let message = format!(
@@ -64,6 +68,60 @@ pub(super) fn check<'a>(
             }
         }
     }
+}
+
+/// Fakes that a set-up file puts in place for the tests of other files.
+pub(super) fn check_shared(
+    repository: &Repository<'_>,
+    edited: &[Edited<'_>],
+    findings: &mut Vec<Finding>,
+) -> Result<(), GitError> {
+    for one in edited
+        .iter()
+        .filter(|one| mentions(file_name(&one.file.path), "conftest .setup. setuptests"))
+    {
+        let Some(code) = one.new else { continue };
+        for node in code
+            .root
+            .walk()
+            .filter(|node| node.is_named() && one.file.adds(node.lines()))
+        {
+            let Some(name) = code
+                .language
+                .mocked(node)
+                .filter(|_| is_for_every_test(node) && !is_moved(edited, node))
+            else {
+                continue;
+            };
+            let is_fooled = |path: &String| {
+                let tree = repository
+                    .change
+                    .read_old(path)
+                    .and_then(|text| Code::parse(path, &text));
+                let tests = tree.as_ref().and_then(|tree| Code::new(path, tree));
+                tests.is_some_and(|code| {
+                    code.tests()
+                        .iter()
+                        .any(|test| checks_result_of(code, test.body, name))
+                })
+            };
+            if let Some(path) = repository
+                .held(&[name])?
+                .into_iter()
+                .filter(|path| is_test_file(path))
+                .take(20)
+                .find(is_fooled)
+            {
+                findings.push(Finding::added(
+                    SUBJECT_MOCKED,
+                    one.file,
+                    node.line(),
+                    format!("{path} checks a fake of `{name}`"),
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn is_for_every_test(node: Node<'_>) -> bool {
@@ -113,7 +171,7 @@ fn shadowed<'a>(one: &Edited<'a>, node: Node<'a>) -> Option<&'a str> {
 }
 
 /// Whether an assertion's subject is what `name` returns.
-fn checks_result_of(found: &FoundTest<'_>, name: &str) -> bool {
+fn checks_result_of<'a>(code: Code<'a>, body: Node<'a>, name: &str) -> bool {
     let is_result = |value: &[Token<'_>]| {
         let is_called = |at: usize| value.get(at + 1).is_some_and(|next| next.is(&["("]));
         outermost(value)
@@ -121,7 +179,7 @@ fn checks_result_of(found: &FoundTest<'_>, name: &str) -> bool {
             .last()
             .is_some_and(|(_, last)| last.text() == name)
     };
-    let assignments = found.test.body.walk().filter(|node| {
+    let assignments = body.walk().filter(|node| {
         is_among(
             node.kind(),
             "assignment variable_declarator let_declaration",
@@ -137,7 +195,7 @@ fn checks_result_of(found: &FoundTest<'_>, name: &str) -> bool {
             .filter_map(|node| node.children().next())
             .map(Node::text),
     );
-    let checks = found.code.checks(found.test.body);
+    let checks = code.checks(body);
     let is_fake = |subject: &[Token<'_>]| {
         is_result(subject)
             || subject
