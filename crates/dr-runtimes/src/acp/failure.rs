@@ -10,14 +10,13 @@ use crate::words::{mentions, reported};
 const AUTHENTICATION_REQUIRED: i64 = -32000;
 
 /// These come with a status that misleads, or with none.
-const SET_UP: [&str; 12] = [
+const NO_CREDIT: [&str; 2] = ["insufficient_quota", "credit balance"];
+const SET_UP: [&str; 10] = [
     "api key",
     "api_key",
     "unauthorized",
     "authentication",
     "providerautherror",
-    "insufficient_quota",
-    "credit balance",
     "is not found",
     "was not found",
     "model not found",
@@ -53,8 +52,9 @@ pub(super) fn classify(agent: &str, code: Option<i64>, said: &str) -> CallError 
     let (message, wait) = (reported(agent, said), stated_wait(said));
     match code.unwrap_or_default() {
         AUTHENTICATION_REQUIRED | 401..=404 => CallError::Unusable(message),
-        _ if wait.is_none() && mentions(said, &SET_UP) => CallError::Unusable(message),
+        _ if wait.is_none() && mentions(said, &NO_CREDIT) => CallError::Unusable(message),
         429 => CallError::rate_limited_for(message, wait),
+        _ if wait.is_none() && mentions(said, &SET_UP) => CallError::Unusable(message),
         408 | 500..=599 => CallError::overloaded(message, wait),
         400..=499 => CallError::Crashed(message),
         _ if mentions(said, &LIMITED) => CallError::rate_limited_for(message, wait),
@@ -63,9 +63,11 @@ pub(super) fn classify(agent: &str, code: Option<i64>, said: &str) -> CallError 
     }
 }
 
-/// The wait in `Suggested retry after 3600s.`
+/// The wait in `Suggested retry after 3600s.` or `Please retry in 1.5s.`
 fn stated_wait(said: &str) -> Option<Duration> {
-    let (seconds, _) = said.split_once("retry after ")?.1.split_once('s')?;
+    let labels = ["retry after ", "retry in "];
+    let (_, rest) = labels.iter().find_map(|label| said.split_once(label))?;
+    let (seconds, _) = rest.split_once('s')?;
     Duration::try_from_secs_f64(seconds.trim().parse().ok()?).ok()
 }
 
@@ -81,6 +83,8 @@ mod tests {
             (500, "models/x is not found", "unusable"),
             (400, "The input is too long", "crashed"),
             (429, "Suggested retry after 3600s.", "limited Some(3600s)"),
+            (429, "Please retry in 1.5s.", "limited Some(1.5s)"),
+            (429, "Too fast for this API key", "limited None"),
             (503, "", "overloaded"),
             (-32603, "Internal error: Rate limit reached", "limited None"),
             (
