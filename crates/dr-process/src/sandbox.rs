@@ -126,8 +126,12 @@ impl Sandbox {
     ///
     /// The system gives the same error as for any file that may not be written, so this is a hint.
     pub fn explain(&self, output: &str) -> Option<&'static str> {
-        let output = output.to_ascii_lowercase();
-        let is_refused = REFUSALS.iter().any(|words| output.contains(words));
+        // A terminal may have broken the line anywhere.
+        let unspaced = |text: &str| text.split_whitespace().collect::<String>();
+        let output = unspaced(output).to_ascii_lowercase();
+        let is_refused = REFUSALS
+            .iter()
+            .any(|words| output.contains(&unspaced(words)));
         (is_refused && Self::probe().is_ok()).then_some(
             "The sandbox refuses writes outside the task's tree, $TMPDIR and the build caches. \
              --writable PATH adds a place, --pass-env NAME a variable, and --no-sandbox turns it off.",

@@ -68,3 +68,18 @@ async fn a_withheld_variable_is_not_inherited_unless_passed_or_set() {
     let output = run(&folders(), &sandbox, script).await;
     assert_eq!(output.stdout.text(), "dr-process, gone, on purpose\n");
 }
+
+#[test]
+fn a_refusal_is_told_from_talk_of_one() {
+    let sandbox = Sandbox::new();
+    assert!(
+        sandbox
+            .explain("sh: cannot create /a: Permiss\nion denied")
+            .is_some()
+    );
+    assert!(
+        sandbox
+            .explain("test when permission denied ... ok")
+            .is_none()
+    );
+}

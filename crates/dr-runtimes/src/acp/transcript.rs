@@ -59,8 +59,7 @@ impl Transcript {
                 let has_ended = update["status"] == "completed" || update["status"] == "failed";
                 if has_ended {
                     self.tool_calls.remove(update["toolCallId"].as_str()?);
-                    return (call["kind"] == "execute")
-                        .then(|| News::CommandEnded(call["content"].to_string()));
+                    return (call["kind"] == "execute").then(|| News::CommandEnded(output(&call)));
                 }
             }
             _ => {}
@@ -131,4 +130,11 @@ impl Transcript {
         }
         Ok(std::mem::take(&mut self.reply))
     }
+}
+
+fn output(tool_call: &Value) -> String {
+    let parts = tool_call["content"].as_array().into_iter().flatten();
+    parts
+        .filter_map(|part| part["content"]["text"].as_str())
+        .collect()
 }
