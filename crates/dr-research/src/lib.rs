@@ -50,6 +50,7 @@ mod checker;
 mod correct;
 mod documents;
 mod draft;
+mod entry_texts;
 mod error;
 mod event;
 mod improve;

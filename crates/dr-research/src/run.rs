@@ -21,12 +21,13 @@ mod reviews;
 mod session;
 mod standings;
 mod tasks;
+mod work;
 
 pub(crate) use self::data_index::RefreshScope;
 pub(crate) use self::indexing::index_data;
 pub(crate) use self::lifecycle::{begin, finish};
 pub(crate) use self::phase::{review_pending, run_phase};
-pub(crate) use self::researcher_call::Work;
 pub(crate) use self::resumable_call::{Unfinished, pass_on_panic};
 pub(crate) use self::session::Session;
 pub(crate) use self::tasks::trial;
+pub(crate) use self::work::Work;

@@ -113,16 +113,13 @@ impl DataIndex {
         self.files.insert(file.to_owned(), FileIndex::default());
     }
 
-    pub(crate) fn add(&mut self, file: &str, entries: &[Value]) {
+    pub(crate) fn add(&mut self, file: &str, entry: &Value) {
         let known = self.files.entry(file.to_owned()).or_default();
-        let names = Arc::make_mut(&mut known.names);
-        for entry in entries {
-            names.push(entry);
-            let task = entry["task_id"]
-                .as_str()
-                .filter(|it| !known.tasks.contains(*it));
-            known.tasks.extend(task.map(str::to_owned));
-        }
+        Arc::make_mut(&mut known.names).push(entry);
+        let task = entry["task_id"]
+            .as_str()
+            .filter(|it| !known.tasks.contains(*it));
+        known.tasks.extend(task.map(str::to_owned));
     }
 
     /// Whether `task` has entries in `file`.

@@ -11,11 +11,12 @@ use tokio::task::JoinSet;
 
 use super::indexing::index_data;
 use super::machine::{Batch, MOST_FAILURES, Machine, Step};
-use super::researcher_call::{ResearcherCall, Work};
+use super::researcher_call::ResearcherCall;
 use super::resumable_call::{CallResult, Unfinished, pass_on_panic};
 use super::reviews::{QueuedCall, Reviews};
 use super::session::Session;
 use super::tasks::{self, PhaseContext};
+use super::work::Work;
 use crate::writer::Edit;
 use crate::{
     BatchStats, Ending, Event, ProjectError, RunError, StopCause, Task, TaskCounts, layout,

@@ -81,7 +81,7 @@ fn index_entries(
         .for_each(|record| session.index.refutations.note_record(&record));
     for entry in data.entries() {
         let entry = entry?;
-        session.index.add(file, std::slice::from_ref(&entry));
+        session.index.add(file, &entry);
         let gave_it = |reviser: &&Reviser<'_>| {
             entry_name(&entry).is_some_and(|name| reviser.names.contains(&name_key(name)))
         };

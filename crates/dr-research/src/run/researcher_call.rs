@@ -7,17 +7,17 @@ use std::sync::Arc;
 use dr_agent::{Answer, CallContext, Halt};
 use dr_evidence::Texts;
 use dr_roadmap::TaskKind;
-use dr_scoring::{Accepted, EntryRules, Grounding, Kind, all_claims, entry_name, name_key};
-use dr_text::{JSON_DEPTH_LIMIT, counted};
+use dr_scoring::{Accepted, EntryRules, Kind, all_claims, name_key};
+use dr_text::JSON_DEPTH_LIMIT;
 use serde_json::Value;
 
 use super::call_output::CallOutput;
 use super::data_index::EntryNames;
 use super::resumable_call::{CallResult, ResumableCall, Unfinished};
+use super::work::{Stamped, Work};
 use crate::quotes::{grounding, load_texts, unless_interrupted, version};
 use crate::{Brief, OutputFormat, Runner, memo};
 
-const NAMES_IN_SUMMARY: usize = 3;
 const MOST_DOUBTS_TOLD: usize = 20;
 
 /// All that one task needs once it has left the session: it runs beside others, and writes no project file.
@@ -37,9 +37,8 @@ pub(crate) struct RevisionBase {
     pub(crate) prose: String,
 }
 
-/// Output that passed.
-#[derive(Debug)]
-pub(crate) enum Work {
+/// Output that passed, before its quotes are looked up.
+enum Passed {
     Entries(Accepted),
     Prose(String),
 }
@@ -78,42 +77,58 @@ impl ResearcherCall {
                 .await?
                 .result;
         }
-        if let Ok(Work::Entries(accepted)) = &mut result {
-            let documents = accepted
-                .entries
-                .iter()
-                .flat_map(dr_scoring::entry_urls)
-                .filter(|url| url.starts_with("file:"));
-            let cited = accepted.entries.iter().flat_map(dr_scoring::cited_urls);
-            let urls = cited.chain(documents).map(str::to_owned).collect();
-            let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
-            let now = runner.now();
-            for entry in &mut accepted.entries {
-                dr_scoring::stamp(entry, self.brief.task_id.as_str(), |url, quote| {
-                    grounding(&texts.find(url, quote))
-                });
-                dr_scoring::stamp_sources(entry, &now, |url| version(&texts, url));
-                dr_scoring::stamp_gaps(entry, &self.brief.provenance_fields, |url| {
-                    version(&texts, url)
-                });
+        Ok(match result {
+            Ok(Passed::Entries(accepted)) => {
+                Ok(Work::Entries(self.stamp(accepted, runner, context).await?))
             }
-        }
-        Ok(result)
+            Ok(Passed::Prose(text)) => Ok(Work::Prose(text)),
+            Err(why) => Err(why),
+        })
+    }
+
+    async fn stamp(
+        &self,
+        accepted: Accepted,
+        runner: &Runner,
+        context: &CallContext,
+    ) -> Result<Stamped, Halt> {
+        let documents = accepted
+            .entries
+            .iter()
+            .flat_map(dr_scoring::entry_urls)
+            .filter(|url| url.starts_with("file:"));
+        let cited = accepted.entries.iter().flat_map(dr_scoring::cited_urls);
+        let urls = cited.chain(documents).map(str::to_owned).collect();
+        let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
+        let (now, version) = (runner.now(), |url: &str| version(&texts, url));
+        let stamp = |mut entry| {
+            let ground = |url: &str, quote: &str| grounding(&texts.find(url, quote));
+            dr_scoring::stamp(&mut entry, self.brief.task_id.as_str(), ground);
+            dr_scoring::stamp_sources(&mut entry, &now, version);
+            dr_scoring::stamp_gaps(&mut entry, &self.brief.provenance_fields, version);
+            entry
+        };
+        Ok(Stamped {
+            entries: accepted.entries.into_iter().map(stamp).collect(),
+            removals: accepted.removals,
+            nothing_found: accepted.nothing_found,
+            warnings: accepted.warnings.len(),
+        })
     }
 
     /// What is worth the researcher's second chance, and fails no task.
     async fn doubt(
         &self,
-        work: &Work,
+        work: &Passed,
         runner: &Runner,
         context: &CallContext,
     ) -> Result<Option<String>, Halt> {
         let (doubts, advice): (Vec<_>, _) = match work {
-            Work::Entries(accepted) => (
+            Passed::Entries(accepted) => (
                 self.unquoted_values(accepted),
                 "Quote the words that state each value, or correct the value. If you worked it out, set its extraction_method to \"inference\".",
             ),
-            Work::Prose(text) => {
+            Passed::Prose(text) => {
                 let mut texts = Texts::default();
                 let checking = memo::check(
                     &self.brief.shared_output,
@@ -153,10 +168,10 @@ impl ResearcherCall {
         told.take(MOST_DOUBTS_TOLD).collect()
     }
 
-    fn check(&self, output: &CallOutput) -> Result<Work, String> {
+    fn check(&self, output: &CallOutput) -> Result<Passed, String> {
         match self.brief.format {
-            OutputFormat::Json => self.check_entries(output).map(Work::Entries),
-            OutputFormat::Markdown => self.check_prose(output).map(Work::Prose),
+            OutputFormat::Json => self.check_entries(output).map(Passed::Entries),
+            OutputFormat::Markdown => self.check_prose(output).map(Passed::Prose),
         }
     }
 
@@ -222,65 +237,5 @@ fn depth(value: &Value) -> usize {
         Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
         Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
         _ => 0,
-    }
-}
-
-impl Work {
-    pub(crate) fn into_entries(self) -> Vec<Value> {
-        match self {
-            Self::Entries(accepted) => accepted.entries,
-            Self::Prose(_) => Vec::new(),
-        }
-    }
-
-    /// One line for the changelog.
-    pub(crate) fn summary(&self, provenance_fields: &[String]) -> String {
-        let accepted = match self {
-            Self::Prose(text) => return counted(text.split_whitespace().count(), "word", "words"),
-            Self::Entries(accepted) => accepted,
-        };
-        if let Some(nothing) = &accepted.nothing_found {
-            return format!("nothing found: {}", nothing.reason);
-        }
-        let entries = &accepted.entries;
-        let mut summary = counted(entries.len(), "entry", "entries");
-        let names: Vec<_> = entries
-            .iter()
-            .filter_map(entry_name)
-            .take(NAMES_IN_SUMMARY)
-            .collect();
-        if !names.is_empty() {
-            let more = if entries.len() > names.len() {
-                ", …"
-            } else {
-                ""
-            };
-            summary += &format!(" ({}{more})", dr_text::truncate(&names.join(", "), 120));
-        }
-        if !accepted.removals.is_empty() {
-            summary += &format!(
-                ", {}",
-                counted(accepted.removals.len(), "removal", "removals")
-            );
-        }
-        let claims = entries
-            .iter()
-            .flat_map(|entry| all_claims(entry, provenance_fields));
-        let (all, found) = claims.fold((0, 0), |(all, found), claim| {
-            (
-                all + 1,
-                found + usize::from(claim.grounding == Grounding::Quoted),
-            )
-        });
-        if all > 0 {
-            summary += &format!(", {found} of {} found", counted(all, "quote", "quotes"));
-        }
-        if !accepted.warnings.is_empty() {
-            summary += &format!(
-                ", {}",
-                counted(accepted.warnings.len(), "warning", "warnings")
-            );
-        }
-        summary
     }
 }

@@ -9,9 +9,10 @@ use dr_store::StoreError;
 
 use super::indexing::{Reviser, index_file};
 use super::pending_claims::{ClaimKey, Origin};
-use super::researcher_call::{ResearcherCall, RevisionBase, Work};
+use super::researcher_call::{ResearcherCall, RevisionBase};
 use super::resumable_call::{ResumableCall, Unfinished};
 use super::session::Session;
+use super::work::Work;
 use crate::writer::Edit;
 use crate::{Brief, Event, OutputFormat, Project, RunError, Task, layout};
 
@@ -233,20 +234,20 @@ pub(super) fn record_done(
             copy = Some(Edit::Write { file: part, text });
             merge
         }
-        Work::Entries(accepted) if revises && accepted.nothing_found.is_none() => {
+        Work::Entries(stamped) if revises && stamped.nothing_found.is_none() => {
             Edit::ReviseEntries {
                 file: file.clone(),
                 unseen: (session.index.names(&file).since(seen.entries.len()))
                     .filter_map(|entry| entry.task_id)
                     .collect(),
-                entries: accepted.entries,
+                entries: stamped.entries.values().collect(),
                 remove: Vec::new(),
-                removals: accepted.removals,
+                removals: stamped.removals,
                 at: Some(session.runner.now()),
             }
         }
-        Work::Entries(accepted)
-            if !accepted.entries.is_empty() && session.index.has_entries_of(&file, &task.id) =>
+        Work::Entries(stamped)
+            if !stamped.entries.is_empty() && session.index.has_entries_of(&file, &task.id) =>
         {
             let refresh = session
                 .index
@@ -256,26 +257,26 @@ pub(super) fn record_done(
             Edit::RerunEntries {
                 file: file.clone(),
                 task: task.id.clone(),
-                entries: accepted.entries,
+                entries: stamped.entries.values().collect(),
                 at: session.runner.now(),
                 changed_sources: refresh.map(|it| it.changed_sources.iter().cloned().collect()),
             }
         }
-        Work::Entries(accepted) => {
-            session.index.add(&file, &accepted.entries);
-            if session.is_reviewable(&file) {
-                let claims = accepted
-                    .entries
-                    .iter()
-                    .flat_map(|entry| dr_scoring::all_claims(entry, fields));
-                for claim in claims {
+        Work::Entries(stamped) => {
+            let is_reviewable = session.is_reviewable(&file);
+            for entry in stamped.entries.values() {
+                session.index.add(&file, &entry);
+                for claim in dr_scoring::all_claims(&entry, fields)
+                    .into_iter()
+                    .filter(|_| is_reviewable)
+                {
                     let key = ClaimKey::of(&file, &claim);
                     session.pending.offer(&key, claim, Origin::Task(&task.id));
                 }
             }
             Edit::AppendEntries {
                 file: file.clone(),
-                entries: accepted.entries,
+                entries: stamped.entries,
             }
         }
     };

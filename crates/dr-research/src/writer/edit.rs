@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::entry_texts::EntryTexts;
 use crate::layout;
 
 /// Stored in the journal, so a variant may be added, or gain a field with a default.
@@ -53,8 +54,7 @@ pub(crate) enum Edit {
     },
     AppendEntries {
         file: String,
-        #[serde(deserialize_with = "deep_values")]
-        entries: Vec<Value>,
+        entries: EntryTexts,
     },
     /// Entries take the place of those of their name, except what the `unseen` tasks added.
     ReviseEntries {
@@ -317,10 +317,8 @@ fn edit_array(edits: &[&Edit], old: String, newline: &str) -> Result<String, Edi
         ArrayEditor::parse(old, newline).map_err(|error| format!("not a JSON array: {error}"))?;
     for edit in edits {
         match edit {
-            Edit::AppendEntries { entries: items, .. }
-            | Edit::AppendVerdicts { records: items, .. } => {
-                items.iter().for_each(|item| array.push(item));
-            }
+            Edit::AppendEntries { entries, .. } => entries.values().for_each(|it| array.push(&it)),
+            Edit::AppendVerdicts { records, .. } => records.iter().for_each(|it| array.push(it)),
             Edit::ReviseEntries {
                 entries,
                 remove,
