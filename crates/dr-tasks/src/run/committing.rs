@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use dr_process::{Command, Sandbox};
+
 use super::checks::Checks;
 use super::context::Context;
 use super::workplace::{Workplace, Workplaces};
@@ -76,7 +78,6 @@ impl Committer<'_> {
     ) -> Result<Option<Commit>, Stop> {
         let Context {
             run,
-            options,
             interrupt,
             redactor,
             ..
@@ -90,10 +91,10 @@ impl Committer<'_> {
             run.project.state.approve(&place.journal, &captured.tree)?;
             let keeper = run.keeper(&place.journal.label, &place.journal.subject);
             let after_hooks = || self.places.restore_settings(&keeper);
-            let limits = (options.command_timeout, *interrupt, *redactor);
+            let git = self.git(hooks);
             let said = match place
                 .tree
-                .commit(message, hooks, limits, after_hooks)
+                .commit(message, git, interrupt, redactor, after_hooks)
                 .await?
             {
                 Committed::As(commit) if commit.tree == captured.tree => return Ok(Some(commit)),
@@ -116,6 +117,17 @@ impl Committer<'_> {
                 .await?;
         }
         Ok(None)
+    }
+
+    /// The git that runs the user's hooks. `hooks` stands in for a folder that a worktree lacks.
+    fn git(&self, hooks: Option<&Path>) -> Command {
+        let mut git = Command::new("git").timeout(self.context.options.command_timeout);
+        if let Some(hooks) = hooks {
+            git = git.args(["-c", &format!("core.hooksPath={}", hooks.display())]);
+        }
+        // Hooks often run the tests, which the generator wrote.
+        let withheld = self.context.sandbox.into_iter().flat_map(Sandbox::withheld);
+        withheld.fold(git, Command::env_remove)
     }
 
     /// A hook may reformat the change. It may not slip in what we would have refused.

@@ -1,8 +1,5 @@
 //! Committing a captured change, and moving it to a newer base.
 
-use std::path::Path;
-use std::time::Duration;
-
 use dr_agent::Interrupt;
 use dr_process::{Command, Ending};
 use dr_store::Stamp;
@@ -36,22 +33,19 @@ pub(crate) enum Committed {
 
 impl Tree {
     /// Commits what was captured as the user would: with their identity, settings and hooks.
-    /// `hooks` stands in for a folder of hooks that a worktree lacks. `after_hooks` is called before
-    /// git runs again.
+    /// `git` is the command, short of its subcommand. `after_hooks` is called before git runs again.
     pub(crate) async fn commit(
         &mut self,
         message: &str,
-        hooks: Option<&Path>,
-        (timeout, interrupt, redactor): (Duration, &Interrupt, &Redactor),
+        git: Command,
+        interrupt: &Interrupt,
+        redactor: &Redactor,
         after_hooks: impl FnOnce() -> Result<()>,
     ) -> Result<Committed, Stop> {
         self.restage()?;
-        let mut command = Command::new("git").current_dir(self.git.root());
+        let mut command = git.current_dir(self.git.root());
         if !self.git.root().join(".git").is_dir() {
             command = command.env("GIT_DIR", self.git.git_dir());
-        }
-        if let Some(hooks) = hooks {
-            command = command.args(["-c", &format!("core.hooksPath={}", hooks.display())]);
         }
         // Git writes this file once `pre-commit` has passed, for the hooks that judge the message.
         let draft = self.git.git_dir().join("COMMIT_EDITMSG");
@@ -59,8 +53,7 @@ impl Tree {
         // Background maintenance would be killed with the rest of the process group.
         let command = command
             .args(["-c", "maintenance.auto=false", "-c", "gc.auto=0"])
-            .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"])
-            .timeout(timeout);
+            .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]);
         let output = (command.run(message.as_bytes(), interrupt).await)
             .map_err(TasksError::io("run git in", self.git.root()))?;
         after_hooks()?;
