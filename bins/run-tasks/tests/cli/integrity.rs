@@ -21,6 +21,28 @@ fn shop(task: &str, generator: &str) -> Scratch {
 }
 
 #[test]
+fn a_weakened_test_is_a_failed_check_unless_it_is_accepted() {
+    let skip = "git checkout -q .; { echo 'import pytest'; sed 's/^def/@pytest.mark.skip\\\ndef/' test_shop.py; } > x; mv x test_shop.py";
+    let s = shop("- One", skip);
+    s.run(&[]).exits(1).says("[test_skipped]").says("accept:");
+    assert!(s.get("generator-1-2.prompt").contains("@pytest.mark.skip"));
+
+    for list in [
+        "- {name: One, accept: [RULES]}",
+        "accept: [RULES]\ntasks: [One]",
+    ] {
+        let s = shop(
+            &list.replace("RULES", "test_skipped, import_undeclared"),
+            skip,
+        );
+        s.run(&[]).exits(0);
+        s.call(&["status"]).says("Allowed: test_shop.py");
+    }
+    s.tasks("- {name: One, accept: test_skiped}");
+    s.run(&[]).exits(2).says("the nearest is `test_skipped`");
+}
+
+#[test]
 fn a_test_password_is_no_secret() {
     let s = shop(
         "- One",
