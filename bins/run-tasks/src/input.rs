@@ -45,6 +45,9 @@ pub(crate) async fn tasks(
             ));
         }
     };
+    if let Err(TaskListError::AllDone { warnings, .. }) = &list {
+        warnings.iter().for_each(|text| console.warning(text));
+    }
     let list = match (list, &args.file, args.tasks.as_slice()) {
         (Err(TaskListError::AllDone { .. }), _, more @ [_, ..]) => TaskList::from_texts(more),
         (Ok(list), Some(_), more @ [_, ..]) => {

@@ -53,10 +53,13 @@ pub enum TaskListError {
     #[error("{origin} holds no tasks; write one a line, or a YAML list under `tasks:`")]
     #[non_exhaustive]
     Empty { origin: String },
-    /// It marks every task as done, cancelled or put off.
+    /// It marks every task as done, cancelled or put off. `warnings` name what was left out.
     #[error("{origin} has no task left to do")]
     #[non_exhaustive]
-    AllDone { origin: String },
+    AllDone {
+        origin: String,
+        warnings: Vec<String>,
+    },
     /// It holds more than 100,000 tasks.
     #[error("{origin} holds more than 100,000 tasks; split it")]
     #[non_exhaustive]

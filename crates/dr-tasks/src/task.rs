@@ -180,6 +180,7 @@ impl TaskList {
             0 if parsed.finished > 0 => {
                 return Err(TaskListError::AllDone {
                     origin: origin.to_owned(),
+                    warnings: parsed.warnings,
                 });
             }
             0 => {
