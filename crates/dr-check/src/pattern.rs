@@ -3,7 +3,7 @@
 /// A `&'static Regex`, compiled at its first use.
 macro_rules! pattern {
     ($source:expr) => {{
-        #[expect(
+        #[allow(
             clippy::unwrap_used,
             reason = "it is a constant, and the tests use each"
         )]
