@@ -110,7 +110,8 @@ impl Converter {
         let document = self.run(bytes, request, listen).await?;
         // OCR that failed may work the next time.
         let map = &document.map;
-        if !scans.iter().all(|page| map.ocr_pages.contains(page)) {
+        let failed = |page| map.unread_pages.contains(page) && !map.ocr_pages.contains(page);
+        if scans.iter().any(failed) {
             return Ok(document);
         }
         off_thread(move || {

@@ -12,6 +12,7 @@
 //! stands unless the positions contradict it.
 
 mod annotations;
+mod backgrounds;
 mod columns;
 mod device;
 mod drawing;
@@ -37,6 +38,7 @@ mod strings;
 use hayro_interpret::hayro_syntax::page::Page as PdfPage;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 
+use self::backgrounds::Backgrounds;
 use self::drawing::Drawing;
 use self::interpreter::Interpreter;
 use self::page::Page;
@@ -55,6 +57,7 @@ pub(crate) fn read(
     let pdf = open(bytes)?;
     let count = u32::try_from(pdf.pages().len()).map_err(|_| PdfError::Damaged)?;
     let (interpreter, mut guard) = (Interpreter::new(), StreamGuard::default());
+    let mut backgrounds = Backgrounds::default();
     let (mut pages, mut bytes, mut faults) = (Vec::new(), 0, Vec::new());
     for (number, source) in (1..).zip(pdf.pages().iter()) {
         let mut announce = |is_ocr| {
@@ -75,7 +78,8 @@ pub(crate) fn read(
                 .and_then(|forms| interpreter.draw(source, &forms))
         });
         let page = match drawing.unwrap_or(Err(PdfError::Damaged)) {
-            Ok(drawing) => {
+            Ok(mut drawing) => {
+                backgrounds.discount(&mut drawing, &mut pages);
                 let tesseract = tesseract.filter(|ocr| drawing.is_scan() && ocr.has_pages_left());
                 lay_out(
                     drawing,

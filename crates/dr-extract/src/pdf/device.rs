@@ -7,7 +7,7 @@ use hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro_interpret::hayro_syntax::object::{self, Dict};
 use hayro_interpret::kurbo::{Affine, BezPath, PathEl, Point, Rect, Vec2};
 use hayro_interpret::{
-    BlendMode, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask,
+    BlendMode, CacheKey, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps, SoftMask,
 };
 
 use super::annotations::{self, Annotations};
@@ -203,6 +203,7 @@ impl<'a> Device<'a> for GlyphDevice<'_> {
         self.drawing.picture_share += area / self.area.area();
         if area > self.largest_picture {
             self.largest_picture = area;
+            self.drawing.picture_key = image.cache_key();
             self.drawing.picture_resolution = props.transform.determinant().abs().sqrt().recip();
         }
     }

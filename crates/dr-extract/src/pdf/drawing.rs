@@ -14,6 +14,8 @@ pub(super) struct Drawing {
     pub(super) size: (f32, f32),
     /// The pixels to a point of the largest picture.
     pub(super) picture_resolution: f64,
+    /// What tells that picture from others.
+    pub(super) picture_key: u128,
     /// The share of the page that pictures cover.
     pub(super) picture_share: f64,
     /// How many glyphs have no character, or only a guessed one.

@@ -13,6 +13,8 @@ use super::page::{Page, Phrase, median};
 use crate::ocr::{OcrLine, Tesseract};
 
 const POINTS_TO_AN_INCH: f64 = 72.0;
+/// A blank page has no more than one dark pixel in this many.
+const PIXELS_TO_A_SPECK: usize = 2000;
 const MOST_PIXELS: f64 = 32e6;
 /// A larger picture is not unpacked.
 const MOST_SOURCE_PIXELS: u64 = 150_000_000;
@@ -40,8 +42,20 @@ pub(super) fn recognise<'a>(
     let read = tesseract
         .read(&[header.as_bytes(), &canvas.gray].concat())?
         .pop()?;
+    let has_own_text = !page.phrases.is_empty();
+    // The words of a slide, on a photograph in which OCR sees nothing or a few stray marks.
+    if has_own_text
+        && canvas.missed_pictures == 0
+        && (read.lines.is_empty() || (read.is_doubtful() && read.lines.len() < 4))
+    {
+        page.is_unread = false;
+        return Some(());
+    }
+    // Handwriting may give no words at all, and is not a blank page.
+    let ink = canvas.gray.iter().filter(|shade| **shade < 128).count();
+    let is_unrecognised = read.lines.is_empty() && ink * PIXELS_TO_A_SPECK > canvas.gray.len();
     page.is_ocr = true;
-    page.is_unread = read.is_doubtful() || canvas.missed_pictures > 0;
+    page.is_unread = read.is_doubtful() || is_unrecognised || canvas.missed_pictures > 0;
     let drawn = std::mem::replace(&mut page.phrases, phrases(read.lines, scale as f32));
     if page.edges.start == 0.0 && page.edges.end == height {
         page.phrases.extend(drawn);

@@ -49,17 +49,26 @@ pub(super) fn spell(mut glyphs: Vec<Glyph>, mut phrase: Phrase) -> Phrase {
     let (mut writer, mut word) = (BaselineWriter::default(), String::new());
     let (text, mut line) = (&mut phrase.text, (phrase.y, phrase.size));
     text.reserve(glyphs.len());
-    for glyph in &glyphs {
+    for (at, glyph) in glyphs.iter().enumerate() {
+        let is_digit = |at: usize| glyphs.get(at).is_some_and(|glyph| glyph.first.is_numeric());
         word.clear();
         glyph.chars().for_each(|c| push_plain(&mut word, c));
-        if word == " " {
+        // A glyph with no known character is shown only where it may be a number's sign or digit.
+        let is_unknown = glyph.first == char::REPLACEMENT_CHARACTER;
+        if word == " " || (is_unknown && !is_digit(at + 1) && !is_digit(at.wrapping_sub(1))) {
             text.extend((!text.is_empty() && !text.ends_with(' ')).then_some(' '));
             continue;
         }
-        let baseline = baseline_of(glyph, line, text.is_empty() || text.ends_with(' '));
+        let baseline = match glyph.first {
+            // The charge of an ion, and not the sign of a power.
+            '-' | '−' | '–' | '+' if !is_digit(at + 1) => Baseline::Normal,
+            _ => baseline_of(glyph, line, text.is_empty() || text.ends_with(' ')),
+        };
         if baseline == Baseline::Normal {
             // The line is followed glyph by glyph, since that of a scan's text layer slopes.
-            if (glyph.size - phrase.size).abs() < 0.15 * phrase.size {
+            if glyph.first.is_alphanumeric()
+                && (glyph.size - phrase.size).abs() < 0.15 * phrase.size
+            {
                 line = (glyph.y, glyph.size);
             }
             // The mark that starts a footnote.

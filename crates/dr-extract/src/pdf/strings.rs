@@ -25,6 +25,7 @@ pub(super) fn title(bytes: &[u8]) -> Option<String> {
         (3..=4).contains(&extension.len())
             && extension.bytes().all(|byte| byte.is_ascii_lowercase())
     });
-    let is_filler = title.is_empty() || title.to_lowercase().starts_with("untitled");
+    let is_filler =
+        !title.contains(char::is_alphabetic) || title.to_lowercase().starts_with("untitled");
     (!is_file_name && !is_filler).then_some(title)
 }

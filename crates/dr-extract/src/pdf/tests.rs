@@ -183,6 +183,7 @@ fn a_raised_digit_never_joins_a_number() {
     };
     assert_eq!(raised("It has 250", "4"), "It has 250⁴ each");
     assert_eq!(raised("It has 10", "-12"), "It has 10⁻¹² each");
+    assert_eq!(raised("Add HCO3", "-"), "Add HCO3- each");
     assert_eq!(raised("On the 1", "st"), "On the 1st each");
 }
 
@@ -323,6 +324,23 @@ fn a_scanned_page_is_unread_and_a_blank_one_is_not() {
         Sample::new(&[sample::SCAN.into()]).read(),
         Err(PdfError::NoText)
     );
+}
+
+#[test]
+fn a_stamp_does_not_make_a_scan_read_and_a_background_does_not_make_a_slide_unread() {
+    let unread = |count| {
+        let mut sample = Sample::new(&vec![
+            line(60, 700, "Exhibit A") + "612 0 0 792 0 0 cm /P Do";
+            count
+        ]);
+        sample.objects = vec![stream(
+            "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8",
+            "a",
+        )];
+        sample.page = "/Resources << /Font << /F 3 0 R >> /XObject << /P 4 0 R >> >>";
+        sample.read().unwrap().map.unread_pages
+    };
+    assert_eq!((unread(1), unread(3)), (vec![1], vec![]));
 }
 
 #[test]

@@ -40,10 +40,16 @@ pub(super) fn note_mark(before: &str, rest: &str) -> Option<usize> {
     (!is_power && !joins_digits).then_some(mark.len())
 }
 
-/// `quote` without the hyphens that end a line, in it or in `source`. `None` if it has none.
+/// `quote` without the hyphens that end a line, in it or in `source`. `None` if nothing changes.
 ///
 /// Nothing tells `land-/lord` from `long-/term`, and one sentence can hold both.
 pub(super) fn rejoined(source: &str, quote: &str) -> Option<String> {
+    // Other converters give a drawn hyphen as a soft one, and a bullet as a private character.
+    let is_private = |c: char| matches!(c, '\u{E000}'..='\u{F8FF}');
+    let (typed, quote) = (
+        quote,
+        &quote.replace('\u{AD}', "-").replace(is_private, " "),
+    );
     let (mut joined, mut from) = (String::new(), 0);
     for (at, _) in quote.match_indices('-').take(MOST_HYPHENS) {
         let (before, after) = (&quote[..at], &quote[at + 1..]);
@@ -58,7 +64,7 @@ pub(super) fn rejoined(source: &str, quote: &str) -> Option<String> {
             from = quote.len() - next.len();
         }
     }
-    (from > 0).then(|| joined + &quote[from..])
+    Some(joined + &quote[from..]).filter(|joined| joined != typed)
 }
 
 #[cfg(test)]
@@ -88,6 +94,7 @@ mod tests {
         let source = "The land-\nlord pays for long-\nterm repairs, and will resign.";
         assert!(find_quote(source, "The landlord pays for long-term repairs").is_some());
         assert!(find_quote(source, "long-term re- pairs").is_some());
+        assert!(find_quote("• An acid-base fault", "\u{F0A7} An acid\u{AD}base fault").is_some());
         assert!(find_quote(source, "and will re-sign").is_none());
     }
 }
