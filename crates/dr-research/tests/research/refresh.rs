@@ -313,3 +313,19 @@ async fn a_memo_that_is_written_again_replaces_only_its_own_part() {
         "# My own heading\n\nP1.01 new: file:sources/fen.md\n\nP1.02 old: file:sources/fen.md\n";
     assert_eq!(project.read("output/memo.md"), expected);
 }
+
+#[tokio::test]
+async fn a_task_s_only_entry_is_superseded_even_under_a_new_name() {
+    let project = survey(&[("fen", 7)]);
+    run(&project, &honest_agent()).await;
+    set_count(&project, "fen", 8);
+    let mut renamed = counted("fen", 8);
+    renamed["name"] = "Great Fen".into();
+    refresh(
+        &project,
+        &agent(move |call| is_task(call, "P1.01").then(|| say(&renamed))),
+    )
+    .await;
+    assert_eq!(standings(&project).await, ["Great Fen 8 quoted confirmed"]);
+    assert_eq!(earlier(&project.items(DATA)[0]), json!([7]));
+}

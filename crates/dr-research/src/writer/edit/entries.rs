@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use dr_roadmap::TaskId;
 use dr_scoring::{
-    Existing, FieldCorrection, Identity, Removal, carry_over, entry_name, is_corrected,
+    Existing, FieldCorrection, Identity, Removal, carry_over, entry_name, entry_urls, is_corrected,
     keep_unchanged, mark_revised, name_key,
 };
 use dr_store::EditError;
@@ -136,7 +136,16 @@ pub(super) fn rerun(
     at: &str,
     changed_sources: Option<&[String]>,
 ) -> Result<(), EditError> {
-    let Pairs { new, mut left } = Pairs::of(array, task, entries)?;
+    let Pairs { mut new, mut left } = Pairs::of(array, task, entries)?;
+    // A task's only entry may take its name from a title that has changed with the source.
+    if let (Some(changed), [(_, old @ None)]) = (changed_sources, &mut new[..])
+        && left.values().flatten().count() == 1
+    {
+        let is_stale = |(_, it): &mut (usize, Value)| {
+            entry_urls(it).any(|url| changed.iter().any(|it| it == url))
+        };
+        *old = left.values_mut().find_map(|it| it.pop_if(is_stale));
+    }
     let (mut removed, mut appended) = (Vec::new(), Vec::new());
     for (mut entry, old) in new {
         let Some((index, old)) = old else {
