@@ -17,7 +17,7 @@ Examples:
   dr-verify                                          Review this branch's change
   dr-verify --floor-only --base origin/main          Gate a merge, with no model
   dr-verify --floor-only --staged                    Check what is about to be committed
-  dr-verify --format tasks >fixes.yaml               List the findings for run-tasks
+  dr-verify --format tasks >/tmp/fixes.yaml          List the findings for run-tasks
   dr-verify AUTH-12 --test-command 'cargo test'      Verify a task, and run its tests
   dr-verify --prd prd.md --plan plan.md --stage plan Review a plan before it is built
   dr-verify waive 3f9c2a71d04be856 --reason 'The word splitting is intended'

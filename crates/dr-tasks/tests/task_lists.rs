@@ -94,7 +94,7 @@ fn a_bare_checkbox_keeps_the_id_of_its_line() {
 
 #[test]
 fn numbered_steps_are_tasks_and_their_group_is_context() {
-    let text = "# Plan\n- [ ] 1. Store orders\n\n\n- [x] 1.1 Add the table\n- [ ]* 1.2 Test it\n\n  \
+    let text = "# Plan\n- [ ] 1. Store orders\n\n\n- [x] 1.1 Add the table\n- [ ]* 1.2\u{A0}Test it\n\n  \
                 - _Requirements: 2.1_\n- [x] 2. Mail\n  - [ ]* 2.1 Test the mail\n\
                 ## Phase 2\n- [ ] T007 [P] Add a model\n- [ ] T008 Serve it (depends on T006, T007)\n";
     insta::assert_snapshot!(shown(text, "tasks.md"), @r"

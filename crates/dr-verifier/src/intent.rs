@@ -7,12 +7,12 @@ use crate::layout::PLAIN_HOME;
 use crate::settings::{Settings, SettingsFile};
 use crate::{Options, Project, VerifyError};
 
-#[derive(Default)]
 pub(crate) struct Intent {
     /// The text of `--intent`.
     pub(crate) stated: String,
     pub(crate) commit_messages: String,
     pub(crate) rules: Option<SettingsFile>,
+    pub(crate) warning: Option<String>,
 }
 
 impl Intent {
@@ -31,19 +31,27 @@ impl Intent {
         project: &Project,
         options: &Options,
         change: Option<&Change>,
-    ) -> Result<Self, VerifyError> {
+    ) -> Self {
         let source = change.map_or(Settings::OnDisk, |change| {
             Settings::At(options.base.as_deref().unwrap_or(change.start()))
         });
         let own = format!("{PLAIN_HOME}/rules.md");
-        let mut files = source.read(project, &[own, "AGENTS.md".into(), "CLAUDE.md".into()])?;
-        files.retain(|file| !file.text.trim().is_empty());
+        let mut files = [own, "AGENTS.md".into(), "CLAUDE.md".into()].into_iter();
+        let rules = files.find_map(|path| {
+            let file = source.read(project, &[path]).map(|mut files| files.pop());
+            let says_something = |file: &SettingsFile| !file.text.trim().is_empty();
+            file.map(|file| file.filter(says_something)).transpose()
+        });
+        // An error would also refuse the change that mends the file.
+        let warning = (rules.as_ref().and_then(|rules| rules.as_ref().err()))
+            .map(|error| format!("reviewers do not get the project's rules: {error}"));
         // A repository with no commit has no log.
         let messages = change.and_then(|change| change.commit_messages().ok());
-        Ok(Self {
+        Self {
             stated,
             commit_messages: messages.unwrap_or_default(),
-            rules: files.into_iter().next(),
-        })
+            rules: rules.and_then(Result::ok),
+            warning,
+        }
     }
 }

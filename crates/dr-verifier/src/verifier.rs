@@ -90,13 +90,13 @@ impl Verifier {
             Some(dispatcher) => Some(Agents {
                 dispatcher,
                 peer: PeerReview::resolve(choice, dispatcher)?,
-                intent: Intent::gather(stated_intent, project, options, change.as_ref().ok())?,
+                intent: Intent::gather(stated_intent, project, options, change.as_ref().ok()),
             }),
             None => None,
         };
         let work = self.work(project, options, &artifacts, change);
         let peer_review = agents.as_ref().map(|agents| agents.peer.clone());
-        let warnings = warnings(&work, peer_review.as_ref());
+        let warnings = warnings(&work, agents.as_ref());
         for message in warnings.iter().cloned() {
             self.events.emit(&Event::Warning { message });
         }
@@ -259,8 +259,9 @@ struct Agents<'a> {
 }
 
 /// What the user may expect of the run, and will not get.
-fn warnings(work: &Work<'_>, peer: Option<&PeerReview>) -> Vec<String> {
-    let mut warnings = Vec::from_iter(peer.and_then(PeerReview::warning));
+fn warnings(work: &Work<'_>, agents: Option<&Agents<'_>>) -> Vec<String> {
+    let of_agents = agents.map(|agents| [agents.peer.warning(), agents.intent.warning.clone()]);
+    let mut warnings = Vec::from_iter(of_agents.into_iter().flatten().flatten());
     let (options, check) = (work.options, Check::TestPresence);
     if options.test_command.is_some() && !options.stage.has_change() {
         warnings.push(format!(

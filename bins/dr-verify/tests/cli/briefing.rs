@@ -109,3 +109,14 @@ fn a_large_change_is_reviewed_in_parts_or_is_incomplete() {
         .expect(3, "1 file to be shown whole, such as b.txt");
     assert_eq!(project.take_log("seen"), ["+end of a", "+end of c"]);
 }
+
+#[test]
+fn rules_that_cannot_be_read_do_not_stop_the_change_that_mends_them() {
+    let project = Project::new(&[]);
+    project.write("AGENTS.md", b"\0\xE9").commit();
+    let run = project.write("AGENTS.md", "Be kind.\n").run("--base HEAD");
+    run.expect(
+        0,
+        "reviewers do not get the project's rules: AGENTS.md at HEAD",
+    );
+}

@@ -131,12 +131,12 @@ fn planned_files_exist_and_match_the_change() {
     assert_eq!(project.floor("T-1"), NONE);
 
     project
-        .write("new/b.toml", "b")
+        .write("new/b.toml", "b = 1")
         .write("stray.md", "c")
         .git("rm -q old.txt");
     assert_eq!(project.floor("T-1 --stage plan"), NONE);
     assert_eq!(
-        project.floor("T-1 --stage do --skip integrity"),
+        project.floor("T-1 --stage do"),
         [
             format!("low planned_untouched {PLAN}:1"),
             "low touched_unplanned stray.md:1".into()

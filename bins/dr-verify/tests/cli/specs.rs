@@ -67,3 +67,10 @@ fn openspecs_scenarios_come_from_every_capability() {
         .run("--spec add/specs")
         .expect(2, "holds no requirements.md");
 }
+
+#[test]
+fn the_start_of_a_comment_in_mid_line_hides_no_criterion() {
+    let prd = "- AC-1: Strip <!-- from titles\n- AC-2: Sort\n- AC-3: Show a --> b\n";
+    let report = Project::new(&[("prd.md", prd)]).report("--floor-only --prd prd.md --stage prd");
+    assert_eq!(report["criteria"], json!(["AC-1", "AC-2", "AC-3"]));
+}

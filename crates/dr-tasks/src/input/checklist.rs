@@ -202,7 +202,8 @@ impl Reader {
         let Some(item) = self.holders.last().map(|&index| &mut self.items[index]) else {
             return false;
         };
-        let has_key = (text.split_once(':')).is_some_and(|(key, _)| key.split(' ').count() <= 2);
+        let has_key =
+            (text.split_once(':')).is_some_and(|(key, _)| key.split_whitespace().count() <= 2);
         let is_wrapped = item.details.is_empty()
             && item.indent.is_some()
             && (text.starts_with(char::is_lowercase) || !item.name.ends_with(['.', ':']))
@@ -259,7 +260,7 @@ fn read_box(line: &str) -> Option<(Mark, &str)> {
 
 /// The number that a task begins with: `2.`, `2.1` or `T012`, without a final stop.
 fn label(name: &str) -> Option<&str> {
-    let word = name.split(' ').next()?.trim_matches(['*', ':']);
+    let word = name.split_whitespace().next()?.trim_matches(['*', ':']);
     let is_digit = |c: char| c.is_ascii_digit();
     let is_label = match word.strip_prefix('T') {
         Some(number) => number.starts_with(is_digit),
