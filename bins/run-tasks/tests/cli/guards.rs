@@ -186,3 +186,11 @@ fn a_secret_of_the_environment_that_a_test_prints_is_stored_nowhere() {
     assert!(!(ran.out + &ran.err).contains("an-invented-value"));
     assert_eq!(s.sh("grep -rl an-invented-value $T || true"), "");
 }
+
+#[test]
+fn an_ignored_folder_is_guarded_though_its_name_ends_like_build_output() {
+    let s = Scratch::new();
+    s.sh("echo conf.d/ > .git/info/exclude; mkdir conf.d; echo mine > conf.d/db");
+    s.agent("generator", "echo bad > conf.d/db; touch a");
+    s.run(&[]).exits(0).says("put back your conf.d/db");
+}

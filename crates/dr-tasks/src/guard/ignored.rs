@@ -48,7 +48,6 @@ const OUTPUT_ENDINGS: &[&str] = &[
     ".coverage",
     ".d",
     ".dylib",
-    ".egg-info",
     ".eslintcache",
     ".log",
     ".o",
@@ -88,8 +87,11 @@ impl IgnoredFiles {
             };
             let name = String::from_utf8_lossy(path.name());
             let is_output = is_in_output
-                || OUTPUT_ENDINGS.iter().any(|ending| name.ends_with(ending))
-                || metadata.is_dir() && OUTPUT_FOLDERS.contains(&&*name);
+                || name.ends_with(".egg-info")
+                || match metadata.is_dir() {
+                    true => OUTPUT_FOLDERS.contains(&&*name),
+                    false => OUTPUT_ENDINGS.iter().any(|ending| name.ends_with(ending)),
+                };
             if !metadata.is_dir() {
                 if is_output || !metadata.is_file() {
                     files.output.insert(path);
