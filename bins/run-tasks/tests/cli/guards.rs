@@ -194,3 +194,14 @@ fn an_ignored_folder_is_guarded_though_its_name_ends_like_build_output() {
     s.agent("generator", "echo bad > conf.d/db; touch a");
     s.run(&[]).exits(0).says("put back your conf.d/db");
 }
+
+#[test]
+fn what_is_lost_from_an_ignored_folder_that_is_put_back_is_named() {
+    let s = Scratch::new();
+    s.sh("echo data/ > .git/info/exclude; mkdir data; echo mine | tee data/db > data/lab.log");
+    s.agent("generator", "rm -r data; touch a");
+    s.run(&[])
+        .exits(0)
+        .says("put back your data/db")
+        .says("no copy was kept: data/lab.log");
+}

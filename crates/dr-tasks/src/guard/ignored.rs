@@ -63,6 +63,8 @@ pub(crate) struct IgnoredFiles {
     /// Those that may be the user's own work, such as an `.env` or a database.
     pub(crate) precious: BTreeMap<RepoPath, fs::Metadata>,
     output: BTreeSet<RepoPath>,
+    /// The output, caches and repositories inside folders that are otherwise precious.
+    pub(crate) unguarded: Vec<RepoPath>,
     /// The folders that were listed in full, and those that were only seen.
     listed: BTreeSet<RepoPath>,
     unlisted: BTreeSet<RepoPath>,
@@ -80,7 +82,10 @@ impl IgnoredFiles {
         let roots = roots.iter().filter(|root| !is_in_cache(root));
         let mut waiting: VecDeque<_> = roots.map(|root| (root.clone(), false)).collect();
         let mut seen = waiting.len();
+        let mut roots_left = waiting.len();
         while let Some((path, is_in_output)) = waiting.pop_front() {
+            let is_among_precious = roots_left == 0 && !is_in_output;
+            roots_left = roots_left.saturating_sub(1);
             let place = path.under(git);
             let Ok(metadata) = fs::symlink_metadata(&place) else {
                 continue;
@@ -92,6 +97,9 @@ impl IgnoredFiles {
                     true => OUTPUT_FOLDERS.contains(&&*name),
                     false => OUTPUT_ENDINGS.iter().any(|ending| name.ends_with(ending)),
                 };
+            if is_among_precious && (is_output || metadata.is_dir() && is_cache(&place)) {
+                files.unguarded.push(path.clone());
+            }
             if !metadata.is_dir() {
                 if is_output || !metadata.is_file() {
                     files.output.insert(path);

@@ -165,7 +165,7 @@ impl<'a> Workplaces<'a> {
         let refs = (place.journal.refs).protect(checkout, own, is_in_place, &mut tree.keeper)?;
         let mut handover = lock(&self.handover);
         if is_in_place {
-            tree.warn_of_lost_ignored_files();
+            tree.warn_of_lost_ignored_files(&place.ignored.unguarded);
             (handover.status, handover.refs) = (Some(status), Some(refs));
             handover.snapshot = std::mem::take(&mut tree.snapshot);
         } else if let changed = handover.watch.changes(checkout)?

@@ -121,9 +121,10 @@ impl Tree {
     }
 
     /// Git cannot bring back an ignored file, so the user should at least know that one is gone.
-    pub(crate) fn warn_of_lost_ignored_files(&self) {
+    pub(crate) fn warn_of_lost_ignored_files(&self, nested: &[RepoPath]) {
         let is_gone = |path: &&RepoPath| fs::symlink_metadata(path.under(&self.git)).is_err();
-        let gone: Vec<_> = self.snapshot.left_alone.iter().filter(is_gone).collect();
+        let watched = self.snapshot.left_alone.iter().chain(nested);
+        let gone: Vec<_> = watched.filter(is_gone).collect();
         if !gone.is_empty() {
             self.keeper.warn(format!(
                 "ignored files or nested repositories were deleted, and no copy was kept: {}",
