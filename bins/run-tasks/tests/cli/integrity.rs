@@ -183,3 +183,11 @@ fn real_python_in_a_worktree_tests_the_worktree() {
     ));
     assert!(s.committed().is_empty());
 }
+
+#[test]
+fn tasks_that_each_miss_a_silent_check_of_their_own_fail() {
+    let s = Scratch::new();
+    s.tasks("- {name: One, tests: test -f one}\n- {name: Two, tests: test -f two}");
+    let ran = s.run(&[]).exits(1);
+    assert!(!ran.out.contains("Set aside"), "{}", ran.out);
+}

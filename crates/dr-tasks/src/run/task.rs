@@ -244,10 +244,15 @@ impl<'a> TaskRunner<'a> {
     fn red(&self, attempt: &Attempt, captured: &Captured) -> Red {
         let commands = lock(&self.red_commands);
         match &attempt.problems[..] {
-            [Problem::Tests(tests)] if tests.failed_before && !commands.is_empty() => Red {
-                is_same_command: commands.contains(&tests.command),
-                is_same_failure: self.checks.fails_as_before(tests, captured),
-            },
+            [Problem::Tests(tests)] if tests.failed_before && !commands.is_empty() => {
+                let is_same_command = commands.contains(&tests.command);
+                // A task's own `grep -q` or `test -f` fails in silence until the task is done.
+                let is_telling = is_same_command || !tests.output.trim().is_empty();
+                Red {
+                    is_same_command,
+                    is_same_failure: is_telling && self.checks.fails_as_before(tests, captured),
+                }
+            }
             _ => Red::default(),
         }
     }
