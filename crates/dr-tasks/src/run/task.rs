@@ -114,7 +114,8 @@ impl<'a> TaskRunner<'a> {
                 return Err(fault);
             }
             let red = self.red(attempt, &captured);
-            if red.is_same_command && red.is_same_failure {
+            // Work that is taken up again gets its retry, as its task may be the one to mend them.
+            if red.is_same_command && red.is_same_failure && before.pending.is_none() {
                 return Ok(Status::SetAside);
             }
             self.grade(job, &captured, attempt).await?;
