@@ -205,3 +205,14 @@ fn what_is_lost_from_an_ignored_folder_that_is_put_back_is_named() {
         .says("put back your data/db")
         .says("no copy was kept: data/lab.log");
 }
+
+#[test]
+fn a_stash_that_the_user_pops_in_the_checkout_fails_no_task_in_a_worktree() {
+    let s = Scratch::new();
+    s.sh("echo idea >> README.md; git stash -q");
+    s.agent(
+        "generator",
+        "git -C $T/repo stash pop -q; echo work >> README.md",
+    );
+    s.run(&["--worktree"]).says("1 commit made");
+}

@@ -1,6 +1,6 @@
 //! The checks that no score can outvote.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -257,9 +257,33 @@ fn stash(place: &Workplace, captured: &Captured) -> Result<Option<Problem>, Stop
             .args(flags)
             .text()
             .unwrap_or_default();
-        if (captured.files().iter()).any(|file| stashed.split('\0').any(|path| path == file)) {
+        let shares_a_file =
+            (captured.files().iter()).any(|file| stashed.split('\0').any(|path| path == file));
+        // Beside a worktree, the user may have popped it in the checkout.
+        if shares_a_file
+            && (place.journal.worktree.is_none() || may_hold(place, captured, &entry.commit)?)
+        {
             held.push(entry.message.clone());
         }
     }
     Ok((!held.is_empty()).then_some(Problem::Stash(held)))
+}
+
+/// Whether the change adds a line that the stash `entry` adds. If that adds none, it may.
+fn may_hold(place: &Workplace, captured: &Captured, entry: &str) -> Result<bool, Stop> {
+    fn added(patch: &str) -> HashSet<&str> {
+        let lines = patch.lines().filter(|line| !line.starts_with("+++ "));
+        let lines = lines.filter_map(|line| line.strip_prefix('+'));
+        lines
+            .filter(|line| line.contains(char::is_alphanumeric))
+            .collect()
+    }
+    let git = &place.tree.git;
+    let flags = ["-p", "--no-color", "--no-ext-diff", "--no-textconv"];
+    let show = git.command(["stash", "show", "--include-untracked"]);
+    let stashed = show.args(flags).arg(entry).text().unwrap_or_default();
+    let diff = git.command(["diff-tree", "-r"]).args(flags);
+    let change = diff.arg(captured.change.from()).arg(&captured.tree).text()?;
+    let theirs = added(&stashed);
+    Ok(theirs.is_empty() || !theirs.is_disjoint(&added(&change)))
 }
