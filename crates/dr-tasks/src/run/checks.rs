@@ -283,7 +283,10 @@ fn may_hold(place: &Workplace, captured: &Captured, entry: &str) -> Result<bool,
     let show = git.command(["stash", "show", "--include-untracked"]);
     let stashed = show.args(flags).arg(entry).text().unwrap_or_default();
     let diff = git.command(["diff-tree", "-r"]).args(flags);
-    let change = diff.arg(captured.change.from()).arg(&captured.tree).text()?;
+    let change = diff
+        .arg(captured.change.from())
+        .arg(&captured.tree)
+        .text()?;
     let theirs = added(&stashed);
     Ok(theirs.is_empty() || !theirs.is_disjoint(&added(&change)))
 }
