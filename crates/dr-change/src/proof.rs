@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use dr_process::Interrupt;
 
 use self::variant::Variant;
-use crate::change::{Change, FileChange};
+use crate::change::{Change, Content, FileChange};
+use crate::paths::{file_name, is_test_file};
 use crate::runner::{Outcome, TestCommand, TestRun};
 use crate::scratch_copy::{CopyError, ScratchCopy};
 
@@ -111,8 +112,16 @@ impl<'a> Prover<'a> {
         let answer = async {
             let copy = ScratchCopy::of_old(self.change)?;
             let run = self.run(&copy).await?;
+            let names_new_tests = self.change.files().iter().any(|file| {
+                file.old == Content::Absent
+                    && is_test_file(&file.path)
+                    && run.command.contains(file_name(&file.path))
+            });
             match run.outcome() {
                 Outcome::Passed => Ok(Before::Passed),
+                Outcome::Failed if names_new_tests => Err(CouldNotProve(
+                    "the test command names a file that the change adds".into(),
+                )),
                 Outcome::Failed if !copy.is_partial && run.sandbox_hint.is_none() => {
                     Ok(Before::Failed(run))
                 }

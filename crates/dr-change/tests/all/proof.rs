@@ -100,6 +100,18 @@ async fn an_old_failure_is_told_from_a_new_one() {
 }
 
 #[tokio::test]
+async fn tests_that_the_change_adds_did_not_fail_before() {
+    let repository = Repository::with(&[("src/lib.sh", SOURCE)]);
+    repository.write(&[("tests/new.sh", "false\n")]);
+    let (change, interrupt) = (repository.change(), Interrupt::new());
+    let tests = TestCommand::new("grep -q true tests/new.sh");
+    let before = Prover::new(&change, &tests, &interrupt)
+        .failed_before()
+        .await;
+    assert!(matches!(before, Before::Unknown(_)), "{before:?}");
+}
+
+#[tokio::test]
 async fn only_the_hunk_that_no_test_notices_is_given() {
     let repository = mended("test $(double 3) = 6");
     let (change, tests, interrupt) = (
