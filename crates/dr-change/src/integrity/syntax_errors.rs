@@ -7,7 +7,7 @@ use super::finding::Finding;
 use super::rule::SYNTAX_ERROR;
 use crate::change::Change;
 use crate::code::Code;
-use crate::paths::{extension, is_test_file, is_under};
+use crate::paths::{extension, file_name, is_test_file, is_under};
 use crate::syntax::token::mentions;
 use crate::syntax::tree::Node;
 
@@ -129,20 +129,26 @@ fn has_unmatched_brackets(code: Code<'_>) -> bool {
 
 /// The line at which a file of JSON, TOML or YAML stops making sense.
 fn data_error(path: &str, text: &str) -> Option<usize> {
+    // Many readers take comments, and Python writes these numbers. Package managers take neither.
+    let is_dialect = |line: &str| {
+        file_name(path) != "package.json"
+            && (line.starts_with("//")
+                || line.starts_with("/*")
+                || [" //", " /*", "NaN", "Infinity"]
+                    .iter()
+                    .any(|mark| line.contains(mark)))
+    };
     match extension(path) {
         "json" if mentions(path, LENIENT_JSON) || text.trim().is_empty() => None,
-        "json"
-            if text.lines().any(|line| {
-                line.trim_start().starts_with("//") || line.trim_start().starts_with("/*")
-            }) =>
-        {
-            None
-        }
         // Some files hold one value to a line.
         "json" => serde_json::Deserializer::from_str(text)
             .into_iter::<IgnoredAny>()
             .find_map(Result::err)
-            .map(|error| error.line()),
+            .map(|error| error.line())
+            .filter(|&number| {
+                let line = text.lines().nth(number.saturating_sub(1));
+                !line.is_some_and(|line| is_dialect(line.trim_start()))
+            }),
         "toml" => {
             let start = text
                 .parse::<toml::Table>()
