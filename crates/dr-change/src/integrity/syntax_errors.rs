@@ -22,6 +22,15 @@ pub(super) fn check(change: &Change, edited: &[Edited<'_>], findings: &mut Vec<F
         else {
             continue;
         };
+        // A file that parsed and gains no tag is code, whatever it is called.
+        let gains_tags = || {
+            one.file
+                .added_lines()
+                .any(|(_, line)| mentions(line, "{{ {% <% $"))
+        };
+        if mentions(code.path, "template") && (one.old.is_none() || gains_tags()) {
+            continue;
+        }
         if one
             .old
             .is_some_and(|old| old.tree.has_error() || malformed(old).is_some())
@@ -75,9 +84,9 @@ fn is_template(path: &str, text: &str) -> bool {
         })
     };
     let is_data = ["json", "yml", "yaml", "toml"].contains(&extension(path));
-    mentions(path, "template {{ .tpl. .tmpl.")
+    mentions(path, "{{ .tpl. .tmpl.")
         || is_under(path, &["snippets"])
-        || (is_data && has_tags())
+        || (is_data && (mentions(path, "template") || has_tags()))
         || text.lines().take(20).any(|line| line.contains("@flow"))
 }
 
