@@ -107,9 +107,11 @@ fn bound(check: &Check<'_>) -> Option<f64> {
 }
 
 pub(super) fn expects_another_value<'a>(after: &Check<'a>, before: &Check<'a>) -> bool {
-    let value = |check: &Check<'a>| {
-        let parts = check
-            .expected
+    let (now, then) = approximated(after)
+        .zip(approximated(before))
+        .unwrap_or((&after.expected[..], &before.expected[..]));
+    let value = |expected: &[Token<'a>]| {
+        let parts = expected
             .iter()
             .filter(|token| token.is_literal() || token.is(&["-"]));
         Vec::from_iter(parts.map(|token| {
@@ -119,8 +121,18 @@ pub(super) fn expects_another_value<'a>(after: &Check<'a>, before: &Check<'a>) -
         }))
     };
     after.subject == before.subject
-        && (after.strength, before.strength) == (Strength::Exact, Strength::Exact)
-        && is_value(&after.expected)
-        && is_value(&before.expected)
-        && value(after) != value(before)
+        && after.strength == before.strength
+        && matches!(after.strength, Strength::Exact | Strength::Near(_))
+        && is_value(now)
+        && is_value(then)
+        && value(now) != value(then)
+}
+
+/// What `approx` is given, up to its tolerance.
+fn approximated<'c, 'a>(check: &'c Check<'a>) -> Option<&'c [Token<'a>]> {
+    let mut parts = check.expected.split(|token| token.name() == Some("approx"));
+    let given = parts.nth(1)?;
+    given
+        .split(|token| matches!(token.name(), Some("abs" | "rel")))
+        .next()
 }
