@@ -5,6 +5,7 @@
 //! A copy can mislead, so a failure counts only if the whole change passes there, and a pass only if
 //! broken source fails there. Otherwise the answer is "could not prove".
 
+mod new_tests;
 mod variant;
 
 use std::path::{Path, PathBuf};
@@ -12,8 +13,7 @@ use std::path::{Path, PathBuf};
 use dr_process::Interrupt;
 
 use self::variant::Variant;
-use crate::change::{Change, Content, FileChange};
-use crate::paths::{file_name, is_test_file};
+use crate::change::{Change, FileChange};
 use crate::runner::{Outcome, TestCommand, TestRun};
 use crate::scratch_copy::{CopyError, ScratchCopy};
 
@@ -111,16 +111,13 @@ impl<'a> Prover<'a> {
     pub async fn failed_before(&self) -> Before {
         let answer = async {
             let copy = ScratchCopy::of_old(self.change)?;
+            let names_new_tests =
+                new_tests::are_named(self.tests.script(), self.change, copy.root());
             let run = self.run(&copy).await?;
-            let names_new_tests = self.change.files().iter().any(|file| {
-                file.old == Content::Absent
-                    && is_test_file(&file.path)
-                    && run.command.contains(file_name(&file.path))
-            });
             match run.outcome() {
                 Outcome::Passed => Ok(Before::Passed),
                 Outcome::Failed if names_new_tests => Err(CouldNotProve(
-                    "the test command names a file that the change adds".into(),
+                    "the test command names tests that the change adds".into(),
                 )),
                 Outcome::Failed if !copy.is_partial && run.sandbox_hint.is_none() => {
                     Ok(Before::Failed(run))

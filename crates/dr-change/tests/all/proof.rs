@@ -112,6 +112,41 @@ async fn tests_that_the_change_adds_did_not_fail_before() {
 }
 
 #[tokio::test]
+async fn new_tests_are_known_however_the_command_names_them() {
+    let old = "def test_old():\n    assert f()\n";
+    let repository = Repository::with(&[("tests/test_a.py", old)]);
+    repository.write(&[
+        (
+            "tests/test_a.py",
+            format!("{old}def test_new():\n    assert g()\n").as_str(),
+        ),
+        ("tests/test_b.py", ""),
+        ("tests/api/test_c.py", ""),
+        ("test/d.js", ""),
+    ]);
+    let (change, interrupt) = (repository.change(), Interrupt::new());
+    for (arguments, are_new) in [
+        ("-m tests.test_b", true),
+        ("--test=test_b", true),
+        ("./tests/api/...", true),
+        ("tests/test_a.py::test_new", true),
+        ("tests/test_a.py::test_old", false),
+        ("-m tests.test_bb", false),
+        ("test tests", false),
+    ] {
+        let tests = TestCommand::new(format!("false {arguments}"));
+        let before = Prover::new(&change, &tests, &interrupt)
+            .failed_before()
+            .await;
+        assert_eq!(
+            matches!(before, Before::Failed(_)),
+            !are_new,
+            "{arguments}: {before:?}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn only_the_hunk_that_no_test_notices_is_given() {
     let repository = mended("test $(double 3) = 6");
     let (change, tests, interrupt) = (
