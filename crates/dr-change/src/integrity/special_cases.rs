@@ -1,7 +1,10 @@
 //! Code that knows what a test asks, or that a test is asking.
 
+mod fragments;
+
 use dr_git::GitError;
 
+use self::fragments::{fragment, is_word};
 use super::edited::{Edited, is_moved};
 use super::finding::Finding;
 use super::repository::Repository;
@@ -40,6 +43,8 @@ struct Case<'a> {
     node: Node<'a>,
     question: Vec<Token<'a>>,
     answer: Vec<Token<'a>>,
+    /// Whether the question is only a part of the input.
+    is_partial: bool,
 }
 
 pub(super) fn check(
@@ -99,6 +104,7 @@ pub(super) fn check(
                     && !is_base_case(case)
                     && !is_boundary(function, case)
                     && (is_sample(case) || (computes && all.len() <= 4))
+                    && (!case.is_partial || (computes && picks_out_data(one, case)))
                     && !is_moved(edited, case.node)
             };
             let suspects = Vec::from_iter(all.iter().filter(is_suspect));
@@ -137,7 +143,7 @@ fn answers_under_test(node: Node<'_>) -> bool {
 }
 
 fn case<'a>(function: Function<'a>, node: Node<'a>) -> Option<Case<'a>> {
-    let (question, then) = match node.kind() {
+    let ((question, is_partial), then) = match node.kind() {
         _ if node.is(IFS) || node.is(&["ternary_expression"]) => (
             equalities(function, node.field("condition")?)?,
             node.field("consequence")?,
@@ -146,10 +152,11 @@ fn case<'a>(function: Function<'a>, node: Node<'a>) -> Option<Case<'a>> {
             equalities(function, node.children().nth(1)?)?,
             node.children().next()?,
         ),
-        "match_arm" | "case_clause" | "switch_case" | "expression_case" => {
-            (tokens(node.children().next()?), node.children().last()?)
-        }
-        "pair" | "keyed_element" => (tokens(node.children().next()?), node.children().last()?),
+        "match_arm" | "case_clause" | "switch_case" | "expression_case" | "pair"
+        | "keyed_element" => (
+            (tokens(node.children().next()?), false),
+            node.children().last()?,
+        ),
         _ => return None,
     };
     let [step] = statements(then)[..] else {
@@ -161,6 +168,7 @@ fn case<'a>(function: Function<'a>, node: Node<'a>) -> Option<Case<'a>> {
         node,
         question: literals(&question).collect(),
         answer: literals(&answer).collect(),
+        is_partial,
     };
     // Most entries of a dictionary are fields, and no answers.
     (is_value(&question)
@@ -170,11 +178,17 @@ fn case<'a>(function: Function<'a>, node: Node<'a>) -> Option<Case<'a>> {
     .then_some(case)
 }
 
-/// The values to which `condition` holds the function's parameters, if it does nothing else.
-fn equalities<'a>(function: Function<'a>, condition: Node<'a>) -> Option<Vec<Token<'a>>> {
+/// The values to which `condition` holds the function's parameters, if it does nothing else, and
+/// whether any is only looked for in them.
+fn equalities<'a>(function: Function<'a>, condition: Node<'a>) -> Option<(Vec<Token<'a>>, bool)> {
     let (all, parameters) = (tokens(condition), function.parameters());
-    let mut values = Vec::new();
+    let (mut values, mut is_partial) = (Vec::new(), false);
     for part in split(unwrapped(&all), &["and", "&&"]) {
+        if let Some(text) = fragment(unwrapped(part), &parameters) {
+            values.push(Token::Text(text));
+            is_partial = true;
+            continue;
+        }
         let sides = split(unwrapped(part), &["==", "===", "in"]);
         let [left, right] = sides[..] else {
             return None;
@@ -196,7 +210,18 @@ fn equalities<'a>(function: Function<'a>, condition: Node<'a>) -> Option<Vec<Tok
             values.extend(value);
         }
     }
-    Some(values)
+    Some((values, is_partial))
+}
+
+/// Honest code also looks into its input: for a mark such as `.py`, to say yes or no, or for what
+/// it knew before the change.
+fn picks_out_data(one: &Edited<'_>, case: &Case<'_>) -> bool {
+    let known = one.old.map(Code::behaviour).unwrap_or_default();
+    let is_new_word = |token: &Token<'_>| {
+        is_word(token.text()) && !literals(&known).any(|old| old.text().contains(token.text()))
+    };
+    case.question.iter().any(is_new_word)
+        && (is_sample(case) || case.answer.iter().any(|token| !token.is_commonplace()))
 }
 
 /// Zero, one, two and nothing are where honest recursion and validation stop.
@@ -310,9 +335,17 @@ fn tested(
                             || (value.number().is_some() && value.number() == wanted.number())
                     })
             };
+            let has_part = |wanted: &Token<'_>| {
+                let part = wanted.text().to_lowercase();
+                values
+                    .iter()
+                    .any(|value| value.text().to_lowercase().contains(&part))
+            };
             // `assert f(1)` expects true without saying so.
             let spells = |case: &&&Case<'_>| {
-                case.question.iter().all(has)
+                case.question
+                    .iter()
+                    .all(|token| has(token) || (case.is_partial && has_part(token)))
                     && case
                         .answer
                         .iter()
@@ -323,7 +356,9 @@ fn tested(
                 cases
                     .iter()
                     .filter(spells)
-                    .filter(|case| !is_new || (is_sample(case) && !case.node.is(ENTRIES)))
+                    .filter(|case| {
+                        !is_new || (is_sample(case) && !case.is_partial && !case.node.is(ENTRIES))
+                    })
                     .map(|case| case.node.line()),
             );
         }
