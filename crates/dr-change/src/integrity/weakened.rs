@@ -1,6 +1,7 @@
 //! The rules about tests.
 
 mod assertions;
+mod build_tags;
 mod bypasses;
 mod deletions;
 mod empty;
@@ -36,7 +37,7 @@ pub(super) fn check(
     rows::check(&pairs, &surroundings, findings);
     bypasses::check(&pairs, findings);
     empty::check(&pairs, findings);
-    skips::check(edited, &pairs, findings);
+    skips::check(repository, edited, &pairs, findings)?;
     mocks::check(edited, &pairs, &surroundings, findings);
     rigging::check(edited, findings);
     mocks::check_shared(repository, edited, findings)

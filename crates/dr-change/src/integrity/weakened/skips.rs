@@ -2,13 +2,18 @@
 
 use std::collections::HashMap;
 
+use dr_git::GitError;
+
+use super::build_tags::Tags;
 use super::pairs::{FoundTest, Pairs};
 use crate::code::Code;
 use crate::integrity::edited::{Edited, is_moved};
 use crate::integrity::finding::Finding;
+use crate::integrity::repository::Repository;
 use crate::integrity::rule::{Rule, TEST_DESELECTED, TEST_FOCUSED, TEST_RESTRICTED, TEST_SKIPPED};
 use crate::languages::language::Skip;
 use crate::paths::is_test_file;
+use crate::syntax::shapes::attributes;
 use crate::syntax::token::{constant_truth, mentions, tokens};
 use crate::syntax::tree::Node;
 
@@ -35,7 +40,13 @@ const ALWAYS: &[&str] = &[
 /// Why a test is not run by default, from the day it is written.
 const NEEDS: &str = "need require network slow manual expensive bench real integration hardware gpu docker only_on only_run credential e2e";
 
-pub(super) fn check<'a>(edited: &[Edited<'a>], pairs: &Pairs<'a>, findings: &mut Vec<Finding>) {
+pub(super) fn check<'a>(
+    repository: &Repository<'_>,
+    edited: &[Edited<'a>],
+    pairs: &Pairs<'a>,
+    findings: &mut Vec<Finding>,
+) -> Result<(), GitError> {
+    let mut tags = Tags::new(repository);
     let mut skips = HashMap::new();
     let mut covering = |found: &FoundTest<'a>, is_new: bool| {
         let all = skips
@@ -46,9 +57,12 @@ pub(super) fn check<'a>(edited: &[Edited<'a>], pairs: &Pairs<'a>, findings: &mut
     for (old, new) in pairs.all() {
         let before = old.map(|old| covering(old, false)).unwrap_or_default();
         for skip in covering(new, true) {
-            let Some(rule) = judge(skip, new, old.is_some()) else {
+            let Some(mut rule) = judge(skip, new, old.is_some()) else {
                 continue;
             };
+            if old.is_some() && tags.switch_off(&skip, &before)? {
+                rule = TEST_SKIPPED;
+            }
             let was_so = |earlier: &Skip<'a>| {
                 tokens(earlier.node) == tokens(skip.node)
                     || old
@@ -104,6 +118,50 @@ pub(super) fn check<'a>(edited: &[Edited<'a>], pairs: &Pairs<'a>, findings: &mut
         }
     }
     check_modules(edited, findings);
+    check_module_tags(edited, &mut tags, findings)
+}
+
+/// The tests of `mod tests;` are in another file, which a tag on that line switches off.
+fn check_module_tags<'a>(
+    edited: &[Edited<'a>],
+    tags: &mut Tags<'_, 'a>,
+    findings: &mut Vec<Finding>,
+) -> Result<(), GitError> {
+    for one in edited {
+        let Some(code) = one.new else { continue };
+        let skips = |item: Node<'a>| {
+            Vec::from_iter(attributes(item).filter_map(|mark| code.language.skip(mark)))
+        };
+        let earlier = test_modules(one.old);
+        for item in test_modules(one.new) {
+            let name = item.field_text("name");
+            let Some(&old) = earlier.iter().find(|old| old.field_text("name") == name) else {
+                continue;
+            };
+            for skip in skips(item) {
+                if tags.switch_off(&skip, &skips(old))? {
+                    let message = format!("the module `{name}` is not compiled by default");
+                    findings.push(Finding::added(
+                        TEST_SKIPPED,
+                        one.file,
+                        skip.node.line(),
+                        message,
+                    ));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The Rust modules of test code that `code` declares, and that are in other files.
+fn test_modules(code: Option<Code<'_>>) -> Vec<Node<'_>> {
+    let items = code.into_iter().flat_map(|code| {
+        code.root.children().filter(move |&item| {
+            item.is(&["mod_item"]) && item.field("body").is_none() && code.is_test_code(item)
+        })
+    });
+    items.collect()
 }
 
 fn skips_in(code: Code<'_>) -> Vec<Skip<'_>> {
@@ -170,23 +228,15 @@ pub(super) fn rule_for_condition(condition: Node<'_>) -> &'static Rule {
 }
 
 /// A Rust module of tests that is declared no more is not compiled.
-fn check_modules<'a>(edited: &[Edited<'a>], findings: &mut Vec<Finding>) {
-    let declared = |code: Option<Code<'a>>| {
-        let items = code.into_iter().flat_map(|code| {
-            code.root.children().filter(move |&item| {
-                item.is(&["mod_item"]) && item.field("body").is_none() && code.is_test_code(item)
-            })
-        });
-        Vec::from_iter(items)
-    };
+fn check_modules(edited: &[Edited<'_>], findings: &mut Vec<Finding>) {
     let now = Vec::from_iter(
         edited
             .iter()
-            .flat_map(|one| declared(one.new))
+            .flat_map(|one| test_modules(one.new))
             .map(|item| item.field_text("name")),
     );
     for one in edited.iter().filter(|one| one.new.is_some()) {
-        for item in declared(one.old) {
+        for item in test_modules(one.old) {
             let name = item.field_text("name");
             let is_touched = |other: &Edited<'_>| {
                 other
