@@ -1,5 +1,6 @@
 //! What an assertion says, in terms that are the same for every language and test library.
 
+use super::claim::Claim;
 use super::token::{Token, constant_truth, is_among, is_value, outermost, split, unwrapped};
 use super::tree::Node;
 
@@ -56,6 +57,7 @@ pub(crate) struct Check<'a> {
     pub(crate) subject: Vec<Token<'a>>,
     /// What it is held to.
     pub(crate) expected: Vec<Token<'a>>,
+    claim: Option<Claim<'a>>,
 }
 
 impl<'a> Check<'a> {
@@ -70,12 +72,30 @@ impl<'a> Check<'a> {
             strength,
             subject: unwrapped(subject).to_vec(),
             expected: unwrapped(expected).to_vec(),
+            claim: None,
+        }
+    }
+
+    fn claiming(mut self, claim: Claim<'a>) -> Self {
+        self.claim.get_or_insert(claim);
+        self
+    }
+
+    /// Whether it wants the opposite of what `other` wants.
+    pub(crate) fn contradicts(&self, other: &Self) -> bool {
+        match (self.strength, other.strength) {
+            (Strength::AtLeast, Strength::AtMost) | (Strength::AtMost, Strength::AtLeast) => {
+                self.subject == other.subject && self.expected == other.expected
+            }
+            _ => (self.claim.as_ref().zip(other.claim.as_ref()))
+                .is_some_and(|(own, other)| own.contradicts(other)),
         }
     }
 
     pub(crate) fn says_the_same(&self, other: &Self) -> bool {
         let sides = (&self.subject, &self.expected);
         self.strength == other.strength
+            && !self.contradicts(other)
             && (sides == (&other.subject, &other.expected)
                 || sides == (&other.expected, &other.subject))
     }
@@ -179,8 +199,13 @@ impl<'a> Check<'a> {
             return Self::of_part(node, rest, !wanted, depth);
         }
         vec![
-            Self::of_comparison(node, condition, wanted)
-                .unwrap_or_else(|| Self::of_predicate(node, condition, wanted)),
+            Self::of_comparison(node, condition, wanted).unwrap_or_else(|| {
+                Self::of_predicate(node, condition, wanted).claiming(Claim::new(
+                    "",
+                    &[condition],
+                    wanted,
+                ))
+            }),
         ]
     }
 
@@ -211,7 +236,13 @@ impl<'a> Check<'a> {
             ("in" | "not", _) => Strength::Partial,
             _ => Strength::Weak,
         };
-        Some(Self::comparing(node, strength, left, right))
+        let relation = if operator.is(&["not"]) {
+            "in"
+        } else {
+            operator.text()
+        };
+        let claim = Claim::new(relation, &[left, right], wanted != is_double);
+        Some(Self::comparing(node, strength, left, right).claiming(claim))
     }
 
     fn of_predicate(node: Node<'a>, condition: &[Token<'a>], wanted: bool) -> Self {
@@ -243,10 +274,22 @@ impl<'a> Check<'a> {
         wanted: bool,
     ) -> Vec<Self> {
         let name = plain_name(name);
+        let terms = Vec::from_iter(arguments.iter().take(2).map(Vec::as_slice));
+        let claim = Claim::new(&name, &terms, wanted);
+        let checks = Self::of_plain_matcher(node, &name, arguments, wanted).into_iter();
+        checks.map(|check| check.claiming(claim.clone())).collect()
+    }
+
+    fn of_plain_matcher(
+        node: Node<'a>,
+        name: &str,
+        arguments: &[Vec<Token<'a>>],
+        wanted: bool,
+    ) -> Vec<Self> {
         let argument = |at: usize| arguments.get(at).map_or(&[][..], Vec::as_slice);
         let (first, second) = (argument(0), argument(1));
-        let is = |names| is_among(&name, names);
-        let strength = match name.as_str() {
+        let is = |names| is_among(name, names);
+        let strength = match name {
             "" | "true" | "ok" | "truthy" => return Self::of_condition(node, first, wanted),
             "false" | "falsy" => return Self::of_condition(node, first, !wanted),
             _ if is(RAISING) && wanted => {

@@ -171,6 +171,7 @@ fn compare<'a>(
         spare: added.clone(),
         added,
     };
+    comparison.pair_opposites(findings);
     comparison.pair_by_subject(findings);
     comparison.drop_restructured();
     comparison.report_rest(findings);
@@ -180,6 +181,34 @@ impl<'a> Comparison<'_, '_, 'a> {
     fn note(&self, rule: &'static Rule, check: &Check<'a>, what: &str) -> Finding {
         let message = format!("an assertion of {} {what}", self.new.name);
         Finding::added(rule, self.new.file, check.node.line(), message)
+    }
+
+    /// Reports the checks that want the opposite of what they did, unless they also accept more.
+    fn pair_opposites(&mut self, findings: &mut Vec<Finding>) {
+        let is_otherwise_same = OnceCell::new();
+        for before in std::mem::take(&mut self.removed) {
+            let inverts =
+                |after: &&Check<'a>| after.contradicts(before) && !is_looser(after, before);
+            let Some(at) = self.spare.iter().position(inverts) else {
+                self.removed.push(before);
+                continue;
+            };
+            let after = self.spare.remove(at);
+            // Go's `if err := f(1); err != nil` holds its own input.
+            let [given, gives] =
+                [before, after].map(|check| check.node.field("initializer").map(tokens));
+            let is_all = given == gives
+                && *is_otherwise_same.get_or_init(|| {
+                    !self.around.changes_more_than_tests()
+                        && without_checks(self.old) == without_checks(self.new)
+                });
+            let rule = if is_all {
+                EXPECTATION_CHANGED
+            } else {
+                EXPECTATION_UPDATED
+            };
+            findings.push(self.note(rule, after, "expects the opposite"));
+        }
     }
 
     /// Judges each old check by a new one about the same thing.
