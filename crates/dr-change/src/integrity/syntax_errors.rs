@@ -54,11 +54,14 @@ pub(super) fn check(change: &Change, edited: &[Edited<'_>], findings: &mut Vec<F
         let Some(text) = file
             .new
             .text()
-            .filter(|text| !is_template(&file.path, text))
+            .filter(|text| !is_template(&file.path, text) && !mentions(&file.path, "template"))
         else {
             continue;
         };
         if let Some(line) = data_error(&file.path, text)
+            && !file
+                .added_lines()
+                .any(|(_, line)| has_tag(&file.path, line))
             && file
                 .old
                 .text()
@@ -76,18 +79,36 @@ pub(super) fn check(change: &Change, edited: &[Edited<'_>], findings: &mut Vec<F
 }
 
 fn is_template(path: &str, text: &str) -> bool {
-    let has_tags = || {
-        text.lines().any(|line| {
-            line.contains("{%")
-                || line.contains("<%")
-                || (line.contains("{{") && !line.contains("${{"))
-        })
-    };
-    let is_data = ["json", "yml", "yaml", "toml"].contains(&extension(path));
     mentions(path, "{{ .tpl. .tmpl.")
         || is_under(path, &["snippets"])
-        || (is_data && (mentions(path, "template") || has_tags()))
         || text.lines().take(20).any(|line| line.contains("@flow"))
+}
+
+/// Whether a line of data has a template's tag where it would keep the file from parsing.
+fn has_tag(path: &str, line: &str) -> bool {
+    let quotes = |text: &str| {
+        text.replace("\\\\", "")
+            .replace("\\\"", "")
+            .matches('"')
+            .count()
+    };
+    [("{{", "}}"), ("{%", "%}"), ("<%", "%>")]
+        .into_iter()
+        .any(|(open, close)| {
+            line.match_indices(open).any(|(at, _)| {
+                let (before, rest) = line.split_at(at);
+                let inside = rest.split_once(close).map(|(inside, _)| inside);
+                let is_bare = match extension(path) {
+                    "yml" | "yaml" => {
+                        before.trim().is_empty() || before.trim_end().ends_with([':', '-'])
+                    }
+                    // A statement may go on over several lines, but a lone `{{` is a brace too many.
+                    _ => quotes(before).is_multiple_of(2) && (inside.is_some() || open != "{{"),
+                };
+                !before.ends_with('$')
+                    && (is_bare || inside.is_some_and(|inside| quotes(inside) > 1))
+            })
+        })
 }
 
 fn malformed(code: Code<'_>) -> Option<Node<'_>> {
