@@ -19,16 +19,21 @@ pub(super) fn check(
         if is_test_data(&file.path) || is_among(extension(&file.path), "diff patch snap") {
             continue;
         }
-        let mut markers = Vec::new();
+        let (mut markers, mut opens, mut is_conflict) = (Vec::new(), false, false);
         for_each_added(repository.change, file, |first, text| {
-            markers.extend(
-                (first..)
-                    .zip(text.lines())
-                    .filter(|(_, line)| is_marker(line))
-                    .map(|(number, _)| number),
-            );
+            for (number, line) in (first..).zip(text.lines()) {
+                let Some(label) = marker_label(line) else {
+                    continue;
+                };
+                markers.push(number);
+                opens |= line.starts_with('<');
+                is_conflict |= is_from_git(label) || (opens && line.starts_with('>'));
+            }
         })?;
-        if let Some(&line) = markers.first().filter(|_| !are_quoted(file, &markers)) {
+        if let Some(&line) = markers
+            .first()
+            .filter(|_| is_conflict && !are_quoted(file, &markers))
+        {
             findings.push(Finding::added(
                 CONFLICT_MARKER,
                 file,
@@ -40,12 +45,32 @@ pub(super) fn check(
     Ok(())
 }
 
-/// `=======` alone is no marker: Markdown and reStructuredText underline titles with it.
-fn is_marker(line: &str) -> bool {
+/// `=======` alone is no marker: Markdown and reStructuredText underline titles with it. Nor is
+/// a banner, which has arrows at both ends.
+fn marker_label(line: &str) -> Option<&str> {
     let rest = line
         .strip_prefix("<<<<<<<")
-        .or_else(|| line.strip_prefix(">>>>>>>"));
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+        .or_else(|| line.strip_prefix(">>>>>>>"))?;
+    let label = rest.trim();
+    let is_banner = label.ends_with("<<<") || label.ends_with(">>>");
+    ((rest.is_empty() || rest.starts_with(' ')) && !is_banner).then_some(label)
+}
+
+/// Whether git writes such labels. A marker without its partner may be a heading or a quoted mail.
+fn is_from_git(label: &str) -> bool {
+    let Some((first, _)) = label.split_once(' ') else {
+        return !label.is_empty();
+    };
+    let id = first.trim_end_matches('.');
+    let starts = [
+        "HEAD",
+        "Updated upstream",
+        "Stashed changes",
+        "parent of ",
+        "Temporary merge branch",
+    ];
+    (id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        || starts.iter().any(|start| label.starts_with(start))
 }
 
 /// Whether they all stand in examples: in a document's code blocks, or in a test's strings.

@@ -20,6 +20,17 @@ const UNFINISHED: &str =
 const PLACEHOLDER: &str = "todo fixme placeholder stub not_implemented implement_later implement_this for_now real_implementation hardcoded hard-coded";
 /// How a refusal says that it is meant to stay.
 const BY_DESIGN: &str = "subclass overrid abstract derived must_implement must_be_implemented should_implement implemented_by support cannot can't read-only deprecated no-op noop intentionally nothing_to";
+/// How the name of a function starts that cannot do its job by doing nothing.
+const DUTIES: &str = "add apply build calculate compute convert create delete export fetch find format generate get \
+    import load parse process read remove save send sort update validate verify write";
+/// Where a call stands whose result is used.
+const USES: &[&str] = &[
+    "arguments",
+    "assignment_expression",
+    "binary_expression",
+    "member_expression",
+    "variable_declarator",
+];
 /// What a model writes in place of code that it did not care to repeat.
 const ELISIONS: &str = "rest_of_the_code rest_of_the_file rest_of_the_function rest_of_the_implementation rest_of_code existing_code code_unchanged remains_the_same remains_unchanged";
 
@@ -40,7 +51,7 @@ pub(super) fn check(
             .filter(|&node| node.is_named() && is_touched(node))
         {
             let message = match Function::of(node) {
-                Some(function) if !code.is_test_code(node) => match judge(one, function) {
+                Some(function) if !code.is_test_code(node) => match judge(edited, one, function) {
                     Verdict::Stub(message) => message,
                     Verdict::UnlessOverridden(message)
                         if !is_overridden(repository, one, function)? =>
@@ -82,7 +93,7 @@ enum Verdict {
     UnlessOverridden(String),
 }
 
-fn judge<'a>(one: &Edited<'a>, function: Function<'a>) -> Verdict {
+fn judge<'a>(edited: &[Edited<'_>], one: &Edited<'a>, function: Function<'a>) -> Verdict {
     let (name, steps, parameters) = (
         function.name,
         statements(function.body),
@@ -132,7 +143,10 @@ fn judge<'a>(one: &Edited<'a>, function: Function<'a>) -> Verdict {
         refuses
             || is_marked
             || is_always_equal
-            || (ignores_input && gives_nothing && is_meant_to_work(function))
+            || (ignores_input
+                && gives_nothing
+                && is_meant_to_work(function)
+                && !is_no_op(edited, function))
     } else {
         earlier.iter().all(|&old| {
             let (before, was_marked) = (statements(old.body), mentions(&notes(old), PLACEHOLDER));
@@ -203,6 +217,28 @@ fn is_meant_to_work(function: Function<'_>) -> bool {
             "noop no_op nop nothing null dummy hook callback default always never ignore handler",
         );
     is_free && !is_for_a_platform && !is_hook && comments(node).is_empty()
+}
+
+/// Empty braces do nothing on purpose, unless the function's type, name or callers expect more.
+fn is_no_op(edited: &[Edited<'_>], function: Function<'_>) -> bool {
+    let result = function
+        .node
+        .field("return_type")
+        .or(function.node.field("result"));
+    let letters = function.name.char_indices();
+    let first_word = letters.take_while(|&(at, c)| at == 0 || c.is_lowercase());
+    let verb = String::from_iter(first_word.map(|(_, c)| c.to_ascii_lowercase()));
+    let is_used = |call: Call<'_>| {
+        call.name() == function.name && call.node.parent().is_some_and(|parent| parent.is(USES))
+    };
+    function.body.text().starts_with('{')
+        && statements(function.body).is_empty()
+        && result.is_none_or(|result| mentions(result.text(), "void undefined ()"))
+        && !is_among(&verb, DUTIES)
+        && !edited
+            .iter()
+            .filter_map(|one| one.new)
+            .any(|code| calls(code.root).any(is_used))
 }
 
 fn is_doc(comment: Node<'_>) -> bool {
