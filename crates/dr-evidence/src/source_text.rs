@@ -44,12 +44,7 @@ impl SourceText {
     /// They stay the same across releases.
     pub fn version(&self) -> &str {
         self.version.get_or_init(|| {
-            let mut words = Vec::with_capacity(self.text.len() + 1);
-            for word in self.text.split_ascii_whitespace() {
-                words.extend_from_slice(word.as_bytes());
-                words.push(b' ');
-            }
-            let digest = Sha256::digest(words);
+            let digest = Sha256::digest(spaced_words(self.text.as_bytes()));
             format!(
                 "{:016x}",
                 u64::from_be_bytes(std::array::from_fn(|at| digest[at]))
@@ -60,6 +55,11 @@ impl SourceText {
     /// Looks for `quote`, by the rules of [`QuoteIndex`].
     pub fn find(&self, quote: &str) -> Lookup {
         self.find_any([quote])
+    }
+
+    /// Whether [`find`](Self::find) would find `quote`. It is quicker, since it need not say where.
+    pub fn contains(&self, quote: &str) -> bool {
+        self.index.contains(quote)
     }
 
     /// Looks for each of `quotes` until one is found. While a page is unread, none is `NotFound`.
@@ -86,6 +86,34 @@ impl SourceText {
     pub fn excerpt(&self, range: Range<usize>) -> Option<Excerpt> {
         Excerpt::around(&self.text, range)
     }
+}
+
+/// Each word of `text` with one space after it.
+fn spaced_words(text: &[u8]) -> Vec<u8> {
+    const PAIRS_AT_ONCE: usize = 64;
+    let mut words = Vec::with_capacity(text.len() + 1);
+    let is_in_word = |words: &[u8]| words.last().is_some_and(|last| *last != b' ');
+    for chunk in text.chunks(PAIRS_AT_ONCE + 1) {
+        // Most of a text is spaced so already. With no branch, the test takes many bytes at once.
+        let is_odd = |(&before, &byte): (&u8, &u8)| (byte < b' ') | (before.max(byte) == b' ');
+        let pairs = chunk.iter().zip(&chunk[1..]);
+        let starts_well = chunk[0] > b' ' || (chunk[0] == b' ' && is_in_word(&words));
+        if starts_well && !pairs.fold(false, |any, pair| any | is_odd(pair)) {
+            words.extend_from_slice(chunk);
+            continue;
+        }
+        for &byte in chunk {
+            if !byte.is_ascii_whitespace() {
+                words.push(byte);
+            } else if is_in_word(&words) {
+                words.push(b' ');
+            }
+        }
+    }
+    if is_in_word(&words) {
+        words.push(b' ');
+    }
+    words
 }
 
 impl fmt::Debug for SourceText {
@@ -120,6 +148,18 @@ mod tests {
             source.find("closed in 1999"),
             Lookup::Unchecked("page 2 could not be read".into())
         );
+    }
+
+    #[test]
+    fn spacing_is_evened_wherever_it_falls() {
+        for gap in [" ", "  ", "\n", " \r\n\t ", "\u{B} ", "\u{A0}"] {
+            for lead in 0..70 {
+                let text = format!("{}{gap}{}{gap}", "a".repeat(lead), "né ".repeat(lead));
+                let words = text.split_ascii_whitespace();
+                let expected: String = words.flat_map(|word| [word, " "]).collect();
+                assert_eq!(spaced_words(text.as_bytes()), expected.as_bytes());
+            }
+        }
     }
 
     #[test]

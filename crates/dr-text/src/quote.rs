@@ -4,6 +4,7 @@
 //! (`tokens`), and compared token by token (`search`). `joints` says where a match may not begin or end,
 //! `barriers` what an ellipsis may not skip, and `furniture` what a quote may leave out.
 //! The source's tokens are not kept: its `sketch` says where to read them again.
+//! `verbatim` sees without all this that a plain copy is there.
 
 mod barriers;
 mod furniture;
@@ -14,6 +15,7 @@ mod search;
 mod sketch;
 mod tokens;
 mod typeset;
+mod verbatim;
 
 use std::fmt;
 use std::ops::Range;
@@ -71,6 +73,12 @@ impl QuoteIndex {
     /// The byte range of the source that `quote` matches first, with whatever its ellipses skip.
     pub fn find(&self, quote: &str) -> Option<Range<usize>> {
         self.sketches.find(&self.source, quote)
+    }
+
+    /// Whether [`find`](Self::find) would find `quote`. An exact copy seldom needs the index.
+    pub fn contains(&self, quote: &str) -> bool {
+        let is_indexed = self.sketches.0[0].get().is_some();
+        (!is_indexed && verbatim::is_surely_in(&self.source, quote)) || self.find(quote).is_some()
     }
 }
 

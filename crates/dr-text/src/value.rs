@@ -51,11 +51,11 @@ pub fn figures(text: &str) -> Vec<Figure> {
 /// assert_eq!(missing_figures("3 lanes, since 1999", "Three lanes opened in 1932."), ["1999"]);
 /// ```
 pub fn missing_figures<'a>(value: &'a str, quote: &str) -> Vec<&'a str> {
-    let stated = figures(value);
-    if stated.is_empty() {
+    let stated = FigureIndex::new(value);
+    if stated.figures().next().is_none() {
         return Vec::new();
     }
     let quote = FigureIndex::new(quote);
-    let missing = stated.iter().filter(|figure| !quote.holds(figure));
+    let missing = stated.figures().filter(|figure| !quote.holds(figure));
     missing.map(|figure| &value[figure.range()]).collect()
 }

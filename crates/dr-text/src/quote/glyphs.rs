@@ -96,6 +96,21 @@ impl<'a> Glyphs<'a> {
         }
     }
 
+    /// Moves to the last of a run of ASCII letters, or part of the way, and gives the glyph there.
+    /// The letters that it passes go to `word`, in lower case.
+    #[inline]
+    pub(super) fn spell_ascii(&mut self, word: &mut String) -> Option<Glyph> {
+        let settled = self.near.len().saturating_sub(AHEAD);
+        for pair in self.near.get(self.next..settled)?.windows(2) {
+            if !(pair[0].c.is_ascii_alphabetic() && pair[1].c.is_ascii_alphabetic()) {
+                break;
+            }
+            word.push(pair[0].c.to_ascii_lowercase());
+            self.next += 1;
+        }
+        self.current()
+    }
+
     fn fold_more(&mut self) {
         let passed = self.next.saturating_sub(BEHIND);
         self.near.drain(..passed);

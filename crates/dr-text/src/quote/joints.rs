@@ -2,7 +2,7 @@
 
 use super::tokens::{Gap, Kind, Tokens, is_currency};
 
-const MAGNITUDES: [&str; 14] = [
+pub(super) const MAGNITUDES: [&str; 14] = [
     "hundred", "thousand", "million", "billion", "trillion", "mn", "bn", "lakh", "crore",
     "percent", "%", "‰", "°", "‱",
 ];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::glyphs::Layout;
 use super::tokens::{Kind, Lexer, Tokens, is_currency};
 
-const MIN_QUOTE_LETTERS: usize = 4;
+pub(super) const MIN_QUOTE_LETTERS: usize = 4;
 const MAX_PARTS: usize = 8;
 const MIN_PART_LETTERS: usize = 8;
 const MIN_PART_WORDS: usize = 2;

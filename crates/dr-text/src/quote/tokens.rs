@@ -4,7 +4,7 @@ use super::glyphs::{Glyphs, Layout, Origin};
 use crate::script::{is_mark, is_unspaced, push_caseless};
 
 /// Units that mean something else in another letter case: 5 mW is not 5 MW, nor 5 Mb 5 MB.
-const CASED_UNITS: [&str; 9] = ["mW", "mWh", "mV", "mJ", "mPa", "mHz", "Mb", "Gb", "Tb"];
+pub(super) const CASED_UNITS: [&str; 9] = ["mW", "mWh", "mV", "mJ", "mPa", "mHz", "Mb", "Gb", "Tb"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -96,6 +96,9 @@ impl<'a> Lexer<'a> {
         self.folded.extend(stand_in);
         let mut last = first;
         loop {
+            if kind == Kind::Word && !keeps_case {
+                last = self.glyphs.spell_ascii(&mut self.folded).unwrap_or(last);
+            }
             if keeps_case {
                 self.folded.push(last.c);
             } else if stand_in.is_none() {

@@ -8,20 +8,23 @@ use super::spelt::below_hundred;
 use super::unit::{magnitude, unit_after};
 
 /// In English, German, French and Spanish.
-const MONTHS: [&str; 12] = [
-    "january jan januar janvier enero",
-    "february feb februar février febrero",
-    "march mar märz mars marzo",
-    "april apr avril abril",
-    "may mai mayo",
-    "june jun juni juin junio",
-    "july jul juli juillet julio",
-    "august aug août agosto",
-    "september sep sept septembre septiembre",
-    "october oct oktober octobre octubre",
-    "november nov novembre noviembre",
-    "december dec dezember décembre diciembre",
-];
+pub(super) fn month_named(word: &str) -> Option<u32> {
+    Some(match word {
+        "january" | "jan" | "januar" | "janvier" | "enero" => 1,
+        "february" | "feb" | "februar" | "février" | "febrero" => 2,
+        "march" | "mar" | "märz" | "mars" | "marzo" => 3,
+        "april" | "apr" | "avril" | "abril" => 4,
+        "may" | "mai" | "mayo" => 5,
+        "june" | "jun" | "juni" | "juin" | "junio" => 6,
+        "july" | "jul" | "juli" | "juillet" | "julio" => 7,
+        "august" | "aug" | "août" | "agosto" => 8,
+        "september" | "sep" | "sept" | "septembre" | "septiembre" => 9,
+        "october" | "oct" | "oktober" | "octobre" | "octubre" => 10,
+        "november" | "nov" | "novembre" | "noviembre" => 11,
+        "december" | "dec" | "dezember" | "décembre" | "diciembre" => 12,
+        _ => return None,
+    })
+}
 
 /// The date that starts at `at`, or the two of `3-5 May`, and the position after it.
 pub(super) fn dates(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
@@ -145,17 +148,9 @@ fn month_in_digits(
 
 fn month(tokens: &Tokens<'_>, at: usize) -> Option<(u32, usize)> {
     let text = tokens.text(at);
-    if !tokens.is(at, Kind::Word)
-        || text.len() < 3
-        || !text.starts_with(['j', 'e', 'f', 'm', 'a', 's', 'o', 'n', 'd'])
-    {
-        return None;
-    }
-    let place = MONTHS
-        .iter()
-        .position(|names| names.split(' ').any(|it| it == text))?;
+    let month = month_named(text)?;
     let is_cut = text.len() <= 4 && text != "may" && tokens.text(at + 1) == ".";
-    Some((place as u32 + 1, at + 1 + usize::from(is_cut)))
+    Some((month, at + 1 + usize::from(is_cut)))
 }
 
 fn day(tokens: &Tokens<'_>, at: usize) -> Option<(u32, usize)> {

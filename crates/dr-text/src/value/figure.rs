@@ -106,7 +106,7 @@ pub(super) struct Decimal {
 
 impl Decimal {
     pub(super) fn new(whole: &str, fraction: &str) -> Self {
-        let all = format!("{whole}{fraction}");
+        let all = [whole, fraction].concat();
         let cut = all.trim_end_matches('0');
         if cut.is_empty() {
             return Self::default();

@@ -43,7 +43,10 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(source: &'a str) -> Self {
-        let (mut folded, mut list) = (String::with_capacity(source.len()), Vec::<Token>::new());
+        let (mut folded, mut list) = (
+            String::with_capacity(source.len()),
+            Vec::<Token>::with_capacity(16),
+        );
         let (mut gap, mut resume) = (Gap::Wide, 0);
         for (at, c) in source.char_indices() {
             if at < resume || is_invisible(c) || matches!(c, '*' | '`' | '\\') {
@@ -57,7 +60,9 @@ impl<'a> Tokens<'a> {
                 };
                 continue;
             }
-            if let Some(length) = address(&source[at..]) {
+            if matches!(c, 'h' | 'f')
+                && let Some(length) = address(&source[at..])
+            {
                 resume = at + length;
                 continue;
             }
@@ -135,8 +140,8 @@ impl<'a> Tokens<'a> {
         at + usize::from(optional.contains(&self.text(at)))
     }
 
-    pub(super) fn has_any(&self, words: &[&str]) -> bool {
-        (0..self.len()).any(|at| words.contains(&self.text(at)))
+    pub(super) fn has_any(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        (0..self.len()).any(|at| is_wanted(self.text(at)))
     }
 
     /// The bytes that these tokens cover.
@@ -150,6 +155,10 @@ impl<'a> Tokens<'a> {
 }
 
 fn fold(c: char, to: &mut String) -> Kind {
+    if c.is_ascii_alphabetic() {
+        to.push(c.to_ascii_lowercase());
+        return Kind::Word;
+    }
     let digit = |zero: &u32| char::from_digit(u32::from(c).checked_sub(*zero)?, 10);
     if c.is_numeric()
         && let Some(digit) = ZEROS.iter().find_map(digit)

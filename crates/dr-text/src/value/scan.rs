@@ -1,54 +1,42 @@
 //! Finding every figure of a text, and saying whether the text holds another.
 
-use super::date::dates;
+use super::date::{dates, month_named};
 use super::figure::{Date, Decimal, Figure, Reading};
-use super::lexer::Tokens;
+use super::lexer::{Kind, Tokens};
 use super::number::number;
+use super::spelt::is_number_word;
 use super::unit::Unit;
 use super::version::version;
 
 /// Common words of languages that group digits with a dot, and are not English words.
-const CONTINENTAL: [&str; 22] = [
-    "der",
-    "das",
-    "und",
-    "mit",
-    "von",
-    "im",
-    "rund",
-    "einwohner",
-    "les",
-    "des",
-    "et",
-    "une",
-    "el",
-    "del",
-    "una",
-    "por",
-    "di",
-    "il",
-    "het",
-    "een",
-    "och",
-    "não",
-];
+#[rustfmt::skip]
+fn is_continental_word(word: &str) -> bool {
+    matches!(
+        word,
+        "der" | "das" | "und" | "mit" | "von" | "im" | "rund" | "einwohner" | "les" | "des" | "et"
+            | "une" | "el" | "del" | "una" | "por" | "di" | "il" | "het" | "een" | "och" | "não"
+    )
+}
+
 /// Words by which a plain number can be a negative value.
-const FALLS: [&str; 14] = [
-    "loss",
-    "lost",
-    "deficit",
-    "fell",
-    "fall",
-    "down",
-    "drop",
-    "dropped",
-    "decline",
-    "declined",
-    "decrease",
-    "decreased",
-    "shrank",
-    "below",
-];
+#[rustfmt::skip]
+fn is_fall(word: &str) -> bool {
+    matches!(
+        word,
+        "loss" | "lost" | "deficit" | "fell" | "fall" | "down" | "drop" | "dropped" | "decline"
+            | "declined" | "decrease" | "decreased" | "shrank" | "below"
+    )
+}
+
+/// Whether no figure can start with the word at `at`. A short one may be a currency, or "a".
+fn is_ordinary_word(tokens: &Tokens<'_>, at: usize) -> bool {
+    let word = tokens.text(at);
+    tokens.is(at, Kind::Word)
+        && word.len() > 3
+        && !matches!(word, "minus" | "negative")
+        && !is_number_word(word)
+        && month_named(word).is_none()
+}
 
 /// The figures of one text, read once so that it can be asked about many.
 #[derive(Debug, Clone)]
@@ -64,9 +52,13 @@ impl FigureIndex {
     /// Reads `text`, in time linear in its length.
     pub fn new(text: &str) -> Self {
         let tokens = Tokens::new(text);
-        let is_continental = tokens.has_any(&CONTINENTAL);
+        let is_continental = tokens.has_any(is_continental_word);
         let (mut figures, mut at) = (Vec::new(), 0);
         while at < tokens.len() {
+            if is_ordinary_word(&tokens, at) {
+                at += 1;
+                continue;
+            }
             let one = || version(&tokens, at).or_else(|| number(&tokens, at, is_continental));
             if let Some((found, end)) = dates(&tokens, at) {
                 figures.extend(found);
@@ -80,9 +72,9 @@ impl FigureIndex {
         }
         Self {
             figures,
-            has_percent: tokens.has_any(&["%", "percent", "percentage", "cent"]),
-            has_fall: tokens.has_any(&FALLS),
-            has_none: tokens.has_any(&["no", "none", "nil"]),
+            has_percent: tokens.has_any(|it| matches!(it, "%" | "percent" | "percentage" | "cent")),
+            has_fall: tokens.has_any(is_fall),
+            has_none: tokens.has_any(|it| matches!(it, "no" | "none" | "nil")),
         }
     }
 

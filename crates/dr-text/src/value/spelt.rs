@@ -5,30 +5,49 @@ use super::lexer::Tokens;
 use super::numeral::Numeral;
 use super::unit::magnitude_word;
 
-const SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
-    fourteen fifteen sixteen seventeen eighteen nineteen";
-const SMALL_ORDINALS: &str = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth \
-    eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-const TENS_ORDINALS: &str =
-    "twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth";
 /// No number in words is longer, and none this long overflows.
 const MOST_WORDS: usize = 40;
 
 /// The value of a word below a hundred, and whether it is an ordinal.
 fn word(text: &str) -> Option<(u128, bool)> {
-    if text.len() < 3 || !text.starts_with(['z', 'o', 't', 'f', 's', 'e', 'n']) {
-        return None;
-    }
-    let place = |words: &str| {
-        words
-            .split(' ')
-            .position(|it| it == text)
-            .map(|it| it as u128)
+    let value = match text {
+        "zero" | "zeroth" => 0,
+        "one" | "first" => 1,
+        "two" | "second" => 2,
+        "three" | "third" => 3,
+        "four" | "fourth" => 4,
+        "five" | "fifth" => 5,
+        "six" | "sixth" => 6,
+        "seven" | "seventh" => 7,
+        "eight" | "eighth" => 8,
+        "nine" | "ninth" => 9,
+        "ten" | "tenth" => 10,
+        "eleven" | "eleventh" => 11,
+        "twelve" | "twelfth" => 12,
+        "thirteen" | "thirteenth" => 13,
+        "fourteen" | "fourteenth" => 14,
+        "fifteen" | "fifteenth" => 15,
+        "sixteen" | "sixteenth" => 16,
+        "seventeen" | "seventeenth" => 17,
+        "eighteen" | "eighteenth" => 18,
+        "nineteen" | "nineteenth" => 19,
+        "twenty" | "twentieth" => 20,
+        "thirty" | "thirtieth" => 30,
+        "forty" | "fortieth" => 40,
+        "fifty" | "fiftieth" => 50,
+        "sixty" | "sixtieth" => 60,
+        "seventy" | "seventieth" => 70,
+        "eighty" | "eightieth" => 80,
+        "ninety" | "ninetieth" => 90,
+        _ => return None,
     };
-    let value = |small, tens| place(small).or_else(|| Some(20 + 10 * place(tens)?));
-    (value(SMALL, TENS).map(|it| (it, false)))
-        .or_else(|| value(SMALL_ORDINALS, TENS_ORDINALS).map(|it| (it, true)))
+    let is_ordinal = text.ends_with("th") || matches!(text, "first" | "second" | "third");
+    Some((value, is_ordinal))
+}
+
+/// Whether a number in English may start with this word, which is not "a".
+pub(super) fn is_number_word(text: &str) -> bool {
+    text == "half" || word(text).is_some()
 }
 
 /// A number below a hundred, whether it is an ordinal, and the position after it.

@@ -40,6 +40,10 @@ const CURRENCIES: [(&str, &str, &[&str]); 14] = [
 /// The currency whose sign or code is at `at`, and the position after it.
 pub(super) fn currency(tokens: &Tokens<'_>, at: usize) -> Option<(Unit, usize)> {
     let (text, next) = (tokens.text(at), tokens.text(at + 1));
+    // No code, sign or prefix is longer, and a shorter word can only be a prefix.
+    if text.len() > 3 || (text.len() < 3 && tokens.is(at, Kind::Word) && !tokens.touches(at + 1)) {
+        return None;
+    }
     CURRENCIES.iter().find_map(|&(code, sign, prefixes)| {
         let known = Unit::Money(sign, Some(code));
         if text == code {

@@ -30,9 +30,12 @@ pub(super) fn version(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)>
         _ => !is_grouped,
     };
     let is_prefixed = tokens.before(at) == "v" && tokens.touches(at);
+    if !is_version && !is_prefixed {
+        return None;
+    }
     let reading = Reading::Version(Version::new(&parts, pre_release));
     let bytes = tokens.bytes(at - usize::from(is_prefixed)..after);
-    (is_version || is_prefixed).then(|| (Figure::new(bytes, vec![reading]), after))
+    Some((Figure::new(bytes, vec![reading]), after))
 }
 
 /// As in `Python 3.10`, which is not 3.1.
