@@ -166,7 +166,7 @@ impl Cache {
         let unchanged = self.baseline.files.get(name) == Some(&Stamp::from(&file));
         // A link's target can change while its stamp does not.
         match bytes.filter(|_| file.is_file()) {
-            Some(bytes) if state.ledger.0.get(name) == Some(&digest(&bytes)) => {
+            Some(bytes) if (state.ledger.0.get(name)).is_some_and(|it| *it == digest(&bytes)) => {
                 Verdict::Ours(bytes)
             }
             Some(bytes) if unchanged => Verdict::Foreign(bytes),

@@ -56,6 +56,13 @@ impl<T> OnceMap<T> {
 }
 
 impl<T: Clone> OnceMap<T> {
+    /// The result for `key`, if it is a success and can be had at once.
+    pub(crate) fn ready(&self, key: &str) -> Option<T> {
+        let slots = lock(&self.slots);
+        let slot = slots.get(key)?.0.try_lock().ok()?;
+        slot.as_ref()?.0.as_ref().ok().cloned()
+    }
+
     /// The result for `key`. If the asker who does the work is dropped, the next one takes over.
     pub(crate) async fn get(
         &self,

@@ -80,7 +80,9 @@ impl Drop for ProjectSources {
 impl Sources for ProjectSources {
     async fn read(&self, url: &str) -> Source {
         let lookup = self.resolver.read(url).await;
-        if let Some(page) = web_address(url).filter(|_| !self.resolver.config.offline) {
+        if !self.resolver.config.offline
+            && let Some(page) = web_address(url)
+        {
             self.unread.note(page, lookup.as_ref().err());
         }
         match lookup {

@@ -68,6 +68,9 @@ impl Resolver {
         if let Some(path) = local_path(bare(address)) {
             return self.documents.read(path).await;
         }
+        if let Some(page) = self.pages.ready(bare(address)) {
+            return Ok(page);
+        }
         let (cited, url) =
             page_address(address).ok_or("not an http://, https:// or file:sources/ address")?;
         self.pages.get(&cited, self.page(&cited, &url)).await
@@ -89,13 +92,17 @@ impl Resolver {
     /// Our own copy of a page, or else another tool's.
     async fn cached(&self, cited: &str, url: &Url) -> Lookup<CachedPage> {
         let (cache, spellings) = (self.cache.clone(), spellings(cited, url));
-        off_thread(move || {
+        let read = move || {
             let copies = spellings.iter().filter_map(|url| cache.get(url));
             copies
                 .filter(|copy| copy.is_ours || !is_bot_check(&copy.text))
                 .min_by_key(|copy| !copy.is_ours)
-        })
-        .await
+        };
+        // A page is read sooner than a thread wakes, unless the read must wait for a write.
+        if self.config.read_only {
+            return Ok(read());
+        }
+        off_thread(read).await
     }
 
     async fn page(&self, cited: &str, url: &Url) -> Lookup<PooledText> {

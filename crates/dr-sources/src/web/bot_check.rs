@@ -62,7 +62,7 @@ const SHELL_PHRASES: &[&str] = &[
 
 /// Whether `text` is a challenge, a refusal or a request to run JavaScript.
 pub(crate) fn is_bot_check(text: &str) -> bool {
-    let chars = text.chars().take(LONGEST_CHARS + 1).count();
+    let chars = text.chars().count();
     if chars > LONGEST_CHARS {
         return false;
     }
