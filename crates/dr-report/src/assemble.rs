@@ -2,19 +2,21 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use dr_agent::Sources;
-use dr_evidence::Texts;
+use dr_evidence::{Lookup, Texts};
 use dr_research::{ClaimChecker, MemoCitation, OutputFormat, Project, layout};
 use dr_text::{Redactor, quotations, truncate};
 use jiff::Timestamp;
 
 use crate::bibliography::Bibliography;
-use crate::context::Excerpts;
+use crate::context::{Context, Excerpts};
 use crate::data::ProjectData;
 use crate::evidence::{Evidence, Finding};
 use crate::ids::Ids;
 use crate::prose::{self, Kind};
+use crate::read_ahead::read_ahead;
 use crate::report::{Memo, Report};
 use crate::stored::Stored;
 use crate::table::{Findings, Table};
@@ -30,6 +32,9 @@ const STOCK_HEADINGS: [&str; 5] = [
 ];
 const MOST_MISSION_CHARS: usize = 400;
 const MOST_MEMO_CHARS: usize = 200_000;
+
+/// By source, each place for a context, and the quotes of which one should be there.
+type Wanted<'a> = BTreeMap<&'a str, Vec<(Vec<&'a str>, &'a mut Option<Context>)>>;
 
 impl Report {
     /// As [`checked`](Self::checked), but it reads no source, and so cannot see that one has changed.
@@ -80,14 +85,13 @@ impl Report {
                 unreadable.file
             ));
         }
-        let mut survey = all_data.survey()?;
+        let mut survey = all_data.survey(drop)?;
         warnings.append(&mut survey.omissions);
-        let checked = project.architecture().provenance_fields();
         let Findings {
             mut tables,
             mut claims,
             mut trust,
-        } = Findings::of(&all_data, &survey, checker, checked).await?;
+        } = Findings::of(project, &all_data, &survey, checker).await?;
         let citations = checker.check_memos().await?;
         citations
             .iter()
@@ -146,7 +150,7 @@ impl Report {
 
     /// Reads only the sources that are not `held` already.
     async fn add_context_from(&mut self, held: &Texts, sources: &dyn Sources) {
-        let mut wanted = BTreeMap::<&str, Vec<_>>::new();
+        let mut wanted = Wanted::new();
         let urls: Vec<_> = self.sources.works.iter().map(|it| it.url.clone()).collect();
         wanted.extend(urls.iter().map(|url| (url.as_str(), Vec::new())));
         for it in &mut self.claims {
@@ -175,8 +179,9 @@ impl Report {
                     .push((quotations(evidence), context));
             }
         }
+        let found_ahead = find_ahead(held, &wanted);
         // One source at a time, so that memory does not grow with their number.
-        for (url, lookups) in wanted {
+        for ((url, lookups), found_ahead) in wanted.into_iter().zip(found_ahead) {
             let Some(work) = self.sources.cite(url) else {
                 continue;
             };
@@ -196,13 +201,36 @@ impl Report {
             let title = source.map().title.as_deref().or_else(heading);
             work.set_title(&self.redactor.redact(title.unwrap_or_default()));
             let excerpts = LazyCell::new(|| Excerpts::new(url, source, &self.redactor));
+            let mut found_ahead = found_ahead.into_iter();
             for (quotes, context) in lookups {
-                let found = source.find_any(quotes);
+                let found = found_ahead
+                    .next()
+                    .unwrap_or_else(|| source.find_any(quotes));
                 *context = found.passage().and_then(|it| excerpts.around(it));
                 work.add_page(context.as_ref().and_then(|it| it.locator.as_ref()));
             }
         }
     }
+}
+
+/// Looks up each source's quotes on a second thread. For a source that is not `held`, it gives none.
+fn find_ahead(held: &Texts, wanted: &Wanted<'_>) -> Box<dyn Iterator<Item = Vec<Lookup>> + Send> {
+    let owned = |quotes: &[&str]| Vec::from_iter(quotes.iter().copied().map(String::from));
+    let searches = wanted.iter().map(|(url, lookups)| {
+        let source = held.get(url)?.clone();
+        Some((
+            source,
+            Vec::from_iter(lookups.iter().map(|it| owned(&it.0))),
+        ))
+    });
+    let searches: Arc<[_]> = searches.collect();
+    read_ahead((0..searches.len()).map(move |index| {
+        let Some((source, lookups)) = &searches[index] else {
+            return Vec::new();
+        };
+        let find = |quotes: &Vec<String>| source.find_any(quotes.iter().map(String::as_str));
+        lookups.iter().map(find).collect()
+    }))
 }
 
 fn unread_caveat(documents: &[String]) -> Option<String> {

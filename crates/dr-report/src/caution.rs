@@ -47,7 +47,7 @@ pub(crate) fn cautions(it: &CheckedClaim) -> Vec<Caution> {
         let text = "Its source has changed since the value was found.";
         add(CautionKind::SourceChanged, "source changed", text.into());
     }
-    let missing = it.claim.missing_figures();
+    let missing = &it.missing_figures;
     if !missing.is_empty() {
         let text = format!(
             "Its quote does not hold {}.",

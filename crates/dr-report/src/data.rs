@@ -1,18 +1,20 @@
 //! The data files of a project, and the entities that their entries are about.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use dr_research::{ClaimChecker, DataFile, Project, ProjectError, layout};
+use dr_research::{DataFile, Project, ProjectError, layout};
 use dr_roadmap::EntrySchema;
 use serde_json::Value;
 
 use crate::entity::{self, Identity};
 use crate::entry::Entry;
+use crate::read_ahead::read_ahead;
 
 /// The files of a project. Their entries are read one at a time, since there may be millions.
 pub(crate) struct ProjectData {
     /// In the order in which tasks first write them, so that earlier phases come first.
-    pub(crate) files: Vec<DataFile>,
+    pub(crate) files: Arc<[DataFile]>,
     pub(crate) unreadable: Vec<Unreadable>,
     /// For each of `files`.
     schemas: Vec<Vec<Value>>,
@@ -30,7 +32,7 @@ pub(crate) struct Survey {
     /// What the files hold, and the figures leave out.
     pub(crate) omissions: Vec<String>,
     /// Each entry, with the number of its entity. An entity's entries are side by side.
-    places: Vec<(usize, EntryAt)>,
+    places: Arc<Vec<(usize, EntryAt)>>,
 }
 
 /// Where an entry is. Two sort in the order in which entries are read.
@@ -55,6 +57,12 @@ impl Iterator for Entities<'_> {
 impl Survey {
     pub(crate) fn entries(&self) -> usize {
         self.places.len()
+    }
+
+    /// Where each entry is, in the order of [`entities`](Self::entities).
+    pub(crate) fn places(&self) -> impl Iterator<Item = EntryAt> + Clone + Send + use<> {
+        let places = self.places.clone();
+        (0..places.len()).map(move |index| places[index].1)
     }
 
     /// The entries of each entity, in order of first appearance.
@@ -95,62 +103,58 @@ impl ProjectData {
         }
         Self {
             schemas: (files.iter().map(|it| schemas_of(project, it.path()))).collect(),
-            files,
+            files: files.into(),
             unreadable,
         }
     }
 
     /// Where each item of each file is, in order.
-    pub(crate) fn items(&self) -> impl Iterator<Item = EntryAt> + Send + use<> {
+    pub(crate) fn items(&self) -> impl Iterator<Item = EntryAt> + Clone + Send + use<> {
         let counts: Vec<_> = self.files.iter().map(|it| it.entries().len()).collect();
         let files = counts.into_iter().enumerate();
         files.flat_map(|(file, count)| (0..count).map(move |index| EntryAt { file, index }))
     }
 
     /// The item, with no claims yet. It is an entry only if it is an object.
-    pub(crate) fn entry(
-        &self,
-        EntryAt { file, index }: EntryAt,
-    ) -> Result<Entry<'_>, ProjectError> {
-        Ok(Entry {
+    pub(crate) fn entry(&self, at: EntryAt) -> Result<Entry<'_>, ProjectError> {
+        Ok(self.entry_of(at, self.files[at.file].entry(at.index)?))
+    }
+
+    /// As [`entry`](Self::entry), for an item that has been read.
+    pub(crate) fn entry_of(&self, EntryAt { file, index }: EntryAt, value: Value) -> Entry<'_> {
+        Entry {
             file: self.files[file].path(),
             schemas: &self.schemas[file],
             index,
-            value: self.files[file].entry(index)?,
+            value,
             claims: Vec::new(),
-        })
-    }
-
-    /// The item, with its claims as they stand today.
-    pub(crate) async fn checked(
-        &self,
-        at: EntryAt,
-        checker: &mut ClaimChecker<'_>,
-    ) -> Result<Entry<'_>, ProjectError> {
-        let mut entry = self.entry(at)?;
-        entry.claims = checker
-            .check_entry(&self.files[at.file], &entry.value)
-            .await?;
-        Ok(entry)
-    }
-
-    pub(crate) async fn checked_all(
-        &self,
-        all: &[EntryAt],
-        checker: &mut ClaimChecker<'_>,
-    ) -> Result<Vec<Entry<'_>>, ProjectError> {
-        let mut entries = Vec::with_capacity(all.len());
-        for &at in all {
-            entries.push(self.checked(at, checker).await?);
         }
-        Ok(entries)
     }
 
-    /// Groups the entries, and checks none.
-    pub(crate) fn survey(&self) -> Result<Survey, ProjectError> {
+    /// What `prepare` makes of the item at each of `places`, on a second thread.
+    pub(crate) fn read_ahead<T: Send + 'static>(
+        &self,
+        places: impl Iterator<Item = EntryAt> + Clone + Send + 'static,
+        prepare: impl Fn(EntryAt, &DataFile, Value) -> Result<T, ProjectError> + Clone + Send + 'static,
+    ) -> Box<dyn Iterator<Item = Result<T, ProjectError>> + Send> {
+        let files = self.files.clone();
+        read_ahead(places.map(move |at| {
+            let file = &files[at.file];
+            prepare(at, file, file.entry(at.index)?)
+        }))
+    }
+
+    /// Groups the entries, and checks none. Each item goes to `each`, in order.
+    pub(crate) fn survey<'a>(
+        &'a self,
+        mut each: impl FnMut(Entry<'a>),
+    ) -> Result<Survey, ProjectError> {
         let mut identities = Vec::new();
-        for at in self.items() {
-            identities.extend(Identity::of(&self.entry(at)?).map(|it| (at, it)));
+        for item in self.read_ahead(self.items(), |at, _, value| Ok((at, value))) {
+            let (at, value) = item?;
+            let entry = self.entry_of(at, value);
+            identities.extend(Identity::of(&entry).map(|it| (at, it)));
+            each(entry);
         }
         Ok(self.group(identities))
     }
@@ -167,7 +171,7 @@ impl ProjectData {
             omissions: files
                 .flat_map(|(data, strays)| omissions(data, strays))
                 .collect(),
-            places,
+            places: places.into(),
         }
     }
 }

@@ -39,6 +39,7 @@
 mod assemble;
 mod bibliography;
 mod caution;
+mod checking;
 mod citations;
 mod conclusions;
 mod context;
@@ -54,6 +55,7 @@ mod history;
 mod ids;
 mod list;
 mod prose;
+mod read_ahead;
 mod redact;
 mod render;
 mod report;

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use self::issue::Issues;
 pub use self::issue::{Check, Issue, Severity};
+use crate::checking::Checking;
 use crate::conclusions::Conclusions;
 use crate::data::{EntryAt, ProjectData};
 use crate::entry::Entry;
@@ -102,12 +103,13 @@ impl Review {
         let all_data = ProjectData::read(project);
         let mut issues = Issues::default();
         issues.check_files(&all_data)?;
-        schema::check(project, &all_data, &mut issues)?;
+        let survey = schema::check(project, &all_data, &mut issues)?;
 
-        let (survey, mut tally) = (all_data.survey()?, Tally::default());
+        let mut tally = Tally::default();
         let mut checker = ClaimChecker::new(project, sources)?;
+        let mut entries = Checking::new(project, &all_data, survey.places());
         for places in survey.entities() {
-            let group = all_data.checked_all(&places, &mut checker).await?;
+            let group = entries.take(places.len(), &mut checker).await?;
             for (&at, entry) in places.iter().zip(&group) {
                 tally.add(at, entry);
                 *tally.unquoted.entry(entry.file).or_default() += claims::check(entry, &mut issues);
@@ -166,7 +168,7 @@ impl Issues {
             let problem = error.strip_prefix(&format!("{file}: ")).unwrap_or(&error);
             self.add(Severity::Critical, Check::Unreadable, file, problem);
         }
-        for data in &all_data.files {
+        for data in all_data.files.iter() {
             for item in data.non_records() {
                 let message = format!(
                     "an item lacks a `field_name`, a `claim_text` or a known `verdict`: {}",
@@ -180,7 +182,7 @@ impl Issues {
 
     fn check_entity<'a>(&mut self, group: &[Entry<'a>], tally: &mut Tally<'a>) {
         let Some(first) = group.first() else { return };
-        let row = Row::merge(0, group, &mut Vec::new());
+        let row = Row::merge(0, group, |_, _| 0);
         let asked = row.cells.keys().map(|field| (field, 0));
         for (field, is_missing) in asked.chain(row.never_looked_for.iter().map(|it| (it, 1))) {
             let (missing, all) = tally

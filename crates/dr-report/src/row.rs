@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use dr_scoring::{Marker, name_key};
+use dr_scoring::{CheckedClaim, Marker, name_key};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::entry::Entry;
-use crate::evidence::Evidence;
 use crate::field;
 use crate::history::{self, Correction, Superseded};
 use crate::site::Site;
@@ -67,7 +66,12 @@ pub(crate) struct Reading {
 }
 
 impl Row {
-    pub(crate) fn merge(id: usize, group: &[Entry<'_>], claims: &mut Vec<Evidence>) -> Self {
+    /// `number` gives the id of a claim in a file.
+    pub(crate) fn merge(
+        id: usize,
+        group: &[Entry<'_>],
+        mut number: impl FnMut(&str, &CheckedClaim) -> usize,
+    ) -> Self {
         let mut seen = HashSet::new();
         let labels = group.iter().map(|entry| entry.label());
         let mut names = labels.filter(|name| seen.insert(name_key(name)));
@@ -126,9 +130,7 @@ impl Row {
                     cell.values[place].correction = Some(Box::new(correction));
                 }
                 if let Some(claim) = claim {
-                    let number = claims.len() + 1;
-                    claims.push(Evidence::new(number, id, entry.file, claim));
-                    cell.values[place].claims.push(number);
+                    cell.values[place].claims.push(number(entry.file, claim));
                     cell.values[place].is_fact = true;
                 }
             }

@@ -18,6 +18,7 @@ pub use self::attention::Attention;
 pub use self::completeness::Completeness;
 use self::completeness::Counter;
 pub use self::next::NextStep;
+use crate::checking::Checking;
 use crate::conclusions::Conclusions;
 use crate::data::{EntryAt, ProjectData, Survey};
 use crate::entity::Identity;
@@ -107,8 +108,8 @@ impl Status {
         let (mut counter, mut conclusions) = (Counter::default(), Conclusions::default());
         let (mut trust, mut attention) = (Trust::default(), Attention::default());
         let (mut identities, mut tallies, mut cited) = (Vec::new(), Vec::new(), HashSet::new());
-        for at in all_data.items() {
-            let entry = all_data.checked(at, &mut checker).await?;
+        let mut entries = Checking::new(project, &all_data, all_data.items());
+        while let Some((at, entry)) = entries.next(&mut checker).await? {
             let Some(identity) = Identity::of(&entry) else {
                 continue;
             };

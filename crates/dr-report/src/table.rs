@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use dr_research::{ClaimChecker, ProjectError};
+use dr_research::{ClaimChecker, Project, ProjectError};
 use dr_scoring::Trust;
 use dr_text::{FigureKind, figures, sort_keys};
 use serde::Serialize;
 
+use crate::checking::Checking;
 use crate::conclusions::Conclusions;
 use crate::data::{ProjectData, Survey};
 use crate::evidence::{Evidence, Standing};
@@ -59,19 +60,23 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    /// `checked` are the provenance fields.
     pub(crate) async fn of(
+        project: &Project,
         data: &ProjectData,
         survey: &Survey,
         checker: &mut ClaimChecker<'_>,
-        checked: &[String],
     ) -> Result<Self, ProjectError> {
         let (mut found, mut conclusions) = (Self::default(), Conclusions::default());
         let mut row_of = HashMap::new();
+        let mut entries = Checking::new(project, data, survey.places());
         for (places, id) in survey.entities().zip(1..) {
-            let group = data.checked_all(&places, checker).await?;
+            let group = entries.take(places.len(), checker).await?;
             let Some(first) = group.first() else { continue };
-            let row = Row::merge(id, &group, &mut found.claims);
+            let row = Row::merge(id, &group, |file, claim| {
+                let number = found.claims.len() + 1;
+                found.claims.push(Evidence::new(number, id, file, claim));
+                number
+            });
             match found.tables.last_mut() {
                 Some(table) if table.file == first.file => table.rows.push(row),
                 _ => found.tables.push(Table::new(first.file, row)),
@@ -92,7 +97,7 @@ impl Findings {
             rows[row_of[&marked.at]].marks.push(sentence);
         }
         for table in &mut found.tables {
-            table.choose_columns(checked);
+            table.choose_columns(project.architecture().provenance_fields());
             table.add_sort_keys(&found.claims);
         }
         Ok(found)

@@ -1,12 +1,11 @@
 //! Checking a project's claims and memos against its sources as they are today.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use dr_agent::{Clock, Sources};
 use dr_evidence::Texts;
-use dr_scoring::{CheckedClaim, all_claims};
+use dr_scoring::{CheckedClaim, StoredClaim};
 use dr_store::OsDisk;
 use serde_json::Value;
 
@@ -56,10 +55,19 @@ impl<'a> ClaimChecker<'a> {
         data: &DataFile,
         entry: &Value,
     ) -> Result<Vec<CheckedClaim>, ProjectError> {
-        let mut checked = self
-            .check_entries(data, std::slice::from_ref(entry))
-            .await?;
-        Ok(checked.pop().unwrap_or_default())
+        let claims = data.claims(entry, self.project.architecture().provenance_fields())?;
+        Ok(self.check_claims(data.path(), claims).await)
+    }
+
+    /// As [`check_entry`](Self::check_entry), for [claims](DataFile::claims) that have been read
+    /// from the data file at `path`.
+    pub async fn check_claims(
+        &mut self,
+        path: &str,
+        claims: Vec<StoredClaim>,
+    ) -> Vec<CheckedClaim> {
+        self.read_sources(std::slice::from_ref(&claims)).await;
+        self.check(path, claims)
     }
 
     /// Gives `each` every entry of `data` with its claims, in order. It reads several sources at once.
@@ -72,17 +80,19 @@ impl<'a> ClaimChecker<'a> {
         data: &DataFile,
         mut each: impl FnMut(Value, Vec<CheckedClaim>),
     ) -> Result<(), ProjectError> {
+        let fields = self.project.architecture().provenance_fields();
         let count = data.entries().len();
         for first in (0..count).step_by(ENTRIES_AT_ONCE) {
             let indices = first..count.min(first + ENTRIES_AT_ONCE);
             let entries = indices
                 .map(|index| data.entry(index))
                 .collect::<Result<Vec<_>, _>>()?;
-            let checked = self.check_entries(data, &entries).await?;
-            entries
-                .into_iter()
-                .zip(checked)
-                .for_each(|(entry, claims)| each(entry, claims));
+            let stored = (entries.iter().map(|entry| data.claims(entry, fields)))
+                .collect::<Result<Vec<_>, _>>()?;
+            self.read_sources(&stored).await;
+            for (entry, claims) in entries.into_iter().zip(stored) {
+                each(entry, self.check(data.path(), claims));
+            }
         }
         Ok(())
     }
@@ -106,36 +116,26 @@ impl<'a> ClaimChecker<'a> {
         &self.texts
     }
 
-    async fn check_entries(
-        &mut self,
-        data: &DataFile,
-        entries: &[Value],
-    ) -> Result<Vec<Vec<CheckedClaim>>, ProjectError> {
-        let fields = self.project.architecture().provenance_fields();
-        let (mut stored, mut urls) = (Vec::new(), BTreeSet::new());
-        for entry in entries {
-            let mut claims = Vec::new();
-            for claim in all_claims(entry, fields) {
-                let record = data.record_for(&claim)?;
-                let cited = claim.urls().chain(record.iter().flat_map(|it| it.urls()));
-                urls.extend(cited.map(str::to_owned));
-                claims.push((claim, record));
-            }
-            stored.push(claims);
-        }
+    async fn read_sources(&mut self, entries: &[Vec<StoredClaim>]) {
         if self.texts.bytes() > MOST_HELD_BYTES {
             self.texts = Texts::default();
         }
+        let mut urls: Vec<_> = entries
+            .iter()
+            .flatten()
+            .flat_map(StoredClaim::urls)
+            .collect();
+        urls.dedup();
         self.texts.add(self.sources, urls).await;
-        let mut check = |(claim, record)| {
-            let mut checked = quotes::check(&self.texts, claim, record);
-            self.pins.apply(data.path(), &mut checked);
+    }
+
+    fn check(&mut self, path: &str, claims: Vec<StoredClaim>) -> Vec<CheckedClaim> {
+        let check = |stored| {
+            let mut checked = quotes::check(&self.texts, stored);
+            self.pins.apply(path, &mut checked);
             checked
         };
-        Ok(stored
-            .into_iter()
-            .map(|claims| claims.into_iter().map(&mut check).collect())
-            .collect())
+        claims.into_iter().map(check).collect()
     }
 }
 

@@ -8,6 +8,9 @@ const LEAST_DIGITS: usize = 19;
 /// `json` with each such integer as a string, since parsing would round it. It may have prose around it.
 pub(crate) fn as_strings(json: &str) -> Cow<'_, str> {
     let bytes = json.as_bytes();
+    if !has_long_run(bytes) {
+        return json.into();
+    }
     let (mut quoted, mut copied, mut at, mut in_string) = (String::new(), 0, 0, false);
     while let Some(&byte) = bytes.get(at) {
         let start = at;
@@ -42,6 +45,16 @@ pub(crate) fn as_strings(json: &str) -> Cow<'_, str> {
     }
 }
 
+/// Whether [`LEAST_DIGITS`] digits stand in a row. One of them is then at a multiple of that.
+fn has_long_run(bytes: &[u8]) -> bool {
+    let is_digit = |byte: &&u8| byte.is_ascii_digit();
+    (0..bytes.len()).step_by(LEAST_DIGITS).any(|at| {
+        let (before, after) = bytes.split_at(at);
+        let ahead = after.iter().take_while(is_digit).count();
+        ahead > 0 && ahead + before.iter().rev().take_while(is_digit).count() >= LEAST_DIGITS
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -52,5 +65,16 @@ mod tests {
         let expected = r#"[18446744073709551615, "N", "-N", 0.N, "\"橋 N", {"a":"N"}]"#;
         let [json, expected] = [json, expected].map(|it| it.replace('N', "18446744073709551616"));
         assert_eq!(as_strings(&json), expected);
+    }
+
+    #[test]
+    fn the_shortest_such_integer_is_seen_wherever_it_stands() {
+        for indent in (0..40).map(|width| " ".repeat(width)) {
+            let json = format!("{indent}-9223372036854775809");
+            assert_eq!(
+                as_strings(&json),
+                format!("{indent}\"-9223372036854775809\"")
+            );
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dr_agent::{Halt, Interrupt, Sources};
 use dr_evidence::{Lookup, SourceText, Texts};
-use dr_scoring::{CheckedClaim, Claim, Grounding, Record};
+use dr_scoring::{CheckedClaim, Grounding, StoredClaim};
 
 /// The version of a source that does not exist.
 pub(crate) const MISSING: &str = "missing";
@@ -35,9 +35,13 @@ pub(crate) fn version(texts: &Texts, url: &str) -> Option<String> {
         .map(str::to_owned)
 }
 
-pub(crate) fn check(texts: &Texts, claim: Claim, record: Option<Record>) -> CheckedClaim {
-    let ground = |url: &str, quote: &str| grounding(&texts.find(url, quote));
-    CheckedClaim::new(claim, record, ground, |url| version(texts, url))
+pub(crate) fn check(texts: &Texts, stored: StoredClaim) -> CheckedClaim {
+    let ground = |url: &str, quote: &str| match texts.get(url) {
+        Some(source) if source.contains(quote) => Grounding::Quoted,
+        // It is known not to be there, so only the reason is asked for.
+        _ => grounding(&texts.find_any(url, [])),
+    };
+    CheckedClaim::of(stored, ground, |url| version(texts, url))
 }
 
 pub(crate) fn grounding(lookup: &Lookup) -> Grounding {

@@ -49,6 +49,32 @@ pub struct CheckedClaim {
     pub lapse: Option<Lapse>,
     /// Whether its source is known to have changed since the value was found.
     pub is_source_changed: bool,
+    /// The claim's [`missing_figures`](Claim::missing_figures).
+    pub missing_figures: Vec<String>,
+}
+
+/// A claim and the latest verdict on it, with what can be checked before any source is read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredClaim {
+    claim: Claim,
+    record: Option<Record>,
+    missing_figures: Vec<String>,
+}
+
+impl StoredClaim {
+    /// Holds the claim's value against its quotes.
+    pub fn new(claim: Claim, record: Option<Record>) -> Self {
+        Self {
+            missing_figures: claim.missing_figures(),
+            claim,
+            record,
+        }
+    }
+
+    /// The sources that the claim and its verdict cite.
+    pub fn urls(&self) -> impl Iterator<Item = &str> {
+        (self.claim.urls()).chain(self.record.iter().flat_map(Record::urls))
+    }
 }
 
 impl CheckedClaim {
@@ -59,11 +85,25 @@ impl CheckedClaim {
     /// [claim's](Claim::urls) and the [record's](Record::urls) sources. While a source cannot be had,
     /// what was last found of this very quote stands.
     pub fn new(
-        mut claim: Claim,
+        claim: Claim,
         record: Option<Record>,
         ground: impl FnMut(&str, &str) -> Grounding,
         version: impl Fn(&str) -> Option<String>,
     ) -> Self {
+        Self::of(StoredClaim::new(claim, record), ground, version)
+    }
+
+    /// As [`new`](Self::new), for a claim that has been prepared.
+    pub fn of(
+        stored: StoredClaim,
+        ground: impl FnMut(&str, &str) -> Grounding,
+        version: impl Fn(&str) -> Option<String>,
+    ) -> Self {
+        let StoredClaim {
+            mut claim,
+            record,
+            missing_figures,
+        } = stored;
         let mut finder = Finder {
             ground,
             is_exact: true,
@@ -100,7 +140,7 @@ impl CheckedClaim {
                 .unwrap_or(is_source_changed && claim.source_version.is_some())
             {
                 true => Some(Lapse::SourceChanged),
-                false => lapse(&claim, record, &mut finder),
+                false => lapse(&claim, &missing_figures, record, &mut finder),
             }
         });
         Self {
@@ -108,6 +148,7 @@ impl CheckedClaim {
             record: record.filter(|_| lapse.is_none()),
             lapse,
             is_source_changed,
+            missing_figures,
         }
     }
 
@@ -140,6 +181,7 @@ fn last_known(claim: &Claim, record: Option<&Record>) -> Grounding {
 
 fn lapse(
     claim: &Claim,
+    unquoted: &[String],
     record: &Record,
     finder: &mut Finder<impl FnMut(&str, &str) -> Grounding>,
 ) -> Option<Lapse> {
@@ -159,7 +201,7 @@ fn lapse(
             && !missing_figures(&claim.value, &claim.claim_text).is_empty();
         return differs.then_some(Lapse::ClaimChanged);
     }
-    let why = shortfall(claim)?;
+    let why = shortfall(claim, unquoted)?;
     let counts = |found| found == Grounding::Quoted || (is_ours && found == Grounding::Unchecked);
     (!finder.holds_value(claim, record, counts)).then_some(match why {
         Downgrade::ValueNotQuoted => Lapse::ValueNotQuoted,

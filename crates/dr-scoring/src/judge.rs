@@ -170,7 +170,7 @@ fn hold_to_evidence(
         (Verdict::Confirmed, _) if record.facts().iter().any(|it| !it.is_supported) => {
             Some(Downgrade::FactUnsupported)
         }
-        (Verdict::Confirmed, _) => shortfall(claim)
+        (Verdict::Confirmed, _) => shortfall(claim, &claim.missing_figures())
             .filter(|_| !finder.holds_value(claim, &record, |it| it == Grounding::Quoted))
             .map(|why| {
                 if grounding == Grounding::Quoted {

@@ -86,7 +86,7 @@ pub use dr_words::ParseWordError;
 pub use crate::{
     adversary::{AdversarySchema, DEFAULT_ADVERSARY_SCHEMA, ReplyError},
     bases::{Bases, Doubt, DoubtCause},
-    checked::{CheckedClaim, Lapse},
+    checked::{CheckedClaim, Lapse, StoredClaim},
     citation::{check_markdown, cites_source},
     claim::{Claim, all_claims, claims},
     dropped::{DropReason, Dropped},

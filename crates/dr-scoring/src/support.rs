@@ -69,10 +69,10 @@ impl<F: FnMut(&str, &str) -> Grounding> Finder<F> {
 }
 
 /// Why a claim's own quote cannot carry a confirmation, if it cannot.
-pub(crate) fn shortfall(claim: &Claim) -> Option<Downgrade> {
+pub(crate) fn shortfall(claim: &Claim, missing_figures: &[String]) -> Option<Downgrade> {
     if claim.grounding.is_unsupported() {
         Some(Downgrade::ClaimUngrounded)
     } else {
-        (!claim.missing_figures().is_empty()).then_some(Downgrade::ValueNotQuoted)
+        (!missing_figures.is_empty()).then_some(Downgrade::ValueNotQuoted)
     }
 }

@@ -45,7 +45,12 @@ pub(crate) fn missing_figures(value: &Value, quote: &str) -> Vec<String> {
 
 /// The text in composed form, with each run of white space as one space.
 pub(crate) fn squeeze(text: &str) -> String {
-    let squeezed = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut squeezed = String::with_capacity(text.len() + 1);
+    for word in text.split_whitespace() {
+        squeezed.push_str(word);
+        squeezed.push(' ');
+    }
+    squeezed.pop();
     if squeezed.is_ascii() {
         squeezed
     } else {

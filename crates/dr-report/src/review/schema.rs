@@ -10,13 +10,14 @@ use dr_scoring::{EntryRules, Failure, Kind, Warning, entry_name, name_key};
 use serde_json::Value;
 
 use super::issue::{Check, Issues, Severity};
-use crate::data::ProjectData;
+use crate::data::{ProjectData, Survey};
 
+/// It surveys the entries too, so that they are parsed once for both.
 pub(super) fn check(
     project: &Project,
     all_data: &ProjectData,
     issues: &mut Issues,
-) -> Result<(), ProjectError> {
+) -> Result<Survey, ProjectError> {
     // An entry that can no longer be read fails the loop below.
     let names = LazyCell::new(|| -> HashSet<_> {
         let items = all_data.files.iter().flat_map(DataFile::entries).flatten();
@@ -31,52 +32,52 @@ pub(super) fn check(
         .map(|task| (task.id.to_string(), task.id.phase()))
         .collect();
 
-    let mut unusable = BTreeSet::new();
-    for data in &all_data.files {
-        let file = data.path();
-        let writer = project
-            .tasks()
-            .iter()
-            .find(|task| task.output.as_deref() == Some(file));
-        let usual_phase = writer.map(|task| task.id.phase());
-        let mut rules = HashMap::new();
-        for (index, entry) in data.entries().enumerate() {
-            let entry = entry?;
-            let own_phase = entry["task_id"].as_str().and_then(|task| phases.get(task));
-            let phase = own_phase.or(usual_phase.as_ref());
-            let rules = rules
-                .entry(phase)
-                .or_insert_with(|| rules_for(project, phase, file));
-            let mut add = |severity, fault: &dyn Display| {
-                // Entries are checked one at a time, so that one's failure hides no other's warning.
-                let message =
-                    fault
-                        .to_string()
-                        .replacen("entry 1", &format!("entry {}", index + 1), 1);
-                issues.add(severity, Check::Schema, file, message);
-            };
-            match rules.check(Value::Array(vec![entry]), Kind::Derive, exists) {
-                Ok(accepted) => {
-                    for warning in accepted.warnings {
-                        match warning {
-                            Warning::UnusableSchema { message, .. } => {
-                                unusable.insert(message);
-                            }
-                            other => add(Severity::Warning, &other),
+    let mut usual_phases = HashMap::new();
+    for task in project.tasks() {
+        if let Some(file) = task.output.as_deref() {
+            usual_phases.entry(file).or_insert_with(|| task.id.phase());
+        }
+    }
+
+    let (mut unusable, mut rules, mut last_file) = (BTreeSet::new(), HashMap::new(), "");
+    let survey = all_data.survey(|entry| {
+        let (file, index, entry) = (entry.file, entry.index, entry.value);
+        if std::mem::replace(&mut last_file, file) != file {
+            rules.clear();
+        }
+        let own_phase = entry["task_id"].as_str().and_then(|task| phases.get(task));
+        let phase = own_phase.or_else(|| usual_phases.get(file));
+        let rules = rules
+            .entry(phase)
+            .or_insert_with(|| rules_for(project, phase, file));
+        let mut add = |severity, fault: &dyn Display| {
+            // Entries are checked one at a time, so that one's failure hides no other's warning.
+            let message = fault
+                .to_string()
+                .replacen("entry 1", &format!("entry {}", index + 1), 1);
+            issues.add(severity, Check::Schema, file, message);
+        };
+        match rules.check(Value::Array(vec![entry]), Kind::Derive, exists) {
+            Ok(accepted) => {
+                for warning in accepted.warnings {
+                    match warning {
+                        Warning::UnusableSchema { message, .. } => {
+                            unusable.insert(message);
                         }
+                        other => add(Severity::Warning, &other),
                     }
                 }
-                Err(rejected) => {
-                    for failure in rejected.failures {
-                        // The check of conclusions names a basis that has since been removed.
-                        if !matches!(failure, Failure::UnknownBasis { .. }) {
-                            add(Severity::Critical, &failure);
-                        }
+            }
+            Err(rejected) => {
+                for failure in rejected.failures {
+                    // The check of conclusions names a basis that has since been removed.
+                    if !matches!(failure, Failure::UnknownBasis { .. }) {
+                        add(Severity::Critical, &failure);
                     }
                 }
             }
         }
-    }
+    })?;
     for message in unusable {
         issues.add(
             Severity::Critical,
@@ -85,7 +86,7 @@ pub(super) fn check(
             message,
         );
     }
-    Ok(())
+    Ok(survey)
 }
 
 /// An entry that belongs to no phase may match any schema.

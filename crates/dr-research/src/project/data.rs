@@ -1,14 +1,17 @@
 //! Entries and the verdicts on them.
 
 use std::collections::BTreeSet;
-use std::{fmt, fs};
+use std::{fmt, fs, panic, thread};
 
-use dr_scoring::{Claim, Record, SidecarIndex, Trust};
+use dr_scoring::{Claim, Record, SidecarIndex, StoredClaim, Trust};
 use serde_json::Value;
 
 use super::Project;
 use super::items::Items;
 use crate::{OutputFormat, ProjectError, layout};
+
+/// A sidecar with fewer records is indexed sooner than a thread starts.
+const RECORDS_WORTH_A_THREAD: usize = 100;
 
 /// A JSON file of entries, with its sidecar, as they were when [`Project::data`] checked them.
 ///
@@ -95,6 +98,25 @@ impl DataFile {
         Ok(item.transpose()?.and_then(|it| Record::try_from(it).ok()))
     }
 
+    /// The claims that `entry` makes on `provenance_fields`, each with the latest verdict on it.
+    ///
+    /// # Errors
+    ///
+    /// If the sidecar can no longer be read.
+    pub fn claims(
+        &self,
+        entry: &Value,
+        provenance_fields: &[String],
+    ) -> Result<Vec<StoredClaim>, ProjectError> {
+        let claims = dr_scoring::all_claims(entry, provenance_fields).into_iter();
+        claims
+            .map(|claim| {
+                self.record_for(&claim)
+                    .map(|record| StoredClaim::new(claim, record))
+            })
+            .collect()
+    }
+
     /// The tally of the claims that its entries make on `provenance_fields`, as stored.
     ///
     /// # Errors
@@ -162,8 +184,18 @@ impl Project {
     ///
     /// If it cannot be read, or is not a JSON array.
     pub fn data(&self, path: &str) -> Result<DataFile, ProjectError> {
-        let entries = Items::open(&self.root, path)?;
-        let sidecar = Items::open(&self.root, &layout::sidecar(path)).and_then(indexed);
+        let open = || Items::open(&self.root, path);
+        let records = Items::open(&self.root, &layout::sidecar(path));
+        let (entries, sidecar) = thread::scope(|scope| {
+            let is_large = (records.as_ref()).is_ok_and(|it| it.len() >= RECORDS_WORTH_A_THREAD);
+            let opening = is_large.then(|| thread::Builder::new().spawn_scoped(scope, open));
+            let sidecar = records.and_then(indexed);
+            let entries = match opening {
+                Some(Ok(opening)) => opening.join().unwrap_or_else(|it| panic::resume_unwind(it)),
+                _ => open(),
+            };
+            entries.map(|entries| (entries, sidecar))
+        })?;
         let (sidecar, sidecar_error) = match sidecar {
             Ok(sidecar) => (sidecar, None),
             Err(error) => (Sidecar::default(), Some(error)),

@@ -64,7 +64,10 @@ impl Items {
         let span = span.ok_or_else(|| invalid(format!("it has only {} items", self.len())))?;
         let changed = || invalid("it was changed while it was being read; try again".into());
         let text = self.text(span.clone()).ok_or_else(changed)?;
-        dr_text::parse_json(&long_integers::as_strings(&text)).map_err(|error| match self.content {
+        let json = long_integers::as_strings(&text);
+        // The first is quicker, and gives up at a lesser depth.
+        let value = serde_json::from_str(&json).or_else(|_| dr_text::parse_json(&json));
+        value.map_err(|error| match self.content {
             Content::Held(_) => invalid(format!("item {}: {error}", index + 1)),
             Content::Open { .. } => changed(),
         })

@@ -2,7 +2,7 @@
 
 use dr_agent::{Answer, CallContext};
 use dr_evidence::Texts;
-use dr_scoring::{AdversarySchema, Claim, Record, Verdicts};
+use dr_scoring::{AdversarySchema, Claim, Record, StoredClaim, Verdicts};
 use serde_json::Value;
 
 use super::call_output::CallOutput;
@@ -73,7 +73,7 @@ impl AdversaryCall {
             .map(str::to_owned)
             .collect();
         let texts = load_texts(&*runner.sources, urls, &context.interrupt).await?;
-        let check = |claim| quotes::check(&texts, claim, None).claim;
+        let check = |claim| quotes::check(&texts, StoredClaim::new(claim, None)).claim;
         challenge.claims = challenge.claims.into_iter().map(check).collect();
         Ok((challenge, texts))
     }
