@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
@@ -12,6 +13,17 @@ const ENV_FILE_BYTES: u64 = 1 << 20;
 pub fn redactor_for(folder: &Path) -> Redactor {
     let mut redactor = Redactor::from_env();
     add_env_files(&mut redactor, folder);
+    redactor
+}
+
+/// `redactor` for showing the file at `path`. If that is a `.env` file, in whatever folder, it also
+/// knows the secrets of its `text`.
+pub fn redactor_for_file<'a>(redactor: &'a Redactor, path: &Path, text: &str) -> Cow<'a, Redactor> {
+    let mut redactor = Cow::Borrowed(redactor);
+    let name = path.file_name().and_then(|name| name.to_str());
+    if name.is_some_and(is_env_file) {
+        redactor.to_mut().add_env_file(text);
+    }
     redactor
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::path::Path;
 
+use dr_agent::redactor_for_file;
 use dr_store::{Disk, OsDisk, TEXT_LIMIT, Text};
 use dr_text::{REDACTED, Redactor};
 use serde::Deserialize;
@@ -26,7 +27,7 @@ impl Read {
     pub(super) fn run(&self, path: &Path, page: usize, redactor: &Redactor) -> ToolResult {
         let text = read(path)?;
         // Before it is cut into pages, one of which may start inside a key.
-        let text = redactor.redact(&text);
+        let text = redactor_for_file(redactor, path, &text).redact(&text);
         let total = text.lines().count();
         let first = self.offset.unwrap_or(1).max(1);
         if first > total.max(1) {
@@ -85,7 +86,9 @@ impl Write {
             return Err(format!("{} is not a regular file", path.display()));
         }
         match read(path) {
-            Ok(old) if would_lose_secret(&old, content, redactor) => Err(HOLDS_A_SECRET.into()),
+            Ok(old) if would_lose_secret(path, &old, content, redactor) => {
+                Err(HOLDS_A_SECRET.into())
+            }
             Ok(old) => save(path, &old.encode(&with_line_ends(&old, content))),
             Err(_) => save(path, content.as_bytes()),
         }?;
@@ -123,7 +126,7 @@ impl Edit {
         let old = Some(with_line_ends(&text, &self.old)).filter(|old| text.contains(old.as_str()));
         let old = old.as_deref().unwrap_or(&self.old);
         match text.matches(old).count() {
-            0 if old.contains(REDACTED) && !redactor.find(&text).is_empty() => {
+            0 if old.contains(REDACTED) && has_secret(path, &text, redactor) => {
                 Err(HOLDS_A_SECRET.into())
             }
             0 => Err("`old` is not in the file; read it again and copy the text exactly".into()),
@@ -143,8 +146,13 @@ impl Edit {
 }
 
 /// Whether `new` has the stand-in that the model was shown where `old` has a value.
-fn would_lose_secret(old: &str, new: &str, redactor: &Redactor) -> bool {
-    new.matches(REDACTED).count() > old.matches(REDACTED).count() && !redactor.find(old).is_empty()
+fn would_lose_secret(path: &Path, old: &str, new: &str, redactor: &Redactor) -> bool {
+    new.matches(REDACTED).count() > old.matches(REDACTED).count() && has_secret(path, old, redactor)
+}
+
+fn has_secret(path: &Path, text: &str, redactor: &Redactor) -> bool {
+    let redactor = redactor_for_file(redactor, path, text);
+    !redactor.find(text).is_empty()
 }
 
 pub(super) fn read(path: &Path) -> Result<Text, String> {

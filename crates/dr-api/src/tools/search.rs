@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use dr_agent::redactor_for_file;
 use dr_text::Redactor;
 use ignore::overrides::OverrideBuilder;
 use ignore::{DirEntry, WalkBuilder};
@@ -47,7 +48,7 @@ impl Grep {
             if !text.lines().any(|line| pattern.is_match(line)) {
                 return;
             }
-            let text = redactor.redact(&text);
+            let text = redactor_for_file(&redactor, entry.path(), &text).redact(&text);
             for (number, line) in (1_u64..).zip(text.lines()) {
                 if found.len() > page {
                     break;

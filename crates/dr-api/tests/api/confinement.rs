@@ -88,3 +88,18 @@ async fn thousands_of_calls_at_once_are_not_all_run() {
     assert!(results.len() == 1000 && results.concat().len() < 2 << 20);
     assert_says(&results[999], "not run");
 }
+
+#[tokio::test]
+async fn the_secrets_of_an_env_file_in_a_subfolder_are_not_shown() {
+    let calls = [
+        (
+            "shell",
+            json!({"command": "mkdir web; mv settings web/.env"}),
+        ),
+        ("read", json!({"path": "web/.env"})),
+    ];
+    let scene = Scene::using(ApiFormat::OpenAi, Access::Folder, &calls);
+    scene.put("settings", "SMTP_PASSWORD=one blue whale\n");
+    scene.run().await.unwrap();
+    assert_says(&scene.results()[1], "SMTP_PASSWORD=[redacted]\n");
+}
