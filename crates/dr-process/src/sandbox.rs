@@ -156,6 +156,7 @@ impl Sandbox {
             command.env(name, temporary.path());
         }
         let started = if Self::probe().is_ok() {
+            set_java_temporary(&mut command, temporary.path());
             let named = Self::caches().iter().chain(&self.writable);
             let places = named.map(PathBuf::as_path).chain([tree, temporary.path()]);
             system::confine(command, &places.collect::<Vec<_>>(), start)
@@ -164,4 +165,17 @@ impl Sandbox {
         };
         Ok((started?, temporary))
     }
+}
+
+/// Java ignores `TMPDIR`. The user's own options come after ours, and so outrank it.
+fn set_java_temporary(command: &mut Command, folder: &Path) {
+    const NAME: &str = "JAVA_TOOL_OPTIONS";
+    let set = command.get_envs().find(|(name, _)| *name == NAME);
+    let users = match set {
+        Some((_, value)) => value.map(OsStr::to_owned),
+        None => std::env::var_os(NAME),
+    };
+    let mut options = OsString::from(format!("-Djava.io.tmpdir=\"{}\" ", folder.display()));
+    options.push(users.unwrap_or_default());
+    command.env(NAME, options);
 }

@@ -83,3 +83,10 @@ fn a_refusal_is_told_from_talk_of_one() {
             .is_none()
     );
 }
+
+#[tokio::test]
+async fn java_is_told_of_the_temporary_folder() {
+    let script = r#"echo "$JAVA_TOOL_OPTIONS" | grep -F "java.io.tmpdir=\"$TMPDIR\"""#;
+    let output = run(&folders(), &Sandbox::new(), script).await;
+    assert_eq!(output.ending, Ending::Exited(0));
+}
