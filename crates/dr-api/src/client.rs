@@ -14,7 +14,7 @@ use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 
 use crate::message::Request;
-use crate::refusal::{Refusal, retry_after};
+use crate::refusal::{Refusal, retry_after, servers_words};
 use crate::turn::{Outcome, Turn};
 use crate::wire::Wire;
 use crate::{ApiFormat, Endpoint};
@@ -32,7 +32,7 @@ struct Response {
 impl Response {
     /// OpenAI names the other route. Azure and some gateways only turn this one down.
     fn asks_for_responses(&self) -> bool {
-        let body = self.body.to_lowercase();
+        let body = servers_words(&self.body);
         let signs = [
             "/responses",
             "responses api",

@@ -83,7 +83,7 @@ impl Refusal<'_> {
     /// What the conversation can recover from, or how the call ends.
     pub(crate) fn meaning(&self) -> Result<Outcome, CallError> {
         let message = format!("{} answered {}: {}", self.server, self.status, self.words());
-        let body = self.body.to_lowercase();
+        let body = servers_words(self.body);
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         let retry_after = self.retry_after;
         match self.status {
@@ -126,6 +126,27 @@ impl Refusal<'_> {
             words if words.is_empty() => "no reason given".into(),
             words => words,
         }
+    }
+}
+
+/// `body` in lower case, less what it repeats of the request or of the model's output. Those may
+/// hold any phrase.
+pub(crate) fn servers_words(body: &str) -> String {
+    let Ok(mut json) = serde_json::from_str::<Value>(body) else {
+        return body.to_lowercase();
+    };
+    drop_echoes(&mut json);
+    json.to_string().to_lowercase()
+}
+
+fn drop_echoes(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(drop_echoes),
+        Value::Object(fields) => {
+            fields.retain(|name, _| !matches!(name.as_str(), "input" | "failed_generation"));
+            fields.values_mut().for_each(drop_echoes);
+        }
+        _ => {}
     }
 }
 
@@ -245,6 +266,7 @@ mod tests {
                 "spoiled",
             ),
             (400, "tools.0: bad schema", "crashed"),
+            (422, r#"{"detail":[{"input":"an API key"}]}"#, "crashed"),
         ] {
             assert_eq!(class(status, body), expected, "{status} {body}");
         }
