@@ -50,7 +50,8 @@ pub fn answer_only(reply: &str) -> String {
             }
         }
         // Some chat templates put the opening tag in the prompt, so only the closing one shows.
-        if let Some((before, _)) = line.split_once("</think>")
+        if let Some((before, after)) = line.split_once("</think>")
+            && !is_within_a_sentence(before, after)
             && !(is_fenced || has_thought || ends_in_quotes(before) || before.contains("<think>"))
         {
             answer.clear();
@@ -72,6 +73,14 @@ fn after_closing<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
         let is_named = text[..at].ends_with('`') && after.starts_with('`');
         (!is_named || after.starts_with("```")).then_some(after)
     })
+}
+
+/// Whether a tag stands as a word of the sentence around it.
+fn is_within_a_sentence(before: &str, after: &str) -> bool {
+    let goes_on = |c: char| c.is_lowercase() || ".,;)'".contains(c);
+    !before.trim().is_empty()
+        && before.ends_with([' ', '(', '\''])
+        && after.trim_start_matches(' ').starts_with(goes_on)
 }
 
 fn ends_in_quotes(line: &str) -> bool {

@@ -49,6 +49,8 @@ fn a_tag_that_an_answer_quotes_stays() {
         "It drops `</think>` and <think>x</think> alike.",
         "```\n<think>\nx\n</think>\n```\n",
         "Thinking...\nis what it prints.",
+        "- First.\n- The parser drops the </think> tag.",
+        "- First.\n- It splits at '</think>'.",
     ] {
         assert_eq!(dr_text::answer_only(reply), reply);
     }
