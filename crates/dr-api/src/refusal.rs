@@ -47,6 +47,8 @@ const BAD_SETUP: &[&str] = &[
     "--enable-auto-tool-choice",
     "--jinja",
 ];
+/// A server that says so of a 500 expects the same request to work later.
+const PASSING: &[&str] = &["temporarily", "try again later", "unavailable, try again"];
 const MODERATED: &[&str] = &["input was flagged", "flagged_input"];
 const CONTEXT_FULL: &[&str] = &[
     "context_length",
@@ -99,6 +101,7 @@ impl Refusal<'_> {
                 Ok(Outcome::ContextFull(message))
             }
             429 if is_over_limit_alone(&body) => Ok(Outcome::ContextFull(message)),
+            500 if says(PASSING) => Err(CallError::overloaded(message, retry_after)),
             400 | 422 | 500 if says(BAD_SETUP) => Err(CallError::Unusable(message)),
             413 => Ok(Outcome::ContextFull(message)),
             500 if self.is_chat && retry_after.unwrap_or_default().is_zero() => Ok(
@@ -266,6 +269,7 @@ mod tests {
                 "spoiled",
             ),
             (400, "tools.0: bad schema", "crashed"),
+            (500, "Authentication is temporarily unavailable", "wait"),
             (422, r#"{"detail":[{"input":"an API key"}]}"#, "crashed"),
         ] {
             assert_eq!(class(status, body), expected, "{status} {body}");

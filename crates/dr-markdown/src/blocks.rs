@@ -126,7 +126,9 @@ impl Blocks {
         let mut opens = memmem::find_iter(text.as_bytes(), "<!--").peekable();
         while let Some(start) = opens.next() {
             let reach = opens.peek().copied().unwrap_or(text.len());
-            let Some(end) = closed_comments(&text[start..reach], start).next().map(|it| it.end)
+            let Some(end) = closed_comments(&text[start..reach], start)
+                .next()
+                .map(|it| it.end)
             else {
                 continue;
             };

@@ -92,7 +92,7 @@ impl Write {
             Ok(old) => save(path, &old.encode(&with_line_ends(&old, content))),
             Err(_) => save(path, content.as_bytes()),
         }?;
-        Ok("Written.".into())
+        Ok(format!("Written.{}", placeholder_note(content)))
     }
 }
 
@@ -139,9 +139,20 @@ impl Edit {
             count => {
                 let edited = text.replace(old, &with_line_ends(&text, &self.new));
                 save(path, &text.encode(&edited))?;
-                Ok(format!("Replaced {count}."))
+                Ok(format!("Replaced {count}.{}", placeholder_note(&self.new)))
             }
         }
+    }
+}
+
+/// A file may rightly hold the stand-in, but a model may also have copied it for a value.
+fn placeholder_note(written: &str) -> String {
+    match written.contains(REDACTED) {
+        true => format!(
+            " It now holds the text {REDACTED}. If that stands for a value that was hidden from you, \
+             refer to where the value is defined instead."
+        ),
+        false => String::new(),
     }
 }
 

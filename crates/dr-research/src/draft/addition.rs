@@ -112,8 +112,10 @@ impl Addition {
         let text = |file: &str| texts.iter().find(|it| it.0 == file).map(|it| it.1.clone());
         let new = Project::read(old.root().clone(), |file| Ok(text(file))).map_err(unsound)?;
         self.compare(old, &new).map_err(AdditionError::Unsound)?;
-        let mut options = RunOptions::default();
-        options.all_phases = true;
+        let options = RunOptions {
+            all_phases: true,
+            ..RunOptions::default()
+        };
         new.phases_to_run(&options).map(drop).map_err(unsound)
     }
 

@@ -58,7 +58,7 @@ pub(super) fn holds_a_name(variable: &str, value: &str) -> bool {
 /// ```
 /// use dr_text::names_a_secret;
 ///
-/// assert!(["OPENAI_API_KEY", "SECRET_KEY_BASE", "PGPASSWORD"].into_iter().all(names_a_secret));
+/// assert!(["OPENAI_API_KEY", "SECRET_KEY_BASE", "PGPASSWORD", "DB_CREDENTIALS"].into_iter().all(names_a_secret));
 /// assert!(!["TOKEN_LIMIT", "SSH_KEY_PATH", "GIT_CONFIG_KEY_0"].into_iter().any(names_a_secret));
 /// ```
 pub fn names_a_secret(variable: &str) -> bool {
@@ -69,6 +69,8 @@ pub fn names_a_secret(variable: &str) -> bool {
     let words: Vec<&str> = name.split(['_', '-', '.']).collect();
     let is_secret = |at: &usize| match (at.checked_sub(1).map(|at| words[at]), words[*at]) {
         (before, "KEY") => before.is_none_or(|before| !OTHER_KEYS.contains(&before)),
+        // Google's is the path of a file.
+        (before, "CREDENTIAL" | "CREDENTIALS") => before != Some("APPLICATION"),
         (Some(_), "PASS" | "PWD" | "PAT") => at + 1 == words.len(),
         (_, word) => SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending)),
     };

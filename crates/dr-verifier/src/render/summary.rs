@@ -103,7 +103,9 @@ impl Report {
         let discarded = self.assessment.discarded.iter();
         let high =
             discarded.filter(|one| one.severity == Some(Severity::High) || one.may_hide_a_high());
-        high.map(|one| {
+        // Several reviewers may have made the same one.
+        let mut seen = HashSet::new();
+        let lines = high.map(|one| {
             let claim = match &one.finding {
                 Some(finding) => format!("{}: {}", finding.artifact_ref, finding.message),
                 None => one.text.clone().unwrap_or_default(),
@@ -113,7 +115,8 @@ impl Report {
                 truncate(&claim, 600),
                 one.detail
             ))
-        })
+        });
+        lines.filter(move |line: &String| seen.insert(line.clone()))
     }
 
     pub(super) fn severity_counts(&self) -> String {
