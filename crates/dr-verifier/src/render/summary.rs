@@ -104,7 +104,7 @@ impl Report {
         let high =
             discarded.filter(|one| one.severity == Some(Severity::High) || one.may_hide_a_high());
         // Several reviewers may have made the same one.
-        let mut seen = HashSet::new();
+        let mut seen = BTreeSet::new();
         let lines = high.map(|one| {
             let claim = match &one.finding {
                 Some(finding) => format!("{}: {}", finding.artifact_ref, finding.message),
