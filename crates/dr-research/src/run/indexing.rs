@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use dr_roadmap::TaskId;
-use dr_scoring::{entry_name, name_key};
+use dr_scoring::{Record, entry_name, name_key};
 use dr_store::StoreError;
 
 use super::pending_claims::{ClaimKey, Origin};
@@ -90,6 +90,16 @@ fn index_entries(
             let record = data.record_for(&claim)?.filter(|_| !claim.is_corrected);
             if let Some(record) = record.as_ref().filter(|it| it.is_firm_refutation()) {
                 session.index.refutations.note(&claim, record);
+            }
+            // A value that comes back may find a verdict on another version of its source.
+            let judged = record.as_ref().and_then(Record::source_version);
+            let versions = judged.zip(claim.source_version.as_deref());
+            if task.is_some()
+                && versions.is_some_and(|(then, now)| then != now)
+                && (session.index.refresh.as_ref())
+                    .is_none_or(|it| claim.urls().any(|url| it.changed_sources.contains(url)))
+            {
+                session.index.standings.void(file, &claim);
             }
             let is_wanted = (session.index.refresh.as_ref())
                 .is_none_or(|it| task.is_some() || it.wants(&claim, record.is_some()));

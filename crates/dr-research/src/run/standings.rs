@@ -40,6 +40,15 @@ impl Standings {
         record.filter(|_| standing.is_none_or(|it| !it.is_void))
     }
 
+    /// Sets aside the verdict on a claim that a task has just made again.
+    pub(super) fn void(&mut self, file: &str, claim: &Claim) {
+        let standing = Standing {
+            grounding: claim.grounding,
+            is_void: true,
+        };
+        self.0.insert(ClaimKey::of(file, claim), standing);
+    }
+
     /// The claim has a new verdict.
     pub(super) fn judged(&mut self, key: &ClaimKey) {
         if let Some(standing) = self.0.get_mut(key) {

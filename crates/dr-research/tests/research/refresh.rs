@@ -153,6 +153,21 @@ async fn a_refresh_leaves_the_values_of_unchanged_sources_alone_and_retries_a_fa
 }
 
 #[tokio::test]
+async fn a_value_that_comes_back_is_judged_on_the_source_of_today() {
+    let project = survey(&[("fen", 7)]);
+    run(&project, &honest_agent()).await;
+    set_count(&project, "fen", 8);
+    refresh(&project, &honest_agent()).await;
+    set_count(&project, "fen", 7);
+    project.write(
+        "sources/fen.md",
+        project.read("sources/fen.md") + " It is cold.",
+    );
+    refresh(&project, &honest_agent()).await;
+    assert_eq!(standings(&project).await, ["fen 7 quoted confirmed"]);
+}
+
+#[tokio::test]
 async fn a_stale_value_with_no_task_gets_one_that_revises() {
     let project = survey(&[("fen", 7)]);
     run(&project, &honest_agent()).await;
