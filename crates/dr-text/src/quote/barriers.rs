@@ -48,6 +48,7 @@ fn is_denial(token: &str) -> bool {
         "not" | "no" | "never" | "cannot" | "neither" | "nor" | "without" | "none" | "nobody"
             | "nothing" | "nowhere" | "hardly" | "scarcely" | "unable" | "unlikely" | "untrue"
             | "false" | "falsely" | "wrongly" | "deny" | "denies" | "denied" | "fails" | "failed"
+            | "fail" | "failing" | "denying" | "refuse" | "refuses" | "refusing"
             | "refused" | "nicht" | "kein" | "keine" | "keinen" | "nie" | "ohne" | "pas" | "jamais"
             | "aucun" | "aucune" | "nunca" | "不" | "没" | "沒" | "未" | "无" | "無"
     )

@@ -195,6 +195,8 @@ fn an_ellipsis_skips_no_denial_and_joins_no_paragraphs() {
     for between in [
         "none of the signs which would have shown",
         "that the mason couldn’t honestly say",
+        "that the mason refuses to say",
+        "that the tests fail to show",
         "damp.\n\nOthers think",
         "damp.\r\n\r\nOthers think",
         "damp.\n>\n> Others think",
