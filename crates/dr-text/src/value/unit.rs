@@ -63,6 +63,7 @@ pub(super) fn unit_after(tokens: &Tokens<'_>, at: usize) -> Option<(Unit, usize)
         "per" if tokens.text(at + 1) == "cent" => return Some((Unit::Percent, at + 2)),
         "dollar" | "dollars" => "$",
         "euro" | "euros" => "€",
+        "pound" | "pounds" => "£",
         "yen" | "yuan" | "円" | "元" => "¥",
         "rupee" | "rupees" => "₹",
         // In `2020 $5`, the sign is the next number's.

@@ -35,6 +35,8 @@ fn a_value_is_held_in_any_usual_spelling() {
         5000000 | $5–10 million
         5000000 | a $5-million grant
         40 | a 40m span
+        £5m | 5 million pounds
+        5 lb | it weighs 5 pounds
         5000000 | 融资500万美元
         25 | 共有二十五名员工
         3 | It has three lanes.
@@ -98,6 +100,7 @@ fn no_other_value_is_held() {
         2.5 | $2.5M
         $2.5 billion | $2.5 million
         $5 | €5
+        $5 million | 5 million pounds
         US$5 | HK$5
         5% | $5
         5% | 5 people
