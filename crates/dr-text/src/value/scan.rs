@@ -38,6 +38,14 @@ fn is_ordinary_word(tokens: &Tokens<'_>, at: usize) -> bool {
         && month_named(word).is_none()
 }
 
+/// The `No` of `No. 5` or `No 5` does not.
+fn says_none(tokens: &Tokens<'_>, at: usize) -> bool {
+    match tokens.text(at) {
+        "no" => tokens.digits(tokens.skip(at + 1, &["."])).is_none(),
+        word => matches!(word, "none" | "nil"),
+    }
+}
+
 /// The figures of one text, read once so that it can be asked about many.
 #[derive(Debug, Clone)]
 pub struct FigureIndex {
@@ -74,7 +82,7 @@ impl FigureIndex {
             figures,
             has_percent: tokens.has_any(|it| matches!(it, "%" | "percent" | "percentage" | "cent")),
             has_fall: tokens.has_any(is_fall),
-            has_none: tokens.has_any(|it| matches!(it, "no" | "none" | "nil")),
+            has_none: (0..tokens.len()).any(|at| says_none(&tokens, at)),
         }
     }
 

@@ -89,6 +89,7 @@ fn no_other_value_is_held() {
         "1999 | Mill Bridge opened in 1932.
         1888 | The town has a market.
         5 | 25 staff
+        0 | Bridge No. 5 has 4 lanes
         5 | it was -5 then
         -5 | it was 5 then
         5 | 5 million staff
