@@ -10,6 +10,9 @@ const PRE_RELEASES: [&str; 7] = ["alpha", "beta", "rc", "pre", "dev", "a", "b"];
 /// Words that take a capital at the start of a sentence or a label, and name no product.
 const NOT_PRODUCTS: &str = "about around at approximately average cost from just mean nearly only \
     over price rated rating roughly score some the total under";
+/// Units after which digits are a measure, whatever word comes before them.
+const MEASURES: &str = "kg g mg lb lbs oz km m cm mm ft ml kw mw kwh ghz mhz metres meters miles \
+    tonnes tons seconds minutes hours";
 
 /// The version that starts at `at`, if its digits can be nothing else, and the position after it.
 pub(super) fn version(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
@@ -44,6 +47,8 @@ fn follows_product(tokens: &Tokens<'_>, at: usize, end: usize) -> bool {
     tokens.is(name, Kind::Word)
         && tokens.written(name).contains(char::is_uppercase)
         && !NOT_PRODUCTS.split(' ').any(|it| it == tokens.text(name))
+        && tokens.before(end) != "00"
+        && !MEASURES.split(' ').any(|it| it == tokens.text(end))
         && currency(tokens, name).is_none()
         && magnitude(tokens, end, false).is_none()
         && unit_after(tokens, end).is_none()

@@ -44,6 +44,8 @@ fn a_value_is_held_in_any_usual_spelling() {
         21 | its twenty-first year
         105 | a hundred and five
         2.5 | costs 2.50 a kilo
+        2.5 | Weight 2.50 kg
+        100 | Index 100.00
         1.5 | add 1½ cups
         1.5e-9 | 1.5 × 10⁻⁹ m
         5% | 5 per cent
