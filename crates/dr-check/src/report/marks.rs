@@ -160,7 +160,8 @@ fn trails_a_sentence(text: &str, link: &Range<usize>) -> bool {
 
 /// `(Smith et al., 2020; Jones 2019)`, where the reference list has such entries.
 fn authors(text: &str, references: &References) -> impl Iterator<Item = Mark> {
-    let work = pattern!(r"^\s*(?:see\s+)?(\p{Lu}[\pL'’-]+)[^0-9]{0,60}((?:19|20)[0-9]{2}|n\.d\.)");
+    let work =
+        pattern!(r"^\s*(?:see\s+)?(\p{Lu}[\pL'’-]+[^0-9]{0,60})((?:19|20)[0-9]{2}[a-z]?|n\.d\.)");
     let brackets = pattern!(r"\(([^()]{6,300})\)").captures_iter(text);
     brackets.filter_map(move |bracket| {
         let targets: Vec<_> = (bracket[1].split(';'))

@@ -60,11 +60,25 @@ impl References {
         Some(&self.all[*entries.get(next).or(entries.last())?])
     }
 
-    /// The entry that begins with this author and names this year.
-    pub(super) fn by_author(&self, author: &str, year: &str) -> Option<&Reference> {
-        self.all.iter().find(|entry| {
-            let rest = entry.text.strip_prefix(author);
-            rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic) && rest.contains(year))
+    /// Of the entries that begin with the first of `authors` and name this year, the one that fits best.
+    pub(super) fn by_author(&self, authors: &str, year: &str) -> Option<&Reference> {
+        let names = pattern!(r"\p{Lu}[\pL'’-]+").find_iter(authors);
+        let names: Vec<&str> = names.map(|name| name.as_str()).collect();
+        let (first, digits) = (*names.first()?, year.get(..4)?);
+        let is_group = |text: &str| pattern!(r"&|\band\b|\bet al").is_match(text);
+        let fitting = self.all.iter().filter(|entry| {
+            let rest = entry.text.strip_prefix(first);
+            rest.is_some_and(|rest| !rest.starts_with(char::is_alphabetic) && rest.contains(digits))
+        });
+        fitting.min_by_key(|entry| {
+            // A later year is that of a visit, or part of a title or an address.
+            let date = pattern!(r"\b(?:19|20)[0-9]{2}[a-z]?\b|n\.d\.").find(&entry.text);
+            let head = &entry.text[..date.map_or(entry.text.len(), |date| date.start())];
+            (
+                names.iter().filter(|name| !head.contains(**name)).count(),
+                date.is_none_or(|date| date.as_str() != year),
+                is_group(authors) != is_group(head),
+            )
         })
     }
 

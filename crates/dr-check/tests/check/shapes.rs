@@ -245,6 +245,20 @@ fn defined_links_raised_digits_and_authors() {
 }
 
 #[test]
+fn works_of_one_author_are_told_apart() {
+    let report = Report::from_markdown(
+        "It is old (Ames, 2020b). It is red (Ames & Lee, 2021). It sways (Ames, 2021).\n\n\
+        ## References\n\n\
+        - Ames, J. (2020a). Mills. Retrieved 2021. https://a.org\n\
+        - Ames, J. (2020b). Bridges. https://b.org\n\
+        - Ames, J., & Lee, C. (2021). Paint. https://c.org\n\
+        - Ames, J. (2021). Wind. https://d.org",
+    );
+    let sources = Vec::from_iter(report.claims().iter().flat_map(|claim| claim.sources()));
+    assert_eq!(sources, ["https://b.org", "https://c.org", "https://d.org"]);
+}
+
+#[test]
 fn each_section_may_number_afresh() {
     assert_snapshot!(read("# A\n\nOld [1].\n\nSources:\n1. https://a.org\n\n# B\n\nNew [1].\n\nSources:\n1. https://b.org"), @"
     3: Old. <- a.org
