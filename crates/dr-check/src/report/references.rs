@@ -21,6 +21,8 @@ impl References {
         let closing = closing_list(blocks);
         // Whether a reference list goes on. Under a title, even an entry with no label belongs to it.
         let mut is_listing = false;
+        // The depth of the list item that gave the last entry, while its list goes on.
+        let mut entry_depth: Option<usize> = None;
         for index in 0..blocks.len() {
             let block = &blocks[index];
             is_listing = match block.kind {
@@ -33,7 +35,22 @@ impl References {
                 Kind::Paragraph if is_listing && is_prose(block) => false,
                 _ => is_listing,
             } || index >= closing;
-            let (from, entries) = entries(blocks, index, &mut is_listing);
+            let (from, mut entries) = entries(blocks, index, &mut is_listing);
+            let (depth, goes_on) = match &blocks[index].kind {
+                Kind::Item { depth, marker } => (Some(*depth), marker.is_empty()),
+                _ => (None, false),
+            };
+            // An entry's address may stand under it, in a bullet or a paragraph of its own.
+            if entry_depth.is_some_and(|above| goes_on || depth > Some(above))
+                && entries.first().is_some_and(|entry| entry.label.is_none())
+                && let Some(last) = all.last_mut()
+                && last.source.is_none()
+            {
+                last.source = entries.remove(0).source;
+            }
+            if depth.is_none() || !entries.is_empty() {
+                entry_depth = depth;
+            }
             all.extend(entries);
             blocks[index].references_from = from;
         }

@@ -259,6 +259,13 @@ fn works_of_one_author_are_told_apart() {
 }
 
 #[test]
+fn an_address_may_stand_under_its_entry() {
+    let report = "Old [1]. Red [2].\n\n## References\n\n\
+        1. Mills\n   - URL: https://a.org\n2. Paint\n\n   https://b.org";
+    assert_eq!(read(report), "1: Old. <- a.org\n1: Red. <- b.org");
+}
+
+#[test]
 fn each_section_may_number_afresh() {
     assert_snapshot!(read("# A\n\nOld [1].\n\nSources:\n1. https://a.org\n\n# B\n\nNew [1].\n\nSources:\n1. https://b.org"), @"
     3: Old. <- a.org
