@@ -127,6 +127,13 @@ fn a_word_file_reads_as_it_looks() {
 }
 
 #[test]
+fn a_sign_in_the_symbol_font_stays_with_its_figure() {
+    let body = "<w:p><w:r><w:sym w:font='Symbol' w:char='F02D'/><w:t>10 </w:t>\
+        <w:sym w:font='Symbol' w:char='F06D'/><w:t>g</w:t></w:r></w:p>";
+    assert_eq!(read(&word(body)).unwrap().text, "−10 μg");
+}
+
+#[test]
 fn cells_read_as_they_are_shown_and_know_their_place() {
     let sheet = "<worksheet><row r='2'><c r='A2' t='s'><v>0</v></c><c r='C2' s='1'><f>A1/8</f><v>0.125</v></c></row>
         <row><c s='2'><v>45366</v></c><c s='3'><v>1234.5</v></c><c s='4'><v>45366</v></c><c><v>0.30000000000000004</v></c>

@@ -180,7 +180,11 @@ impl Reader {
             }
             "t" if !open.is_unseen => out.words(&xml.text()?),
             "noBreakHyphen" if !open.is_unseen => out.verbatim("-"),
-            "tab" | "ptab" | "sym" => out.separate(Gap::Space),
+            "sym" => match symbol(element) {
+                Some(sign) if !open.is_unseen => out.verbatim(sign),
+                _ => out.separate(Gap::Space),
+            },
+            "tab" | "ptab" => out.separate(Gap::Space),
             "br" | "cr" => out.separate(Gap::Line),
             "sup" => open.in_equation = Baseline::Raised,
             "sub" => open.in_equation = Baseline::Lowered,
@@ -245,6 +249,28 @@ fn close(name: &str, open: &mut Open<'_>, out: &mut Writer) {
         }
         _ => {}
     }
+}
+
+/// The signs of the Symbol font that change what a figure means.
+fn symbol(element: &Element<'_>) -> Option<&'static str> {
+    element.get("font").filter(|font| font == "Symbol")?;
+    let code = u16::from_str_radix(&element.get("char")?, 16).ok()?;
+    Some(match code & 0xFF {
+        0x25 => "%",
+        0x2B => "+",
+        0x2D => "−",
+        0x3C => "<",
+        0x3D => "=",
+        0x3E => ">",
+        0x6D => "μ",
+        0xA3 => "≤",
+        0xB0 => "°",
+        0xB1 => "±",
+        0xB3 => "≥",
+        0xB4 => "×",
+        0xBB => "≈",
+        _ => return None,
+    })
 }
 
 /// The address in `HYPERLINK "ADDRESS" \o "tip"`.
