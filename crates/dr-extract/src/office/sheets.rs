@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use ssfmt::ast::FormatPart;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::drawing;
@@ -130,13 +131,31 @@ impl Workbook {
         if format.is_none() && stored.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
-        quietly(|| {
-            format
-                .or(self.general.as_ref())?
-                .try_format(number, &self.options)
-                .ok()
-        })?
+        let applied = format.or(self.general.as_ref())?;
+        let show = |number: f64| quietly(|| applied.try_format(number, &self.options).ok())?;
+        // ssfmt cuts a whole number that it scales, and takes 0.285 for a little less than that.
+        // The least push away from zero rounds both as Excel does, and is beyond its 15 digits.
+        if format.is_some_and(|format| is_rounded(format, number))
+            && let Some(shown) = show(number * (1.0 + 2.0 * f64::EPSILON))
+            && shown.bytes().filter(u8::is_ascii_digit).count() < 15
+        {
+            return Some(shown);
+        }
+        show(number)
     }
+}
+
+/// Whether `format` may drop digits of `number`. A comma after the last digit divides by 1,000.
+fn is_rounded(format: &NumberFormat, number: f64) -> bool {
+    let is_scaled = |section: &ssfmt::Section| {
+        let parts = section.parts.iter().rev();
+        parts
+            .take_while(|part| !matches!(part, FormatPart::Digit(_)))
+            .any(|part| matches!(part, FormatPart::ThousandsSeparator))
+    };
+    let sections = format.sections();
+    !sections.iter().any(ssfmt::Section::has_date_parts)
+        && (number.fract() != 0.0 || sections.iter().any(is_scaled))
 }
 
 /// The column and row of a name such as `AB7`, both from 1.

@@ -182,6 +182,26 @@ fn cells_read_as_they_are_shown_and_know_their_place() {
 }
 
 #[test]
+fn cells_are_rounded_as_excel_rounds_them() {
+    let sheet = "<row><c s='0'><v>2900000</v></c><c s='1'><v>0.285</v></c></row>";
+    let styles = "<styleSheet><numFmt numFmtId='164' formatCode='#,##0,,'/>
+        <cellXfs><xf numFmtId='164'/><xf numFmtId='9'/></cellXfs></styleSheet>";
+    let document = read(&archive(&[
+        (
+            "xl/workbook.xml",
+            "<workbook><sheet name='Costs' r:id='r1'/></workbook>",
+        ),
+        (
+            "xl/_rels/workbook.xml.rels",
+            &relations(&[("worksheet", "/xl/1.xml")]),
+        ),
+        ("xl/1.xml", sheet),
+        ("xl/styles.xml", styles),
+    ]));
+    assert_eq!(document.unwrap().text, "Costs\n\n3 | 29%");
+}
+
+#[test]
 fn slides_come_in_the_order_shown_with_their_notes() {
     let slide = |words| {
         format!(
