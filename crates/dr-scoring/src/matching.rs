@@ -1,6 +1,6 @@
 //! Decides which claim each verdict is about.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::{Claim, DropReason, Dropped, Record, Verdict, name_key, text::squeeze};
 
@@ -32,10 +32,12 @@ impl<'a> Matcher<'a> {
     pub(crate) fn new(claims: &'a [Claim]) -> Self {
         let mut by_text: HashMap<_, Vec<_>> = HashMap::new();
         for (index, claim) in claims.iter().enumerate() {
-            by_text
-                .entry((claim.field_name.clone(), squeeze(&claim.claim_text)))
-                .or_default()
-                .push(index);
+            // The adversary is shown no secret, so it repeats the claim without it.
+            let shown = dr_text::redact_secrets(&claim.claim_text);
+            for text in BTreeSet::from([squeeze(&claim.claim_text), squeeze(&shown)]) {
+                let key = (claim.field_name.clone(), text);
+                by_text.entry(key).or_default().push(index);
+            }
         }
         let entities = claims.iter().map(|claim| name_key(&claim.entity)).collect();
         Self {

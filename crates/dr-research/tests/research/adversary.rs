@@ -258,3 +258,21 @@ async fn old_claims_that_were_held_back_are_sent_once_the_adversary_recovers() {
     let trust = project.try_run(&runtime, &options).await.unwrap().trust;
     assert_eq!((trust.confirmed, trust.pending), (202, 0));
 }
+
+#[tokio::test]
+async fn a_claim_that_holds_a_secret_is_judged_without_it() {
+    let project = Fixture::with_tasks(1);
+    let runtime = agent(|call| {
+        let mut entry = entry("Marsh");
+        let token = format!("ghp_{}", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
+        entry["provenance"]["pairs"]["claim_text"] = format!("12 pairs, says {token}").into();
+        (call.role == Role::Researcher).then(|| deliver(call, json!([entry])))
+    });
+    assert_eq!(project.run(&runtime).await.trust.reviewed, 1);
+    assert!(
+        !calls_to(&runtime, Role::Adversary)[0]
+            .input
+            .to_string()
+            .contains("ghp_")
+    );
+}
