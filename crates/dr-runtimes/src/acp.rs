@@ -140,7 +140,16 @@ impl AgentRuntime for AcpRuntime {
             Agent::Custom(line) => custom::launch(&self.program, line, &call, context),
         }?;
         let command = self.program.bypassing_proxy(command);
+        let first_start = match self.agent {
+            Agent::OpenCode => opencode::first_start().await,
+            _ => None,
+        };
         let connection = Connection::open(&self.program, command, &launch, &call, &supervisor)?;
-        connection.run(server.as_ref()).await
+        let on_begun = move || {
+            first_start
+                .into_iter()
+                .for_each(|mut is_done| *is_done = true)
+        };
+        connection.run(server.as_ref(), on_begun).await
     }
 }

@@ -63,9 +63,13 @@ impl<'a> Connection<'a> {
         })
     }
 
-    /// Carries out the call, and ends the agent.
-    pub(super) async fn run(mut self, server: Option<&mcp::Server>) -> Result<Reply, CallError> {
-        let outcome = self.converse(server).await;
+    /// Carries out the call, and ends the agent. `on_begun` is called once its session is open.
+    pub(super) async fn run(
+        mut self,
+        server: Option<&mcp::Server>,
+        on_begun: impl FnOnce(),
+    ) -> Result<Reply, CallError> {
+        let outcome = self.converse(server, on_begun).await;
         if outcome.is_err() && !self.session_id.is_empty() {
             // This also ends a command that the agent runs in a process group of its own.
             self.send(
@@ -77,8 +81,13 @@ impl<'a> Connection<'a> {
         outcome.map(|text| self.supervisor.reply(text))
     }
 
-    async fn converse(&mut self, server: Option<&mcp::Server>) -> Result<String, CallError> {
+    async fn converse(
+        &mut self,
+        server: Option<&mcp::Server>,
+        on_begun: impl FnOnce(),
+    ) -> Result<String, CallError> {
         let has_tools = self.begin(server).await?;
+        on_begun();
         let mut prompt = instructions(self.call, self.launch.tool_prefix.filter(|_| has_tools));
         prompt += &format!(
             include_str!("../../prompts/folder.md"),

@@ -8,6 +8,7 @@ use std::{fs, io};
 use dr_agent::{Access, Call, CallContext, CallError};
 use dr_process::Command;
 use serde_json::{Map, Value, json};
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::launch::Launch;
 use super::opencode_api::OpenCodeApi;
@@ -31,6 +32,13 @@ const STATE: [(&str, &str); 2] = [
     ("XDG_DATA_HOME", ".local/share"),
     ("XDG_STATE_HOME", ".local/state"),
 ];
+
+/// OpenCode sets its database up when it first starts, and two that do so at once can fail. So until
+/// one has opened a session, each waits for this turn, and sets it to `true` if it does.
+pub(super) async fn first_start() -> Option<MutexGuard<'static, bool>> {
+    static IS_DONE: Mutex<bool> = Mutex::const_new(false);
+    Some(IS_DONE.lock().await).filter(|is_done| !**is_done)
+}
 
 pub(super) fn launch(
     program: &Program,
