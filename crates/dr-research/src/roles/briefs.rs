@@ -39,7 +39,7 @@ impl OutputFormat {
     }
 }
 
-/// Everything a [`Researcher`] is told about one task.
+/// Everything a [`Researcher`](crate::Researcher) is told about one task.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Brief {
@@ -90,7 +90,7 @@ pub struct Brief {
 }
 
 impl Brief {
-    /// A first attempt to collect JSON entries, with no schema. For testing a [`Researcher`].
+    /// A first attempt to collect JSON entries, with no schema. For testing a [`Researcher`](crate::Researcher).
     pub fn new(task_id: TaskId, task: impl Into<String>) -> Self {
         Self {
             task_id,
@@ -185,7 +185,7 @@ pub struct Correction {
     pub output: String,
 }
 
-/// Claims for an [`Adversary`] to judge.
+/// Claims for an [`Adversary`](crate::Adversary) to judge.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Challenge {
@@ -212,7 +212,7 @@ pub struct Challenge {
 }
 
 impl Challenge {
-    /// A first attempt on `claims`, with no schema. For testing an [`Adversary`].
+    /// A first attempt on `claims`, with no schema. For testing an [`Adversary`](crate::Adversary).
     pub fn new(claims: Vec<Claim>) -> Self {
         Self {
             claims,

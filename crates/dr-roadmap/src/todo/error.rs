@@ -26,7 +26,7 @@ pub enum TodoError {
     /// There is no checkbox.
     #[error("there are no tasks; write each as `- [ ] P1.01 | what to do`")]
     NoTasks,
-    /// There are over [`MAX_TASKS`] tasks.
+    /// There are over [`MAX_TASKS`](crate::MAX_TASKS) tasks.
     #[error("line {line}: more than 100,000 tasks; split the project")]
     #[non_exhaustive]
     TooManyTasks { line: usize },
