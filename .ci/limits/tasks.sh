@@ -15,7 +15,7 @@ task_lists() {
             { echo "$head" && lines "$count" "${item//\"/\\\"}" && echo "$tail"; } >"$count-$file"
         done
         check works "100,000 tasks, $label" 0 Fix run-tasks "100000-$file" --dry-run
-        check refused "100,001 tasks, $label" 2 '100,000' run-tasks "100001-$file" --dry-run
+        seconds=5 check refused "100,001 tasks, $label" 2 '100,000' run-tasks "100001-$file" --dry-run
     done
     lines $((8 * mib)) x >tasks.txt
     check refused 'tasks.txt, 16 MiB of short lines' 2 '1,000,000 lines' run-tasks tasks.txt --dry-run
@@ -48,7 +48,7 @@ task_yaml() {
     values 2000000 >tasks.yaml
     check works 'tasks.yaml, 2,000,000 keys and values' 0 Fix "${plan[@]}"
     values 2000001 >tasks.yaml
-    check refused 'tasks.yaml, one more' 2 '2,000,000 keys' "${plan[@]}"
+    seconds=5 check refused 'tasks.yaml, one more' 2 '2,000,000 keys' "${plan[@]}"
 
     # The parser counts a list's end too, so each alias here repeats 1,000.
     { echo "- {name: Fix it, scope: &s [$(lines 998 src/%d | paste -s -d ,)]}" && lines 1000 '- {name: Fix %d, scope: *s}'; } >tasks.yaml
