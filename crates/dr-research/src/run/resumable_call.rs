@@ -39,6 +39,9 @@ struct Attempt {
     /// The first attempt's output, if it passed and was only asked to be better.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     passed: Option<String>,
+    /// Whether the call wrote its output file. If that is gone since, so is the answer.
+    #[serde(default)]
+    wrote_file: bool,
 }
 
 impl Attempt {
@@ -138,6 +141,7 @@ impl ResumableCall {
                 self.probe_folder()?;
                 let answer = ask(attempt.correction.clone()).await;
                 attempt.answer = Some(answer.inspect_err(|_| self.clear_output())?);
+                attempt.wrote_file = self.output.is_file();
                 self.note(&mut is_begun, &attempt)?;
             }
             let no_reply = || Answer::Reply(Reply::new(""));
@@ -198,6 +202,9 @@ impl ResumableCall {
                 Ok(line) => attempt = line.attempt,
                 Err(_) => is_torn = true,
             }
+        }
+        if attempt.wrote_file && !self.output.is_file() {
+            attempt.answer = None;
         }
         // A line that a crash or a full disk cut short still shows that the call had ended.
         if is_torn && self.output.is_file() {

@@ -217,3 +217,20 @@ async fn a_memo_that_is_lost_from_under_its_tick_is_put_back() {
         );
     }
 }
+
+#[tokio::test]
+async fn output_that_is_cleaned_away_is_asked_for_again_and_costs_no_second_chance() {
+    for at in 0..30 {
+        let project = Fixture::with_tasks(1);
+        let runner = project
+            .runner(&good_agent())
+            .with_disk(Arc::new(FaultyDisk::new(Fault::Crash, at)));
+        let _ = runner.run(&project.project(), &RunOptions::default()).await;
+        let _ = fs::remove_file(project.path("data/birds.P1.01.tmp.json"));
+        let runtime = good_agent();
+        project.run(&runtime).await;
+        let calls = calls_to(&runtime, Role::Researcher);
+        assert!(calls.iter().all(|call| call.attempt == 1), "{at}");
+        assert_eq!(project.boxes(), "x", "{at}");
+    }
+}
