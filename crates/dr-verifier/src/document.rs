@@ -65,6 +65,8 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn parse(path: String, text: &str) -> Result<Self, VerifyError> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        // Pasted from a terminal, a colour code before a line's number would hide that criterion.
+        let text = dr_text::without_terminal_codes(&text).into_owned();
         if text.lines().nth(MOST_LINES).is_some() {
             let problem = "it has more than 1,000,000 lines; split it";
             return Err(VerifyError::in_file(path, problem));
