@@ -31,11 +31,10 @@ mod source_map;
 mod value;
 
 pub use bm25::Bm25;
-pub use json::*;
+pub use json::{JSON_DEPTH_LIMIT, JsonError, extract_json, extract_json_where, parse_json};
 pub use quotations::quotations;
-pub use quote::*;
-pub use secret::*;
-pub use show::*;
+pub use quote::{QuoteIndex, find_quote};
+pub use secret::{REDACTED, Redactor, Secret, find_secrets, names_a_secret, redact_secrets};
+pub use show::{answer_only, counted, fence, one_line, truncate, without_terminal_codes};
 pub use source_map::{Locator, SourceMap};
-#[allow(unused_imports, unreachable_pub)]
-pub use value::*;
+pub use value::{Figure, FigureIndex, FigureKind, figures, missing_figures, sort_keys};
