@@ -80,7 +80,7 @@ impl Act {
                 let list = project.read("todo.md").replace("[x]", "[ ]");
                 let list = list.replace("Search", "Survey").replace("birds", "others");
                 project.write("todo.md", &list);
-                "git checkout -q .research/ROADMAP.md"
+                "git checkout -q start -- .research/ROADMAP.md"
             }
             Self::CorrectAValue => {
                 let data = project.read("data/birds.json");
