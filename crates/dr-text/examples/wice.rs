@@ -62,8 +62,10 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             if !retyped.count(index.find(&quote).is_some()) {
                 println!("missed: {quote}");
             }
-            if let Some(quote) = elide(&quote) {
-                elided.count(index.find(&quote).is_some());
+            if let Some([first, middle, last]) = thirds(&quote)
+                && !elided.count(index.find(&format!("{first} ... {last}")).is_some())
+            {
+                println!("refused without the words in braces: {first} {{{middle}}} {last}");
             }
             for ((name, change), tally) in ALTERATIONS.iter().zip(&mut altered) {
                 let Some(quote) = change(&quote) else {
@@ -156,14 +158,9 @@ fn reorder(quote: &str) -> Option<String> {
     (first.len() >= 2).then(|| format!("{} ... {}", second.join(" "), first.join(" ")))
 }
 
-fn elide(quote: &str) -> Option<String> {
+fn thirds(quote: &str) -> Option<[String; 3]> {
     let words: Vec<&str> = quote.split(' ').collect();
     let third = words.len() / 3;
-    (third >= 3).then(|| {
-        format!(
-            "{} ... {}",
-            words[..third].join(" "),
-            words[2 * third..].join(" ")
-        )
-    })
+    let parts = [0..third, third..2 * third, 2 * third..words.len()];
+    (third >= 3).then(|| parts.map(|part| words[part].join(" ")))
 }

@@ -2,11 +2,12 @@
 //!
 //! Both texts are folded to glyphs without markup (`glyphs`), cut into words, numbers and symbols
 //! (`tokens`), and compared token by token (`search`). `joints` says where a match may not begin or end,
-//! `barriers` what an ellipsis may not skip, and `furniture` what a quote may leave out.
+//! `barriers` and `denial` what an ellipsis may not skip, and `furniture` what a quote may leave out.
 //! The source's tokens are not kept: its `sketch` says where to read them again.
 //! `verbatim` sees without all this that a plain copy is there.
 
 mod barriers;
+mod denial;
 mod furniture;
 mod glyphs;
 mod joints;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::denial::{Denial, denial};
+
 /// How much of a line is looked at.
 const MOST_LOOKED_BACK: usize = 200;
 
@@ -10,17 +12,27 @@ const MOST_LOOKED_BACK: usize = 200;
 pub(super) struct Barriers {
     denials: Vec<u32>,
     paragraphs: Vec<u32>,
-    follows_apostrophe: bool,
+    /// Each word that denies nothing as long as these tokens around it go with it.
+    phrases: Vec<(u32, Range<u32>)>,
 }
 
 impl Barriers {
-    /// Notes the token at `position`, by its folded text.
-    pub(super) fn note_token(&mut self, position: u32, token: &str) {
-        // `t` is what is left of `isn't`.
-        if is_denial(token) || (token == "t" && self.follows_apostrophe) {
-            self.denials.push(position);
+    /// Notes the token at `position`, by its folded text and its bytes in the source.
+    pub(super) fn note_token(
+        &mut self,
+        position: u32,
+        token: &str,
+        source: &str,
+        bytes: Range<usize>,
+    ) {
+        match denial(token, source, bytes) {
+            Some(Denial::Denies) => self.denials.push(position),
+            Some(Denial::InPhrase { before, after }) => {
+                let phrase = position.saturating_sub(before)..position.saturating_add(after + 1);
+                self.phrases.push((position, phrase));
+            }
+            None => {}
         }
-        self.follows_apostrophe = token == "'";
     }
 
     /// Notes that the token at `position`, and at `byte` of the source, is the first on its line.
@@ -38,20 +50,21 @@ impl Barriers {
         };
         next(&self.denials).is_some_and(|at| at < skipped.end)
             || next(&self.paragraphs).is_some_and(|at| at <= skipped.end)
+            || self.cuts_phrase(skipped)
     }
-}
 
-#[rustfmt::skip]
-fn is_denial(token: &str) -> bool {
-    matches!(
-        token,
-        "not" | "no" | "never" | "cannot" | "neither" | "nor" | "without" | "none" | "nobody"
-            | "nothing" | "nowhere" | "hardly" | "scarcely" | "unable" | "unlikely" | "untrue"
-            | "false" | "falsely" | "wrongly" | "deny" | "denies" | "denied" | "fails" | "failed"
-            | "fail" | "failing" | "denying" | "refuse" | "refuses" | "refusing"
-            | "refused" | "nicht" | "kein" | "keine" | "keinen" | "nie" | "ohne" | "pas" | "jamais"
-            | "aucun" | "aucune" | "nunca" | "不" | "没" | "沒" | "未" | "无" | "無"
-    )
+    /// Only the first and the last of the phrases can reach past the skip.
+    fn cuts_phrase(&self, skipped: Range<u32>) -> bool {
+        let count = |end: u32| self.phrases.partition_point(|(at, _)| *at < end);
+        let within = self
+            .phrases
+            .get(count(skipped.start)..count(skipped.end))
+            .unwrap_or_default();
+        within
+            .first()
+            .is_some_and(|(_, it)| it.start < skipped.start)
+            || within.last().is_some_and(|(_, it)| it.end > skipped.end)
+    }
 }
 
 fn starts_paragraph(source: &str, byte: usize) -> bool {

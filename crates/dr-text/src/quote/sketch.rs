@@ -29,7 +29,8 @@ impl Sketch {
             let Some((token, text)) = lexer.read() else {
                 break;
             };
-            barriers.note_token(hashes.len() as u32, text);
+            let bytes = token.start as usize..token.end as usize;
+            barriers.note_token(hashes.len() as u32, text, source, bytes);
             if token.gap == Gap::Line {
                 barriers.note_line(hashes.len() as u32, source, token.start as usize);
             }

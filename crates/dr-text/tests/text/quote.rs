@@ -208,6 +208,66 @@ fn an_ellipsis_skips_no_denial_and_joins_no_paragraphs() {
 }
 
 #[test]
+fn an_ellipsis_may_skip_what_only_looks_like_a_denial() {
+    let quote = "The survey found ... that the wall is sound";
+    let source = |between: &str| format!("The survey found {between} that the wall is sound.");
+    for between in [
+        "at pier No. 5",
+        "at pier no.5",
+        "at pier No 5",
+        "from the NO2 in it",
+        "not only that it is old but",
+        "in no fewer\nthan six tests",
+        "for a not-for-profit",
+        "in most, if not all, of its tests",
+        "in unlikely places",
+        "for Doctors Without Borders",
+        "under No Child Left Behind",
+        "in “Never Again”",
+        "at https://a.test/why-not-now",
+        "by Gerard 't Hooft",
+    ] {
+        check(true, &[(&source(between), quote)]);
+    }
+    for between in [
+        "no 5-year study to show",
+        "it unlikely",
+        "No Evidence",
+        "it is NOT True",
+        "it. No Good Tests showed",
+        "not only cracks, but no sign",
+        "that it DIDN'T hold",
+    ] {
+        check(false, &[(&source(between), quote)]);
+    }
+    check(
+        false,
+        &[
+            (
+                "The old wall is not only of stone.",
+                "The old wall is ... only of stone",
+            ),
+            (
+                "They played We Are Never Getting Older.",
+                "They played We Are ... Getting Older",
+            ),
+            (
+                "Report on Drug Finds No Sign of Harm to Children",
+                "Report on ... of Harm to Children",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_line_of_spaces_ends_a_paragraph() {
+    let quote = "use to anyone ... opened in 1932";
+    let source = |gap: &str| "It is of use to anyone.\n".repeat(500) + gap + "It opened in 1932.";
+    check(true, &[(&source("   "), quote)]);
+    check(false, &[(&source("   \n"), quote)]);
+}
+
+#[test]
 fn a_quote_may_cross_a_link_or_a_note_mark() {
     for marked in [
         "[the wall][w]",
