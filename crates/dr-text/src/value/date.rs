@@ -2,26 +2,32 @@
 
 use std::ops::Range;
 
-use super::figure::{Date, Decimal, Figure, Reading, Version};
+use super::decimal::Decimal;
+use super::figure::{Date, Figure, Reading, Version};
 use super::lexer::{Kind, Tokens};
+use super::magnitude::magnitude;
+use super::measure::measure;
+use super::release::{Sense, sense};
 use super::spelt::below_hundred;
-use super::unit::{magnitude, unit_after};
+use super::unit::unit_after;
 
-/// In English, German, French and Spanish.
+/// In English, German, French, Spanish, Italian, Portuguese and Dutch.
 pub(super) fn month_named(word: &str) -> Option<u32> {
     Some(match word {
-        "january" | "jan" | "januar" | "janvier" | "enero" => 1,
-        "february" | "feb" | "februar" | "février" | "febrero" => 2,
-        "march" | "mar" | "märz" | "mars" | "marzo" => 3,
-        "april" | "apr" | "avril" | "abril" => 4,
-        "may" | "mai" | "mayo" => 5,
-        "june" | "jun" | "juni" | "juin" | "junio" => 6,
-        "july" | "jul" | "juli" | "juillet" | "julio" => 7,
-        "august" | "aug" | "août" | "agosto" => 8,
-        "september" | "sep" | "sept" | "septembre" | "septiembre" => 9,
-        "october" | "oct" | "oktober" | "octobre" | "octubre" => 10,
-        "november" | "nov" | "novembre" | "noviembre" => 11,
-        "december" | "dec" | "dezember" | "décembre" | "diciembre" => 12,
+        "january" | "jan" | "januar" | "janvier" | "enero" | "gennaio" | "janeiro" | "januari" => 1,
+        "february" | "feb" | "februar" | "février" | "febrero" | "febbraio" | "fevereiro"
+        | "februari" => 2,
+        "march" | "mar" | "märz" | "mars" | "marzo" | "março" | "maart" => 3,
+        "april" | "apr" | "avril" | "abril" | "aprile" => 4,
+        "may" | "mai" | "mayo" | "maggio" | "maio" | "mei" => 5,
+        "june" | "jun" | "juni" | "juin" | "junio" | "giugno" | "junho" => 6,
+        "july" | "jul" | "juli" | "juillet" | "julio" | "luglio" | "julho" => 7,
+        "august" | "aug" | "août" | "agosto" | "augustus" => 8,
+        "september" | "sep" | "sept" | "septembre" | "septiembre" | "settembre" | "setembro" => 9,
+        "october" | "oct" | "oktober" | "octobre" | "octubre" | "okt" | "ottobre" | "outubro" => 10,
+        "november" | "nov" | "novembre" | "noviembre" | "novembro" => 11,
+        "december" | "dec" | "dezember" | "décembre" | "diciembre" | "dez" | "dicembre"
+        | "dezembro" => 12,
         _ => return None,
     })
 }
@@ -29,6 +35,7 @@ pub(super) fn month_named(word: &str) -> Option<u32> {
 /// The date that starts at `at`, or the two of `3-5 May`, and the position after it.
 pub(super) fn dates(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
     (in_digits(tokens, at).map(|(figure, end)| (vec![figure], end)))
+        .or_else(|| year_first(tokens, at).map(|(figure, end)| (vec![figure], end)))
         .or_else(|| day_first(tokens, at))
         .or_else(|| month_first(tokens, at))
 }
@@ -51,12 +58,26 @@ fn valid(year: Option<u32>, month: u32, day: Option<u32>) -> Option<Date> {
 }
 
 fn short(digits: &str) -> Option<u32> {
-    digits.parse().ok().filter(|_| digits.len() <= 2)
+    (digits.len() <= 2).then(|| digits.parse().ok())?
 }
 
 fn full_year(digits: &str) -> Option<u32> {
     let year = digits.parse().ok()?;
     (digits.len() == 4 && (1000..3000).contains(&year)).then_some(year)
+}
+
+/// The second year of a span such as `1939-45` or `1999/00`.
+pub(super) fn later_year(first: &str, second: &str) -> Option<u32> {
+    let (first, last_two) = (
+        full_year(first)?,
+        short(second).filter(|_| second.len() == 2)?,
+    );
+    let year = first - first % 100 + last_two;
+    match year > first {
+        true => Some(year),
+        // Over the turn of a century, only a short span is written so.
+        false => Some(year + 100).filter(|it| it - first <= 10),
+    }
 }
 
 /// Two digits are of either century.
@@ -79,13 +100,29 @@ fn in_digits(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
         let end = at + if day.is_some() { 6 } else { 4 };
         return Some((figure(tokens, at..end, &[date]), end));
     }
-    let second = tokens.joined(at + 1, &["-", "/", "."])?;
-    let Some(third) = tokens.joined(at + 3, &[mark]) else {
+    if first.len() == 8 {
+        return compact(tokens, at);
+    }
+    // As in `3. 5. 2020`.
+    let is_spaced = mark == "."
+        && tokens.text(at + 3) == "."
+        && first.len() <= 2
+        && full_year(tokens.text(at + 4)).is_some();
+    let part = |at, marks: &[&str]| {
+        tokens
+            .joined(at, marks)
+            .or_else(|| tokens.digits(at + 1).filter(|_| is_spaced))
+    };
+    let second = part(at + 1, &["-", "/", "."])?;
+    let Some(third) = part(at + 3, &[mark]) else {
         return month_in_digits(tokens, at, first, second).filter(|_| mark != ".");
     };
+    let may_be_release = mark == "." && first.len() < 4 && third.len() < 4;
+    if may_be_release && (tokens.before(at) == "v" || sense(tokens, at, at + 5) == Sense::Release) {
+        return None;
+    }
     let dates: Vec<_> = match full_year(first) {
         year @ Some(_) => vec![valid(year, short(second)?, Some(short(third)?))?],
-        None if mark == "." && third.len() != 4 => return None,
         None => {
             let (a, b) = (short(first)?, short(second)?);
             let orders = if mark == "/" {
@@ -109,9 +146,50 @@ fn in_digits(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
     let mut figure = figure(tokens, at..at + 5, &dates);
     if mark == "." {
         let version = Version::new(&[first, second, third], String::new());
-        figure.readings.push(Reading::Version(version));
+        // A release has no leading zeros, and a date with a short year mostly has.
+        let is_likelier = may_be_release && (first.len() < 2 || second.len() < 2);
+        let place = if is_likelier {
+            0
+        } else {
+            figure.readings.len()
+        };
+        figure.readings.insert(place, Reading::Version(version));
+        if is_likelier {
+            figure.implied.clear();
+        }
     }
     Some((figure, after_time(tokens, at + 5)))
+}
+
+/// `20200503`, which is a number too.
+fn compact(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
+    let digits = tokens.digits(at).filter(|_| !is_quantity(tokens, at + 1))?;
+    let year = full_year(digits.get(..4)?).filter(|it| (1900..2100).contains(it))?;
+    let date = valid(
+        Some(year),
+        short(digits.get(4..6)?)?,
+        Some(short(digits.get(6..)?)?),
+    )?;
+    let readings = vec![
+        Reading::Number(Decimal::new(digits, ""), None),
+        Reading::Date(date),
+    ];
+    Some((
+        Figure::new(tokens.bytes(at..at + 1), readings),
+        after_time(tokens, at + 1),
+    ))
+}
+
+/// As in `2020 May 3` or `2020-May-03`.
+fn year_first(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
+    let name = tokens.skip(at + 1, &["-", "/"]);
+    let (month, end) = month(tokens, name)?;
+    let own_year = full_year(tokens.text(at)).filter(|_| !is_verb(tokens, name, end))?;
+    let (day, end) = day(tokens, tokens.skip(end, &["-", "/"]))?;
+    let date = valid(Some(own_year), month, Some(day))?;
+    // In "2019 May 3, 2020", the first year is another date's.
+    (year(tokens, end).is_none_or(|it| it.0.len() > 1) && tokens.joined(end, &[".", ","]).is_none())
+        .then(|| (figure(tokens, at..end, &[date]), end))
 }
 
 /// Past the `T10:30:00` of a timestamp, which says when on the day and is not compared.
@@ -139,9 +217,11 @@ fn month_in_digits(
         _ => return None,
     };
     let mut figure = figure(tokens, at..at + 3, &[valid(Some(year), month, None)?]);
-    if (year + 1) % 100 == month {
-        // 2010-11 is also a season.
-        figure.implied.push(year_reading(year + 1));
+    // 2010-11 is also a season, and 2001–05 with its longer dash a span of years.
+    let is_span = |last: &u32| *last == year + 1 || tokens.written(at + 1) == "–";
+    if let Some(last) = later_year(first, second).filter(is_span) {
+        figure.readings.push(Reading::Years([year, last]));
+        figure.implied.push(year_reading(last));
     }
     Some((figure, at + 3))
 }
@@ -157,7 +237,7 @@ fn day(tokens: &Tokens<'_>, at: usize) -> Option<(u32, usize)> {
     let (day, end) = match tokens.digits(at) {
         Some(digits) => (
             short(digits)?,
-            tokens.skip(at + 1, &["st", "nd", "rd", "th", "er"]),
+            tokens.skip(at + 1, &["st", "nd", "rd", "th", "er", "º"]),
         ),
         None => match below_hundred(tokens, at)? {
             (day, true, end) => (day as u32, end),
@@ -187,6 +267,7 @@ fn is_quantity(tokens: &Tokens<'_>, at: usize) -> bool {
         || tokens.joined(at, &[","]).is_some_and(|it| it.len() == 3)
         || magnitude(tokens, at, false).is_some()
         || unit_after(tokens, at).is_some()
+        || (tokens.text(at) != "day" && measure(tokens, at).is_some_and(|it| it != "year"))
 }
 
 fn year(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<u32>, usize)> {
@@ -244,6 +325,20 @@ fn month_first(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
             let days: Vec<_> = days.into_iter().map(Some).collect();
             Some(with_year(tokens, at..end, month, &days))
         }
-        _ => year(tokens, end).map(|_| with_year(tokens, at..end, month, &[None])),
+        _ if year(tokens, end).is_some() => Some(with_year(tokens, at..end, month, &[None])),
+        _ => first_of_months(tokens, at..end, month),
     }
+}
+
+/// The first month of "May–June 2020", whose year comes after the second.
+fn first_of_months(
+    tokens: &Tokens<'_>,
+    span: Range<usize>,
+    first: u32,
+) -> Option<(Vec<Figure>, usize)> {
+    let is_joined = matches!(tokens.text(span.end), "-" | "/" | "to" | "and" | "through");
+    let (last, end) = month(tokens, span.end + 1).filter(|_| is_joined)?;
+    let year = *year(tokens, end)?.0.first()? - u32::from(last < first);
+    let date = valid(Some(year), first, None)?;
+    Some((vec![figure(tokens, span.clone(), &[date])], span.end))
 }

@@ -43,13 +43,13 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(source: &'a str) -> Self {
-        let (mut folded, mut list) = (
-            String::with_capacity(source.len()),
-            Vec::<Token>::with_capacity(16),
-        );
-        let (mut gap, mut resume) = (Gap::Wide, 0);
-        for (at, c) in source.char_indices() {
-            if at < resume || is_invisible(c) || matches!(c, '*' | '`' | '\\') {
+        let mut folded = String::with_capacity(source.len());
+        let mut list = Vec::<Token>::with_capacity((source.len() / 3 + 1).min(24));
+        let (mut gap, mut end) = (Gap::Wide, 0);
+        while let Some(c) = source[end..].chars().next() {
+            let at = end;
+            end += c.len_utf8();
+            if matches!(c, '*' | '`' | '\\') || (!c.is_ascii() && is_invisible(c)) {
                 continue;
             }
             if c.is_whitespace() {
@@ -63,11 +63,21 @@ impl<'a> Tokens<'a> {
             if matches!(c, 'h' | 'f')
                 && let Some(length) = address(&source[at..])
             {
-                resume = at + length;
+                end = at + length;
                 continue;
             }
-            let (start, end) = (folded.len(), at + c.len_utf8());
-            let kind = fold(c, &mut folded);
+            let start = folded.len();
+            let kind = if c.is_ascii_alphabetic() {
+                // Most of a text is such words, so each is taken whole.
+                end += source.as_bytes()[end..]
+                    .iter()
+                    .take_while(|it| it.is_ascii_alphabetic())
+                    .count();
+                folded.push_str(&source[at..end]);
+                Kind::Word
+            } else {
+                fold(c, &mut folded)
+            };
             match list.last_mut() {
                 Some(last)
                     if kind != Kind::Symbol && last.kind == kind && last.source.end == at =>
@@ -83,6 +93,7 @@ impl<'a> Tokens<'a> {
             }
             gap = Gap::None;
         }
+        folded.make_ascii_lowercase();
         Self {
             source,
             folded,
@@ -140,8 +151,30 @@ impl<'a> Tokens<'a> {
         at + usize::from(optional.contains(&self.text(at)))
     }
 
-    pub(super) fn has_any(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
-        (0..self.len()).any(|at| is_wanted(self.text(at)))
+    /// The word before `at`, or before the hyphen there.
+    pub(super) fn word_before(&self, at: usize) -> &str {
+        self.word(at.wrapping_sub(1 + usize::from(self.before(at) == "-" && self.touches(at))))
+    }
+
+    /// The word at `at`, or after the hyphen there.
+    pub(super) fn word_after(&self, at: usize) -> &str {
+        self.word(at + usize::from(self.text(at) == "-" && self.touches(at)))
+    }
+
+    fn word(&self, at: usize) -> &str {
+        if self.is(at, Kind::Word) {
+            self.text(at)
+        } else {
+            ""
+        }
+    }
+
+    /// The spaces and marks between the token and the one before it.
+    pub(super) fn dropped_before(&self, at: usize) -> &str {
+        match (self.list.get(at.wrapping_sub(1)), self.list.get(at)) {
+            (Some(before), Some(token)) => &self.source[before.source.end..token.source.start],
+            _ => "",
+        }
     }
 
     /// The bytes that these tokens cover.
@@ -155,9 +188,13 @@ impl<'a> Tokens<'a> {
 }
 
 fn fold(c: char, to: &mut String) -> Kind {
-    if c.is_ascii_alphabetic() {
-        to.push(c.to_ascii_lowercase());
-        return Kind::Word;
+    if c.is_ascii() {
+        to.push(c);
+        return if c.is_ascii_digit() {
+            Kind::Digits
+        } else {
+            Kind::Symbol
+        };
     }
     let digit = |zero: &u32| char::from_digit(u32::from(c).checked_sub(*zero)?, 10);
     if c.is_numeric()
@@ -175,6 +212,9 @@ fn fold(c: char, to: &mut String) -> Kind {
         '’' => '\'',
         '٫' | '．' => '.',
         '٬' => ',',
+        '／' | '∕' => '/',
+        '￡' => '£',
+        '～' | '〜' => '~',
         '％' | '٪' => '%',
         '＄' => '$',
         '￥' => '¥',

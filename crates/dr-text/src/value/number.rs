@@ -1,24 +1,39 @@
 //! A number with its sign, currency, magnitude and unit.
 
-use super::figure::{Decimal, Figure, Reading, Version};
-use super::lexer::{Kind, Tokens};
+use super::context::Context;
+use super::currency::currency;
+use super::date::later_year;
+use super::decimal::Decimal;
+use super::figure::{Figure, Form, Reading, Version};
+use super::fraction::{share_in_words, share_of_pair};
+use super::lexer::Tokens;
+use super::magnitude::{Magnitude, magnitude};
+use super::measure::measure;
+use super::name::{is_code, mark_name};
 use super::numeral::{Numeral, numeral};
+use super::phrase::standing_of_words;
+use super::release::{Sense, sense};
+use super::shared::shared;
+use super::sign::{is_minus, is_size_of_fall};
 use super::spelt::spelt;
-use super::unit::{Magnitude, Unit, currency, magnitude, unit_after};
+use super::unit::{Unit, hundredths, unit_after};
 
-/// A number in words is the point of a text with no more tokens than this beside it.
-const MOST_BESIDE_WORDS: usize = 2;
+/// A number as it is written.
+struct Written {
+    at: usize,
+    end: usize,
+    is_negative: bool,
+    numeral: Numeral,
+    magnitude: Option<Magnitude>,
+    unit: Option<Unit>,
+}
 
 /// The number that starts at `at`, and the position after it.
-pub(super) fn number(
-    tokens: &Tokens<'_>,
-    at: usize,
-    is_continental: bool,
-) -> Option<(Figure, usize)> {
+pub(super) fn number(tokens: &Tokens<'_>, at: usize, context: &Context) -> Option<(Figure, usize)> {
     let mut is_negative = is_minus(tokens, at);
     let mut start = at + usize::from(is_negative);
-    let mut unit = currency(tokens, start).map(|(unit, end)| {
-        is_negative |= tokens.text(end) == "-" && tokens.touches(end) && tokens.touches(end + 1);
+    let unit = currency(tokens, start).map(|(unit, end)| {
+        is_negative |= tokens.text(end) == "-" && tokens.touches(end + 1);
         start = end + usize::from(is_negative && tokens.text(end) == "-");
         unit
     });
@@ -28,123 +43,209 @@ pub(super) fn number(
     if is_note_mark(tokens, at) {
         return None;
     }
-    let own = magnitude(tokens, numeral.end, unit.is_some());
-    let mut end = own.map_or(numeral.end, |it| it.end);
-    if let Some((after, next)) = unit_after(tokens, end) {
-        // `$5 CAD` says more after the number than before it.
-        if unit.is_none() || matches!(after, Unit::Money(_, Some(_))) {
-            unit = Some(after);
-        }
-        end = next;
-    }
-
-    let shared = shared_magnitude(tokens, end, unit.is_some()).filter(|_| own.is_none());
-    let powers = match (own, shared) {
-        (Some(own), _) if own.is_certain => vec![own.power],
-        (Some(own), _) => vec![0, own.power],
-        (None, Some(shared)) => vec![shared.power, 0],
-        (None, None) => vec![0],
+    let mut written = Written {
+        at,
+        end: numeral.end,
+        is_negative,
+        numeral,
+        magnitude: None,
+        unit,
     };
-    let read = |value: &Decimal, power| value.clone().scaled(power).signed(is_negative);
-    let readings = |value| {
-        powers
-            .iter()
-            .map(move |&power| Reading::Number(read(value, power), unit))
-    };
-    let mut figure = Figure::new(tokens.bytes(at..end), readings(&numeral.value).collect());
-    let continental = numeral.continental.iter().filter(|_| is_continental);
-    figure.implied = continental
-        .chain(&numeral.implied)
-        .flat_map(readings)
-        .collect();
-    if unit == Some(Unit::Percent) {
-        figure
-            .implied
-            .push(Reading::Number(read(&numeral.value, -2), None));
+    if !is_code(tokens, at, written.end) {
+        written.read_rest(tokens);
     }
-    if tokens.before(at) == "(" && tokens.text(end) == ")" && (unit.is_some() || end > at + 1) {
-        // As accounts write a loss.
-        let loss = read(&numeral.value, powers[0]).signed(true);
-        figure.implied.push(Reading::Number(loss, unit));
+    let (end, is_bare) = (
+        written.end,
+        start == at && written.end == written.numeral.end,
+    );
+    let mut figure = written.figure(tokens, context);
+    if is_spelt && is_bare {
+        figure.standing = standing_of_words(tokens, at, end, &written.numeral.value)?;
+    } else if !is_spelt {
+        add_release(&mut figure, tokens, start, &written);
+        mark_name(&mut figure, tokens, at, end);
     }
-    let is_bare = start == at && end == numeral.end;
-    if is_spelt {
-        let is_the_point =
-            tokens.len() - (end - at) <= MOST_BESIDE_WORDS && !is_idiom(tokens, at, end);
-        let is_large = numeral.value.to_f64() >= 100.0 && tokens.is(at, Kind::Word);
-        figure.is_incidental = is_bare && !is_the_point && !is_large;
-    } else {
-        figure.is_incidental = is_in_name(tokens, at, end);
-        if is_bare {
-            add_other_readings(&mut figure, tokens, at, &numeral);
-        }
+    if is_bare && end == at + 1 && !is_spelt {
+        add_pair(&mut figure, tokens, at);
     }
+    figure.note_neighbours(tokens, at, end);
     Some((figure, end))
 }
 
-fn is_minus(tokens: &Tokens<'_>, at: usize) -> bool {
-    match tokens.text(at) {
-        "minus" | "negative" | "负" => !tokens.is(at.wrapping_sub(1), Kind::Digits),
-        "-" => {
-            let is_free = !tokens.touches(at)
-                || matches!(tokens.before(at), "(" | "[" | "=" | ":" | "|" | "~" | "\"");
-            let follows_han =
-                !tokens.before(at).is_ascii() && tokens.is(at.wrapping_sub(1), Kind::Symbol);
-            (is_free || follows_han) && (tokens.touches(at + 1) || tokens.written(at) == "−")
+impl Written {
+    /// Reads the magnitude and the unit after the numeral.
+    fn read_rest(&mut self, tokens: &Tokens<'_>) {
+        self.magnitude = magnitude(tokens, self.end, self.unit.is_some());
+        self.end = self.magnitude.map_or(self.end, |it| it.end);
+        while self.add_lower_part(tokens).is_some() {}
+        if let Some((after, next)) = unit_after(tokens, self.end) {
+            // `$5 CAD` says more after the number than before it.
+            if self.unit.is_none() || matches!(after, Unit::Money(_, Some(_))) {
+                self.unit = Some(after);
+            }
+            self.end = next;
+        } else if self.unit.is_none() && decade(tokens, self.at) == Some(4) {
+            (self.unit, self.end) = (Some(Unit::Decade), self.at + 2);
         }
-        _ => false,
+    }
+
+    /// Adds the `2000万` of `1億2000万`, or the "500 thousand" of "2 million 500 thousand".
+    fn add_lower_part(&mut self, tokens: &Tokens<'_>) -> Option<()> {
+        let upper = self.magnitude.filter(|it| it.is_certain && it.power > 0)?;
+        let part = numeral(tokens, self.end)?;
+        let is_han = tokens.touches(self.end) && !tokens.before(self.end).is_ascii();
+        let ones = Magnitude {
+            power: 0,
+            is_certain: is_han,
+            end: part.end,
+        };
+        let lower = magnitude(tokens, part.end, false).unwrap_or(ones);
+        let shift = upper.power - lower.power;
+        let room = 10_u128.checked_pow(shift.try_into().ok()?)?;
+        let low =
+            (part.value.to_whole()).filter(|it| lower.is_certain && (1..room).contains(it))?;
+        let sum = self
+            .numeral
+            .value
+            .to_whole()?
+            .checked_mul(room)?
+            .checked_add(low)?;
+        self.numeral = Numeral::new(Decimal::whole(sum), part.end);
+        (self.magnitude, self.end) = (Some(lower), lower.end);
+        Some(())
+    }
+
+    fn figure(&self, tokens: &Tokens<'_>, context: &Context) -> Figure {
+        let Self {
+            at,
+            end,
+            unit,
+            ref numeral,
+            ..
+        } = *self;
+        let is_money = unit.is_some_and(Unit::is_money);
+        let may_borrow = self.magnitude.is_none() && (unit.is_none() || is_money);
+        let lent = may_borrow.then(|| shared(tokens, &numeral.value, at, end, is_money));
+        let lent = lent.flatten().unwrap_or_default();
+        let measured = |at| unit.or_else(|| measure(tokens, at).map(Unit::Measure));
+        // Each power of ten that it may have, with its unit then.
+        let (likeliest, other) = match (self.magnitude, lent.magnitude) {
+            (Some(it), _) | (_, Some(it)) if it.is_certain => ((it.power, measured(end)), None),
+            (Some(own), _) => ((0, measured(numeral.end)), Some((own.power, unit))),
+            (None, lent) => ((0, measured(end)), lent.map(|it| (it.power, unit))),
+        };
+        let read = |value: &Decimal, (power, unit)| {
+            Reading::Number(value.clone().scaled(power).signed(self.is_negative), unit)
+        };
+        let own = |scale| read(&numeral.value, scale);
+        let scales = || [likeliest].into_iter().chain(other);
+        let mut figure = Figure::new(tokens.bytes(at..end), scales().map(own).collect());
+
+        // No price in euros has three decimals.
+        let is_price =
+            self.magnitude.is_none() && matches!(unit, Some(Unit::Money("€" | "kr" | "rp", _)));
+        let continental = numeral
+            .continental
+            .iter()
+            .filter(|it| context.is_continental || (is_price && it.to_whole().is_some()));
+        let implied = &mut figure.implied;
+        for value in continental.chain(&numeral.implied) {
+            implied.extend(scales().map(|scale| read(value, scale)));
+        }
+        let is_plain = likeliest == (0, None);
+        if unit == Some(Unit::Percent) {
+            implied.push(own((-2, None)));
+        } else if is_plain && (lent.is_percent || context.is_in_percent) {
+            implied.push(own((0, Some(Unit::Percent))));
+        } else if is_plain && numeral.is_fraction {
+            implied.push(own((2, Some(Unit::AsPercent))));
+        }
+        if is_plain {
+            implied.extend(hundredths(tokens, end).map(|unit| own((-2, unit))));
+            let share = share_in_words(tokens, &numeral.value, end);
+            implied.extend(share.map(|it| read(&it, (0, None))));
+            if decade(tokens, at) == Some(2) {
+                let year = tokens.text(at);
+                let decades = ["19", "20"].map(|it| Decimal::new(&[it, year].concat(), ""));
+                implied.extend(decades.map(|it| Reading::Number(it, Some(Unit::Decade))));
+            }
+        }
+        // As accounts write a loss: (5%), ($5m) or $(5) million.
+        let is_bracketed = tokens.before(at) == "(" && tokens.text(end) == ")";
+        let outside = is_bracketed
+            .then(|| magnitude(tokens, end + 1, false))
+            .flatten();
+        if let Some(power) = outside
+            .map(|it| it.power)
+            .or(context.power)
+            .filter(|_| may_borrow)
+        {
+            implied.push(own((power, unit)));
+        }
+        let follows_sign = || currency(tokens, at.wrapping_sub(2)).is_some();
+        let is_loss = is_bracketed && (unit.is_some() || end > at + 1 || follows_sign());
+        if is_loss || (context.has_fall && is_size_of_fall(tokens, at, end)) {
+            let all = figure.readings.iter().chain(&figure.implied);
+            let losses: Vec<_> = all.filter_map(Reading::negated).collect();
+            figure.implied.extend(losses);
+        }
+        figure
     }
 }
 
-/// In `$5 to 10 million`, the magnitude serves both ends.
-fn shared_magnitude(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Option<Magnitude> {
-    if !matches!(tokens.text(at), "-" | "to" | "and" | "or") {
-        return None;
-    }
-    let start = currency(tokens, at + 1).map_or(at + 1, |(_, end)| end);
-    let first = numeral(tokens, at.wrapping_sub(1)).map_or(0.0, |it| it.value.to_f64());
-    let second = numeral(tokens, start).filter(|it| first < it.value.to_f64())?;
-    magnitude(tokens, second.end, is_money).filter(|it| it.is_certain)
+/// How many digits the `1990s` or `90s` at `at` has.
+fn decade(tokens: &Tokens<'_>, at: usize) -> Option<usize> {
+    let digits = tokens.digits(at).filter(|it| it.ends_with('0'))?;
+    let is_year = digits.len() != 4 || digits.starts_with(['1', '2']);
+    (is_year && tokens.text(at + 1) == "s" && tokens.touches(at + 1)).then_some(digits.len())
 }
 
-/// As in "one of them", "third-party" or "first aid", and Han numerals within a word.
-fn is_idiom(tokens: &Tokens<'_>, at: usize, end: usize) -> bool {
-    let is_alone = at == 0 && end == tokens.len();
-    let last = tokens.before(end);
-    let is_ordinal = ["first", "second", "third", "half"].contains(&last) || last.ends_with("th");
-    let is_in_title = at > 0 && tokens.written(at).starts_with(char::is_uppercase);
-    !is_alone
-        && (is_ordinal || is_in_title || !last.is_ascii() || matches!(tokens.text(end), "of" | "-"))
-}
-
-/// As in `B2B`, `H2O` or `3D`.
-fn is_in_name(tokens: &Tokens<'_>, at: usize, end: usize) -> bool {
-    let follows_letters = tokens.touches(at) && tokens.is(at.wrapping_sub(1), Kind::Word);
-    let is_label = end == at + 1 && tokens.touches(end) && matches!(tokens.written(end), "D" | "G");
-    (follows_letters && !matches!(tokens.before(at), "fy" | "q")) || is_label
-}
-
+/// As in `[3]` or `[^3]`.
 fn is_note_mark(tokens: &Tokens<'_>, at: usize) -> bool {
     let is_bracketed = matches!(tokens.before(at), "[" | "^") && tokens.text(at + 1) == "]";
     is_bracketed && tokens.text(at).len() <= 3 && tokens.len() > 3
 }
 
-/// What plain digits may be besides: a version, or the second year of `1939-45`.
-fn add_other_readings(figure: &mut Figure, tokens: &Tokens<'_>, at: usize, numeral: &Numeral) {
-    let first = tokens.text(at);
-    let parts = match (numeral.end - at, tokens.text(at + 1)) {
-        (1, _) => vec![first],
-        (3, ".") => vec![first, tokens.text(at + 2)],
-        _ => return,
+/// Lets the decimal whose digits are at `start` be a version too.
+fn add_release(figure: &mut Figure, tokens: &Tokens<'_>, start: usize, written: &Written) {
+    let minor = tokens.joined(start + 1, &["."]);
+    let Some(minor) = minor.filter(|_| written.end == start + 3) else {
+        return;
     };
-    let version = Reading::Version(Version::new(&parts, String::new()));
-    figure.readings.push(version);
-    if let Some(year) = tokens.digits(at.wrapping_sub(2)).filter(|it| it.len() == 4)
-        && tokens
-            .joined(at - 1, &["-", "/"])
-            .is_some_and(|it| it.len() == 2)
+    if !matches!(figure.readings.first(), Some(Reading::Number(it, None)) if *it == written.numeral.value)
     {
-        let year = Decimal::new(&format!("{}{first}", &year[..2]), "");
-        figure.readings.push(Reading::Number(year, None));
+        return;
+    }
+    let sense = sense(tokens, start, start + 3);
+    let version = Version::new(&[tokens.text(start), minor], String::new());
+    let place = if sense == Sense::LikelyRelease {
+        0
+    } else {
+        figure.readings.len()
+    };
+    figure.readings.insert(place, Reading::Version(version));
+    if sense != Sense::Quantity && minor.len() <= 2 && minor.bytes().any(|it| it != b'0') {
+        figure.form = Form::Dotted {
+            places: minor.len(),
+            is_release: sense == Sense::LikelyRelease,
+        };
+    }
+}
+
+/// What plain digits are as one of a pair: the second year of `1939-45`, or a part of `8/10`.
+fn add_pair(figure: &mut Figure, tokens: &Tokens<'_>, at: usize) {
+    let share = share_of_pair(tokens, at);
+    figure
+        .readings
+        .extend(share.map(|it| Reading::Number(it, None)));
+    if matches!(tokens.before(at), "-" | "/")
+        && let Some(year) = later_year(tokens.before(at - 1), tokens.text(at))
+    {
+        let year = Reading::Number(Decimal::whole(year.into()), None);
+        // After a space, the dash may be any dash.
+        match tokens.touches(at) && tokens.touches(at - 1) && !figure.has_measure() {
+            true => figure.readings = vec![year],
+            false => figure.readings.push(year),
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! A number in digits: its groups, its decimal mark, its fraction and its exponent.
 
-use super::figure::Decimal;
-use super::lexer::{Gap, Kind, Tokens};
+use super::decimal::Decimal;
+use super::fraction::fraction;
+use super::lexer::{Gap, Tokens};
+use super::power::raised;
 
 /// A bare number, without sign, magnitude or unit.
 pub(super) struct Numeral {
@@ -10,6 +12,8 @@ pub(super) struct Numeral {
     pub(super) continental: Option<Decimal>,
     /// Other numbers that the same digits may be.
     pub(super) implied: Vec<Decimal>,
+    /// Whether it is written as a share of a whole, which a percentage is too.
+    pub(super) is_fraction: bool,
     pub(super) end: usize,
 }
 
@@ -19,47 +23,60 @@ impl Numeral {
             value,
             continental: None,
             implied: Vec::new(),
+            is_fraction: false,
             end,
         }
+    }
+
+    pub(super) fn fraction(above: u128, below: u128, end: usize) -> Option<Self> {
+        Some(Self {
+            is_fraction: above < below,
+            ..Self::new(Decimal::ratio(above, below)?, end)
+        })
     }
 }
 
 pub(super) fn numeral(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
-    if let Some(fraction) = vulgar_fraction(tokens.text(at)) {
-        return Some(Numeral::new(Decimal::new("", fraction), at + 1));
+    if let Some((above, below, end)) = fraction(tokens, at) {
+        return Numeral::fraction(above, below, end);
     }
     if tokens.text(at) == "." && tokens.touches(at + 1) {
-        let is_free =
-            !tokens.touches(at) || matches!(tokens.before(at), "$" | "(" | "-" | "=" | "<");
+        let is_free = !tokens.touches(at)
+            || matches!(
+                tokens.before(at),
+                "$" | "(" | "-" | "=" | "<" | ">" | "£" | "€"
+            );
         let fraction = tokens.digits(at + 1).filter(|_| is_free)?;
         return Some(Numeral::new(Decimal::new("", fraction), at + 2));
     }
-    let (groups, separator, end) = groups(tokens, at)?;
-    let whole = groups.concat();
-    let mut numeral = Numeral::new(Decimal::new(&whole, ""), end);
+    let first = tokens.digits(at)?;
+    let (groups, separator, end) = groups(tokens, at).unwrap_or((Vec::new(), "", at + 1));
+    let joined = groups.concat();
+    let whole = if groups.is_empty() { first } else { &joined };
+    let mut numeral = Numeral::new(Decimal::new(whole, ""), end);
     let is_list = tokens.joined(end + 2, &[","]).is_some()
         || tokens.joined(at.wrapping_sub(1), &[","]).is_some();
     let marks: &[_] = match separator {
         "." => &[","],
         "," => &["."],
-        _ if is_list || (groups.len() == 1 && is_year_list(tokens, at)) => &["."],
+        _ if is_list || (groups.is_empty() && is_year_list(tokens, at)) => &["."],
         _ => &[".", ","],
     };
     if let Some(fraction) = tokens.joined(end, marks) {
-        numeral = Numeral::new(Decimal::new(&whole, fraction), end + 2);
-        if groups.len() == 1 && fraction.len() == 3 && can_lead(&whole) {
+        numeral = Numeral::new(Decimal::new(whole, fraction), end + 2);
+        if groups.is_empty() && fraction.len() == 3 && can_lead(whole) {
             numeral.continental = Some(Decimal::new(&format!("{whole}{fraction}"), ""));
         }
-    } else if let Some((fraction, end)) = fraction_after(tokens, end) {
-        numeral = Numeral::new(Decimal::new(&whole, fraction), end);
+    } else if let Some(mixed) = mixed(tokens, whole, end) {
+        numeral = mixed;
     } else if let ([whole, fraction], ",") = (&groups[..], separator) {
         numeral.continental = Some(Decimal::new(whole, fraction));
     } else if separator == " " && groups.iter().all(|it| it.len() == 3 && can_lead(it)) {
         // As likely a row of a table.
         numeral.implied = groups.iter().map(|it| Decimal::new(it, "")).collect();
     }
-    if let Some((power, end)) = exponent(tokens, numeral.end) {
-        numeral = Numeral::new(numeral.value.scaled(power), end);
+    if let Some((value, end)) = raised(tokens, &numeral.value, numeral.end) {
+        numeral = Numeral::new(value, end);
     }
     Some(numeral)
 }
@@ -73,12 +90,11 @@ fn is_year_list(tokens: &Tokens<'_>, at: usize) -> bool {
     tokens.text(at).len() == 4 && tokens.text(at + 2).len() == 4
 }
 
-/// The groups of digits of a whole number, what separates them, and the position after them.
+/// The groups of digits of a whole number that has several, what separates them, and the position after them.
 fn groups<'a>(tokens: &'a Tokens<'_>, at: usize) -> Option<(Vec<&'a str>, &'a str, usize)> {
     let first = tokens.digits(at)?;
-    let alone = (vec![first], "", at + 1);
-    if !can_lead(first) {
-        return Some(alone);
+    if !can_lead(first) || tokens.digits(at + 1).or(tokens.digits(at + 2)).is_none() {
+        return None;
     }
     let separator = match tokens.gap(at + 1) {
         Gap::None => tokens.text(at + 1),
@@ -108,70 +124,21 @@ fn groups<'a>(tokens: &'a Tokens<'_>, at: usize) -> Option<(Vec<&'a str>, &'a st
         end = next;
     }
     let is_decimal = separator == "." && groups.len() == 2 && tokens.joined(end, &[","]).is_none();
-    Some(match groups.len() == 1 || is_decimal {
-        true => alone,
-        false => (groups, separator, end),
-    })
+    (groups.len() > 1 && !is_decimal).then_some((groups, separator, end))
 }
 
-fn vulgar_fraction(text: &str) -> Option<&'static str> {
-    Some(match text {
-        "½" => "5",
-        "¼" => "25",
-        "¾" => "75",
-        "⅛" => "125",
-        _ => return None,
-    })
-}
-
-/// The decimals of the `½` or `1/2` after a whole number.
-fn fraction_after(tokens: &Tokens<'_>, at: usize) -> Option<(&'static str, usize)> {
-    if let Some(fraction) = vulgar_fraction(tokens.text(at)) {
-        return Some((fraction, at + 1));
-    }
-    let fraction = match (tokens.text(at), tokens.joined(at + 1, &["/"])?) {
-        ("1", "2") => "5",
-        ("1", "4") => "25",
-        ("3", "4") => "75",
-        _ => return None,
+/// The number `whole` with what follows it at `at`: `½`, `1/3`, "and a half" or "dozen".
+fn mixed(tokens: &Tokens<'_>, whole: &str, at: usize) -> Option<Numeral> {
+    let (times, above, below, end) = match tokens.text(at) {
+        "dozen" => (12, 0, 1, at + 1),
+        "and" if tokens.text(at + 1) == "a" && tokens.text(at + 2) == "half" => (1, 1, 2, at + 3),
+        _ => {
+            let start = at + usize::from(tokens.text(at) == "-" && tokens.touches(at));
+            // In "in 2020 1/3 left", the year is a number of its own.
+            let (above, below, end) = fraction(tokens, start).filter(|_| whole.len() < 4)?;
+            (1, above, below, end)
+        }
     };
-    tokens
-        .joined(at + 3, &["/"])
-        .is_none()
-        .then_some((fraction, at + 3))
-}
-
-/// The power in `e9`, `e-9`, `× 10^9` or `× 10⁹`.
-fn exponent(tokens: &Tokens<'_>, at: usize) -> Option<(i64, usize)> {
-    let is_e = tokens.text(at) == "e" && tokens.touches(at) && tokens.touches(at + 1);
-    let is_product = matches!(tokens.text(at), "×" | "x") && tokens.text(at + 1) == "10";
-    let start = match () {
-        () if is_e => at + 1,
-        () if is_product && tokens.text(at + 2) == "^" => at + 3,
-        () if is_product => at + 2,
-        () => return None,
-    };
-    let sign = if matches!(tokens.text(start), "-" | "⁻") {
-        -1
-    } else {
-        1
-    };
-    let first = tokens.skip(start, &["-", "⁻", "+"]);
-    if start != at + 2
-        && let Some(digits) = tokens.digits(first)
-    {
-        let is_name = tokens.is(first + 1, Kind::Word) && tokens.touches(first + 1);
-        let power: i16 = digits.parse().ok().filter(|_| !is_name)?;
-        return Some((sign * i64::from(power), first + 1));
-    }
-    let raised = |at| {
-        "⁰¹²³⁴⁵⁶⁷⁸⁹"
-            .chars()
-            .position(|c| tokens.text(at).starts_with(c))
-    };
-    let digits: Vec<_> = (first..first + 3).map_while(raised).collect();
-    let power = digits
-        .iter()
-        .fold(0, |power, digit| power * 10 + *digit as i64);
-    (!digits.is_empty()).then_some((sign * power, first + digits.len()))
+    let whole = u128::from(whole.parse::<u64>().ok()?);
+    Numeral::fraction(whole * times * below + above, below, end)
 }

@@ -1,7 +1,7 @@
 //! Keys that put a column of values in order.
 
 use super::figure::{Date, Figure, Reading};
-use super::scan::FigureIndex;
+use super::index::FigureIndex;
 
 /// A key for each value of a column: that of its first number, amount, date or version.
 ///
@@ -21,13 +21,13 @@ pub fn sort_keys<'a>(column: impl IntoIterator<Item = &'a str>) -> Vec<Option<Ve
     };
     let column: Vec<_> = column.into_iter().map(first).collect();
     let all = || column.iter().flatten();
-    let has_versions = all().any(|(_, it)| matches!(it.readings[..], [Reading::Version(_)]));
+    let has_versions = all().any(|(_, it)| matches!(it.readings[..], [Reading::Version(_), ..]));
     let has_day_first = all().any(|(text, it)| text.contains('/') && is_day_first(text, it));
     let key = |(text, figure): &(&str, Figure)| {
         let preferred = figure.readings.iter().find(|reading| match reading {
             Reading::Version(_) => has_versions,
             Reading::Date(date) => has_day_first && starts_with_day(text, date),
-            Reading::Number(..) => false,
+            _ => false,
         });
         preferred.or(figure.readings.first()).map(key)
     };
@@ -50,6 +50,8 @@ fn key(reading: &Reading) -> Vec<f64> {
             let parts = [year.unwrap_or(0), *month].into_iter().chain(*day);
             parts.map(f64::from).collect()
         }
+        Reading::Clock(parts) | Reading::Dial(parts) => parts.map(f64::from).into(),
+        Reading::Years(years) => years.map(f64::from).into(),
         Reading::Version(version) => {
             let part = |it: &String| it.parse().map_or(0.0, |it: f64| it.min(f64::MAX));
             version.parts.iter().map(part).collect()

@@ -1,9 +1,9 @@
 //! Numbers in English words and in Han numerals.
 
-use super::figure::Decimal;
-use super::lexer::Tokens;
+use super::decimal::Decimal;
+use super::lexer::{Kind, Tokens};
+use super::magnitude::magnitude_word;
 use super::numeral::Numeral;
-use super::unit::magnitude_word;
 
 /// No number in words is longer, and none this long overflows.
 const MOST_WORDS: usize = 40;
@@ -11,7 +11,7 @@ const MOST_WORDS: usize = 40;
 /// The value of a word below a hundred, and whether it is an ordinal.
 fn word(text: &str) -> Option<(u128, bool)> {
     let value = match text {
-        "zero" | "zeroth" => 0,
+        "zero" | "nil" | "nought" | "zeroth" => 0,
         "one" | "first" => 1,
         "two" | "second" => 2,
         "three" | "third" => 3,
@@ -47,7 +47,7 @@ fn word(text: &str) -> Option<(u128, bool)> {
 
 /// Whether a number in English may start with this word, which is not "a".
 pub(super) fn is_number_word(text: &str) -> bool {
-    text == "half" || word(text).is_some()
+    matches!(text, "half" | "twice" | "dozen" | "hundredth") || word(text).is_some()
 }
 
 /// A number below a hundred, whether it is an ordinal, and the position after it.
@@ -63,15 +63,65 @@ pub(super) fn below_hundred(tokens: &Tokens<'_>, at: usize) -> Option<(u128, boo
 }
 
 pub(super) fn spelt(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
-    let half = |end| Some(Numeral::new(Decimal::new("0", "5"), end));
+    let whole = |value, end| Some(Numeral::new(Decimal::whole(value), end));
     match (tokens.text(at), tokens.text(at + 1)) {
-        ("half", "a") if magnitude_word(tokens.text(at + 2)).is_some() => half(at + 2),
-        ("half", "a") if tokens.text(at + 2) == "dozen" => {
-            Some(Numeral::new(Decimal::whole(6), at + 3))
-        }
-        ("half", _) => half(at + 1),
-        _ => english(tokens, at).or_else(|| han(tokens, at)),
+        ("half", "a") if tokens.text(at + 2) == "dozen" => whole(6, at + 3),
+        ("half", _) => Numeral::fraction(1, 2, before_magnitude(tokens, at + 1)),
+        ("twice", _) => whole(2, at + 1),
+        ("dozen", _) => whole(12, at + 1),
+        ("hundredth", _) => whole(100, at + 1),
+        _ => (fraction(tokens, at).or_else(|| year(tokens, at)))
+            .or_else(|| english(tokens, at))
+            .or_else(|| han(tokens, at)),
     }
+}
+
+/// Past the "of a" of "a quarter of a million", or else `at`.
+fn before_magnitude(tokens: &Tokens<'_>, at: usize) -> usize {
+    let word = tokens.skip(tokens.skip(at, &["of"]), &["a"]);
+    magnitude_word(tokens.text(word)).map_or(at, |_| word)
+}
+
+/// As in "two thirds" or "a quarter of".
+fn fraction(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
+    let is_article = tokens.text(at) == "a";
+    let above = match is_article {
+        true => 1,
+        false => {
+            word(tokens.text(at))
+                .filter(|it| !it.1 && (1..10).contains(&it.0))?
+                .0
+        }
+    };
+    let part = tokens.skip(at + 1, &["-"]);
+    let name = tokens.text(part);
+    let below = match if above > 1 {
+        name.strip_suffix('s')?
+    } else {
+        name
+    } {
+        "half" => 2,
+        "quarter" => 4,
+        name => word(name).filter(|it| it.1 && it.0 > 2)?.0,
+    };
+    let end = before_magnitude(tokens, part + 1);
+    // Not "a third lane", nor the "three quarters" of a financial year.
+    let is_share = part > at + 1
+        || matches!(tokens.text(part + 1), "of" | "")
+        || magnitude_word(tokens.text(end)).is_some()
+        || (!is_article && below != 4)
+        || (matches!(
+            tokens.before(at),
+            "by" | "about" | "nearly" | "almost" | "over" | "than"
+        ) && !tokens.is(end, Kind::Word));
+    Numeral::fraction(above, below, end).filter(|_| is_share && above < below)
+}
+
+/// As in "nineteen thirty-two".
+fn year(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
+    let (century, _) = word(tokens.text(at)).filter(|it| !it.1 && (17..=20).contains(&it.0))?;
+    let (rest, _, end) = below_hundred(tokens, at + 1).filter(|it| !it.1 && it.0 >= 10)?;
+    (tokens.text(end) != "-").then(|| Numeral::new(Decimal::whole(century * 100 + rest), end))
 }
 
 fn multiplier(text: &str) -> Option<u128> {
@@ -106,10 +156,15 @@ fn english(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
             (group, is_over, end) = (group.checked_add(more)?, is_ordinal, next);
         }
     }
-    let whole = total.checked_add(group)?.to_string();
+    let mut whole = total.checked_add(group)?;
     let mut fraction = String::new();
     if [0, 1, 2].map(|ahead| tokens.text(end + ahead)) == ["and", "a", "half"] {
-        (fraction, end) = ("5".into(), end + 3);
+        // In "a million and a half", it is half of a million.
+        match multiplier(tokens.before(end)) {
+            Some(times) => whole = whole.checked_add(times / 2)?,
+            None => fraction.push('5'),
+        }
+        end += 3;
     } else if tokens.text(end) == "point" {
         let digit = |at| word(tokens.text(at)).filter(|it| it.0 < 10 && !it.1);
         fraction = (end + 1..)
@@ -118,7 +173,10 @@ fn english(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
             .collect();
         end += fraction.len() + usize::from(!fraction.is_empty());
     }
-    Some(Numeral::new(Decimal::new(&whole, &fraction), end))
+    Some(Numeral::new(
+        Decimal::new(&whole.to_string(), &fraction),
+        end,
+    ))
 }
 
 fn han(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {

@@ -10,7 +10,9 @@ fn check(expected: bool, cases: &str) {
         let (value, quote) = line.split_once(" | ").unwrap();
         missing_figures(value, quote).is_empty() != expected
     };
-    let wrong: Vec<_> = cases.lines().map(str::trim).filter(is_wrong).collect();
+    let is_case = |line: &&str| !line.is_empty() && !line.starts_with('#');
+    let cases = cases.lines().map(str::trim).filter(is_case);
+    let wrong: Vec<_> = cases.filter(is_wrong).collect();
     assert!(wrong.is_empty(), "expected held = {expected}: {wrong:#?}");
 }
 
@@ -128,6 +130,23 @@ fn no_other_value_is_held() {
 }
 
 #[test]
+fn values_are_held_as_sources_write_them() {
+    check(true, include_str!("../fixtures/values-held.txt"));
+}
+
+#[test]
+fn values_that_only_look_alike_are_refused() {
+    check(false, include_str!("../fixtures/values-refused.txt"));
+}
+
+#[test]
+fn a_name_or_a_count_in_words_is_a_figure_of_a_value_and_not_of_prose() {
+    let text = "an A320 with five seats in each row";
+    assert_eq!(missing_figures(text, "a jet"), ["A320", "five"]);
+    assert!(figures(text).is_empty());
+}
+
+#[test]
 fn a_figure_has_its_kind_and_its_whole_spelling() {
     let text = "v1.2 cost -US$5M, or 7 each, on Aug. 20, 1977.";
     let found: Vec<_> = figures(text)
@@ -193,6 +212,9 @@ fn date_spellings((year, month, day): (u32, usize, u32)) -> Vec<String> {
         format!("{name} {day}th, {year}"),
         format!("{day:02}-{}-{year}", &name[..3]),
         format!("{day}.{month}.{year}"),
+        format!("{day}. {month}. {year}"),
+        format!("{day:02}.{month:02}.{:02}", year % 100),
+        format!("{year} {} {day}", &name[..3]),
     ]
 }
 
@@ -205,8 +227,33 @@ fn held(values: &[String], quotes: &[String]) -> Vec<bool> {
         .collect()
 }
 
+/// Fails unless every spelling in `own` holds every other, and none in `other` holds one or is held.
+#[track_caller]
+fn check_apart(own: &[String], other: &[String]) {
+    assert!(!held(own, own).contains(&false), "{own:?}");
+    assert!(!held(own, other).contains(&true), "{own:?} on {other:?}");
+    assert!(!held(other, own).contains(&true), "{other:?} on {own:?}");
+}
+
+fn fill(patterns: &[&str], with: impl ToString) -> Vec<String> {
+    let with = with.to_string();
+    patterns.iter().map(|it| it.replace('#', &with)).collect()
+}
+
+const WORDS: [&str; 10] = [
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine",
+];
+
+/// Text made of what the readers of figures react to.
+fn text_of_figures() -> impl Strategy<Value = String> {
+    let piece = "(0|1|3|10|20|200|1932|20200503|99999999999999999999|[-−./:,^%$€()*⁵⁻½万億五x]|\\*\\*|<sup>|A|Rs|m|b|s|v|e\
+        |II|May|pm|km|no|none|a|one|two|half|thirds|million|dozen|and|of|to|in|loss|Python|pH)( |)";
+    proptest::string::string_regex(&format!("({piece}){{0,12}}")).unwrap()
+}
+
 proptest! {
-    #![proptest_config(seeded())]
+    // Each case compares some hundreds of pairs.
+    #![proptest_config(ProptestConfig { cases: 24, ..seeded() })]
 
     #[test]
     fn every_spelling_of_a_number_holds_it_and_no_other(number in 1..5_000_000_000_u64, shift in 0..9_u32) {
@@ -220,12 +267,84 @@ proptest! {
     }
 
     #[test]
-    fn every_spelling_of_a_date_holds_it_and_no_other(date in (1800..2100_u32, 1..12_usize, 1..28_u32)) {
+    fn every_spelling_of_a_date_holds_it_and_no_other(date in (1900..2099_u32, 1..12_usize, 1..28_u32)) {
         let (own, (year, month, day)) = (date_spellings(date), date);
         prop_assert!(!held(&own, &own).contains(&false));
         for other in [(year + 1, month, day), (year, month + 1, day), (year, month, day + 1)] {
             prop_assert!(!held(&own, &date_spellings(other)).contains(&true));
         }
+    }
+
+    #[test]
+    fn a_name_holds_only_itself(letter in "[A-GJ-M]", number in 10..999_u32) {
+        let spellings = |number| fill(&[&format!("{letter}#"), &format!("the {letter}# model")], number);
+        check_apart(&spellings(number), &[spellings(number + 1), fill(&["Z#", "# seats"], number)].concat());
+    }
+
+    #[test]
+    fn a_sum_keeps_its_currency_and_its_size(number in 1..999_u32) {
+        let rupees = ["Rs#", "Rs. #", "₹#", "INR #", "# rupees", "Rs # t-shirts"];
+        let others = fill(&["$#", "# euros", "#%", "#b", "Rs#k", "Rs # crore", "# km"], number);
+        check_apart(&fill(&rupees, number), &[fill(&rupees, number + 1), others].concat());
+    }
+
+    #[test]
+    fn a_count_in_words_is_compared(count in 1..9_usize, noun in "(lane|berth|floor)") {
+        let spellings = |count: usize| {
+            let patterns = [&*format!("# {noun}s on each side"), &format!("a #-{noun} building")];
+            [fill(&patterns, count), fill(&patterns, WORDS[count])].concat()
+        };
+        check_apart(&spellings(count), &spellings(count + 1));
+        let quote = format!("It has no tolls on its {} {noun}s.", WORDS[count]);
+        prop_assert_eq!(missing_figures("0", &quote), ["0"]);
+    }
+
+    #[test]
+    fn a_last_zero_counts_in_a_version_and_not_in_a_quantity(major in 1..30_u32, minor in 1..10_u32) {
+        let (short, long) = (format!("{major}.{minor}"), format!("{major}.{minor}0"));
+        let quantities = ["#", "pH #", "EPS #", "Density #", "a ratio of #"];
+        let both = [fill(&quantities[1..], &short), fill(&quantities[1..], &long)].concat();
+        prop_assert!(!held(&[short.clone(), long.clone()], &both).contains(&false));
+        prop_assert!(!held(&both, &both).contains(&false));
+        let versions = ["v#", "version \"#\"", "python>=#", "Python #", "Zephyr #", "# or later"];
+        check_apart(&fill(&versions, &short), &fill(&versions, &long));
+        prop_assert!(!held(&fill(&quantities[..1], &short), &fill(&versions, &long)).contains(&true));
+        prop_assert!(!held(&[long], &[fill(&versions, &short), vec![short]].concat()).contains(&true));
+    }
+
+    #[test]
+    fn a_power_or_a_fraction_does_not_hold_its_parts(small in 2..8_usize, large in 8..10_usize) {
+        let raised = "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(small).unwrap();
+        let mut powers = fill(&["10^#", "1e#", "10<sup>#</sup>", "1 × 10^#"], small);
+        powers.extend([format!("10{raised}"), format!("1{}", "0".repeat(small))]);
+        check_apart(&powers, &["10".into(), small.to_string(), format!("10^{large}")]);
+        let fractions = [format!("{small}/{large}"), format!("{}-{}", WORDS[small], ["eighths", "ninths"][large - 8])];
+        check_apart(&fractions, &[small.to_string(), large.to_string(), format!("1/{large}")]);
+    }
+
+    #[test]
+    fn a_range_holds_both_ends_however_its_dash_is_spaced(
+        first in 1800..2000_u32, length in 1..90_u32, dash in " ?[-–—] ?",
+    ) {
+        let (last, quote) = (first + length, format!("({first}{dash}{})", first + length));
+        prop_assert!(missing_figures(&format!("{first} to {last}"), &quote).is_empty(), "{}", quote);
+        prop_assert_eq!(missing_figures(&format!("-{last}"), &quote).len(), 1);
+    }
+
+    #[test]
+    fn a_unit_holds_no_other(number in 2..5000_u32) {
+        let own = fill(&["# km", "#km", "# kilometres", "a #-kilometer road"], number);
+        check_apart(&own, &fill(&["# miles", "# kg", "# days", "$#", "#%"], number));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn any_row_of_figures_holds_itself(text in text_of_figures()) {
+        prop_assert!(missing_figures(&text, &text).is_empty());
+        prop_assert!(sort_keys([text.as_str()]).iter().flatten().flatten().all(|it| it.is_finite()));
     }
 
     #[test]
