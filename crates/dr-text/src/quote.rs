@@ -118,5 +118,5 @@ pub fn find_quote(source: &str, quote: &str) -> Option<Range<usize>> {
 
 /// Whether `quote` says enough that it could match at all.
 pub(crate) fn is_long_enough(quote: &str) -> bool {
-    Needle::new(quote).is_some()
+    verbatim::is_surely_long_enough(quote) || Needle::new(quote).is_some()
 }

@@ -2,6 +2,7 @@
 //!
 //! A text is cut into words, digits and symbols (`lexer`), in which `scan` finds figures. Each has
 //! the readings that its spelling allows (`figure`), and `index` compares two by those.
+//! `verbatim` sees without all this that a plain number is in its quote.
 
 mod absence;
 mod clock;
@@ -27,6 +28,7 @@ mod sign;
 mod sort;
 mod spelt;
 mod unit;
+mod verbatim;
 mod version;
 
 pub use self::figure::{Figure, FigureKind};
@@ -69,6 +71,13 @@ pub fn figures(text: &str) -> Vec<Figure> {
 /// assert_eq!(missing_figures("3 lanes, since 1999", "Three lanes opened in 1932."), ["1999"]);
 /// ```
 pub fn missing_figures<'a>(value: &'a str, quote: &str) -> Vec<&'a str> {
+    match verbatim::is_surely_held(value, quote) {
+        true => Vec::new(),
+        false => missing_as_read(value, quote),
+    }
+}
+
+fn missing_as_read<'a>(value: &'a str, quote: &str) -> Vec<&'a str> {
     let stated = scan::scan(value);
     if stated.is_empty() {
         return Vec::new();

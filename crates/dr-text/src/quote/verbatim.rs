@@ -14,24 +14,41 @@ use super::tokens::CASED_UNITS;
 const LONGEST_SOURCE: usize = 1 << 20;
 /// So many copies are looked at, which keeps the time linear.
 const MOST_COPIES: usize = 4;
+/// Preparing a search for a whole quote takes longer than a page does to search. One for so many
+/// bytes takes no time, and is tried at so many places.
+const LEAD: usize = 12;
+const MOST_LEADS: usize = 8;
 const STOPS: [char; 4] = ['.', ',', ';', ':'];
 
 /// Whether a search is sure to find `quote`. If not, it may find it all the same.
 pub(super) fn is_surely_in(source: &str, quote: &str) -> bool {
     let quote = quote.trim_ascii().trim_end_matches(STOPS);
-    let letters = quote.bytes().filter(u8::is_ascii_alphanumeric);
     let is_simple = quote.starts_with(|c: char| c.is_ascii_alphanumeric())
         && quote.ends_with(|c: char| c.is_ascii_alphanumeric())
-        && letters.take(MIN_QUOTE_LETTERS).count() == MIN_QUOTE_LETTERS
-        && memchr(b']', quote.as_bytes()).is_none();
+        && is_surely_long_enough(quote);
     let stands_free = |start: usize| {
         starts_free(&source[..start], quote)
             && ends_free(quote, &source[start + quote.len()..])
             && !is_in_link_target(source, start)
     };
-    is_simple
-        && source.len() <= LONGEST_SOURCE
-        && (memmem::find_iter(source.as_bytes(), quote).take(MOST_COPIES)).any(stands_free)
+    if !is_simple || source.len() > LONGEST_SOURCE {
+        return false;
+    }
+    let (source, quote) = (source.as_bytes(), quote.as_bytes());
+    let mut leads = memmem::find_iter(source, &quote[..quote.len().min(LEAD)]);
+    let is_copy = |start: usize| source[start..].starts_with(quote) && stands_free(start);
+    leads.by_ref().take(MOST_LEADS).any(is_copy)
+        || (leads.next().is_some()
+            && memmem::find_iter(source, quote)
+                .take(MOST_COPIES)
+                .any(stands_free))
+}
+
+/// Whether `quote` has enough letters that no link's target can hide.
+pub(super) fn is_surely_long_enough(quote: &str) -> bool {
+    let letters = quote.bytes().filter(u8::is_ascii_alphanumeric);
+    letters.take(MIN_QUOTE_LETTERS).count() == MIN_QUOTE_LETTERS
+        && memchr(b']', quote.as_bytes()).is_none()
 }
 
 fn starts_free(before: &str, quote: &str) -> bool {
@@ -92,6 +109,12 @@ mod tests {
         ] {
             assert!(is_surely_in(page, quote), "{quote}");
         }
+    }
+
+    #[test]
+    fn a_copy_is_seen_after_many_sentences_that_start_alike() {
+        let page = "The mill opened its doors. ".repeat(20) + "The mill opened in 1932.";
+        assert!(is_surely_in(&page, "The mill opened in 1932"));
     }
 
     #[test]
