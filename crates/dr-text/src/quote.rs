@@ -43,6 +43,7 @@ use sketch::Sketch;
 /// least two words and eight letters or digits. Next to a part of under five words it skips at
 /// most 80 words and punctuation marks, and it never skips a denial, such as "no" or "without", or
 /// the start of a paragraph, a list item or a row of a table.
+/// It may skip a whole name or phrase that denies nothing, such as "No. 5" or "not only".
 /// If the source has two parts in both orders, only the order in which they are closer matches.
 ///
 /// ```

@@ -8,7 +8,9 @@ use super::lexer::{Kind, Tokens};
 pub(super) fn absence(tokens: &Tokens<'_>, at: usize) -> Option<Figure> {
     let next = tokens.text(at + 1);
     let side = match tokens.text(at) {
-        "no" if tokens.is(at + 1, Kind::Word) && !is_idiom(next) => Some(Side::After),
+        "no" if tokens.is(at + 1, Kind::Word) && !is_idiom(next) && tokens.before(at) != "or" => {
+            Some(Side::After)
+        }
         "none" if !matches!(next, "other" | "the" | "too") && tokens.before(at) != "to" => None,
         _ => return None,
     };
@@ -72,8 +74,12 @@ pub(super) fn settle_absences(figures: &mut [Figure], tokens: &Tokens<'_>) {
     if !figures.iter().any(is_absence) {
         return;
     }
-    let has_clauses =
-        (0..tokens.len()).any(|at| matches!(tokens.text(at), "and" | "but" | ";" | "with"));
+    let has_clauses = (0..tokens.len()).any(|at| {
+        matches!(
+            tokens.text(at),
+            "and" | "but" | ";" | "with" | "which" | "that"
+        )
+    });
     let is_time = |it: &Figure| it.year().is_some() && !has_clauses;
     let is_aside = |it: &Figure| is_absence(it) || is_time(it) || it.form == Form::Code;
     if figures.iter().all(is_aside) {

@@ -15,7 +15,8 @@ pub(super) fn clock(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
     let second = minute.and_then(|_| part(at + 3, &[":"]));
     let end = at + 1 + 2 * [minute, second].iter().flatten().count();
     let half = half_of_day(tokens, end).filter(|_| (1..=12).contains(&hour));
-    let has_colon = minute.is_some() && tokens.text(at + 1) == ":";
+    // `60:40` is a split.
+    let has_colon = minute.is_some_and(|it| hour + it != 100) && tokens.text(at + 1) == ":";
     if half.is_none() && (!has_colon || tokens.joined(end, &[":", "."]).is_some()) {
         return None;
     }

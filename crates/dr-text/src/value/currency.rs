@@ -104,6 +104,18 @@ pub(super) fn currency(tokens: &Tokens<'_>, at: usize) -> Option<(Unit, usize)> 
     }
 }
 
+/// The power of ten and the currency in one word, such as `MEUR` or `kUSD`.
+pub(super) fn scaled_currency(word: &str) -> Option<(i64, Unit)> {
+    let (letter, code) = word.split_at_checked(1)?;
+    let power = match letter {
+        "k" | "t" => 3,
+        "m" => 6,
+        "b" => 9,
+        _ => return None,
+    };
+    Some((power, coded(code)?))
+}
+
 /// The currency that the words at `at` name, as in "Canadian dollars", and the position after them.
 pub(super) fn currency_named(tokens: &Tokens<'_>, at: usize) -> Option<(Unit, usize)> {
     let (text, next) = (tokens.text(at), tokens.text(at + 1));

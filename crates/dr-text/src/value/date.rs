@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::clock::clock;
 use super::decimal::Decimal;
-use super::figure::{Date, Figure, Reading, Version};
+use super::figure::{Date, Figure, Reading, Standing, Version};
 use super::lexer::{Kind, Tokens};
 use super::magnitude::magnitude;
 use super::measure::measure;
@@ -158,7 +159,11 @@ fn in_digits(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
             figure.implied.clear();
         }
     }
-    Some((figure, after_time(tokens, at + 5)))
+    let end = after_time(tokens, at + 5);
+    if let Some((time, _)) = clock(tokens, at + 6).filter(|_| end > at + 5) {
+        figure.implied.extend(time.all_readings().cloned());
+    }
+    Some((figure, end))
 }
 
 /// `20200503`, which is a number too.
@@ -192,7 +197,7 @@ fn year_first(tokens: &Tokens<'_>, at: usize) -> Option<(Figure, usize)> {
         .then(|| (figure(tokens, at..end, &[date]), end))
 }
 
-/// Past the `T10:30:00` of a timestamp, which says when on the day and is not compared.
+/// Past the `T10:30:00` of a timestamp, which a quote need not have.
 fn after_time(tokens: &Tokens<'_>, at: usize) -> usize {
     if tokens.text(at) != "t" || !tokens.touches(at) || !tokens.is(at + 1, Kind::Digits) {
         return at;
@@ -267,7 +272,9 @@ fn is_quantity(tokens: &Tokens<'_>, at: usize) -> bool {
         || tokens.joined(at, &[","]).is_some_and(|it| it.len() == 3)
         || magnitude(tokens, at, false).is_some()
         || unit_after(tokens, at).is_some()
-        || (tokens.text(at) != "day" && measure(tokens, at).is_some_and(|it| it != "year"))
+        || (tokens.before(at).len() < 4
+            && tokens.text(at) != "day"
+            && measure(tokens, at).is_some())
 }
 
 fn year(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<u32>, usize)> {
@@ -276,8 +283,14 @@ fn year(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<u32>, usize)> {
         .digits(start)
         .filter(|_| !is_quantity(tokens, start + 1))?;
     let may_be_short = matches!(tokens.text(at), "-" | "/" | "'") && tokens.touches(start);
+    // In "25 Dec 20 people", the digits count something.
+    let ends_date = start == at
+        && tokens.is(at.wrapping_sub(2), Kind::Digits)
+        && month_named(tokens.before(at)).is_some()
+        && !tokens.is(start + 1, Kind::Word);
     let years = years(digits);
-    (years.len() == 1 || (may_be_short && !years.is_empty())).then_some((years, start + 1))
+    (years.len() == 1 || ((may_be_short || ends_date) && !years.is_empty()))
+        .then_some((years, start + 1))
 }
 
 /// The figures of these days of `month`, with the year that follows at `end`, if one does.
@@ -321,9 +334,16 @@ fn day_first(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
 fn month_first(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
     let (month, end) = month(tokens, at)?;
     match days(tokens, tokens.skip(end, &["the", "-"])).filter(|it| !is_quantity(tokens, it.1)) {
-        Some((days, end)) if !is_verb(tokens, at, end) => {
+        Some((days, after)) if !is_verb(tokens, at, after) => {
             let days: Vec<_> = days.into_iter().map(Some).collect();
-            Some(with_year(tokens, at..end, month, &days))
+            let (mut found, last) = with_year(tokens, at..after, month, &days);
+            // A spreadsheet writes December 2020 as `Dec-20`.
+            let short_year = tokens.joined(end, &["-"]).filter(|_| last == end + 2);
+            let months = years(short_year.unwrap_or_default())
+                .into_iter()
+                .filter_map(|year| valid(Some(year), month, None));
+            found.first_mut()?.implied.extend(months.map(Reading::Date));
+            Some((found, last))
         }
         _ if year(tokens, end).is_some() => Some(with_year(tokens, at..end, month, &[None])),
         _ => first_of_months(tokens, at..end, month),
@@ -340,5 +360,8 @@ fn first_of_months(
     let (last, end) = month(tokens, span.end + 1).filter(|_| is_joined)?;
     let year = *year(tokens, end)?.0.first()? - u32::from(last < first);
     let date = valid(Some(year), first, None)?;
-    Some((vec![figure(tokens, span.clone(), &[date])], span.end))
+    let mut figure = figure(tokens, span.clone(), &[date]);
+    // A quote may name it with no year beside it, and a month alone is not read.
+    figure.standing = Standing::Incidental(None);
+    Some((vec![figure], span.end))
 }

@@ -62,7 +62,8 @@ fn abbreviated(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Option<Magnitu
         && (next == "&" || (!touches && matches!(next, "-" | "." | "'")))
         && tokens.touches(at + 2)
         && tokens.is(at + 2, Kind::Word);
-    if starts_word || next.starts_with("shirt") {
+    let is_house = matches!(tokens.text(at + 2), "street" | "road" | "avenue") && !is_money;
+    if starts_word || is_house || next.starts_with("shirt") {
         return None;
     }
     let unit = unit_after(tokens, at + 1).map(|it| it.0);
@@ -70,8 +71,8 @@ fn abbreviated(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Option<Magnitu
     let counts = || is_counted(next) || measure(tokens, at + 1).is_some();
     let is_certain = match tokens.written(at) {
         _ if is_money || unit.is_some_and(Unit::is_money) => true,
+        "m" | "M" if is_dimension(next) => return None,
         "k" | "K" | "M" | "B" | "b" | "MM" | "Cr" | "cr" if touches => true,
-        "m" if is_dimension(next) => return None,
         "m" | "M" | "B" | "k" | "K" | "T" | "mil" | "cr" | "Cr" if counts() => true,
         "M" | "B" | "k" | "K" | "mil" | "cr" | "Cr" => false,
         "m" | "t" | "T" if touches => false,

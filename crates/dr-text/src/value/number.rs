@@ -1,7 +1,7 @@
 //! A number with its sign, currency, magnitude and unit.
 
 use super::context::Context;
-use super::currency::currency;
+use super::currency::{currency, scaled_currency};
 use super::date::later_year;
 use super::decimal::Decimal;
 use super::figure::{Figure, Form, Reading, Version};
@@ -75,7 +75,20 @@ pub(super) fn number(tokens: &Tokens<'_>, at: usize, context: &Context) -> Optio
 impl Written {
     /// Reads the magnitude and the unit after the numeral.
     fn read_rest(&mut self, tokens: &Tokens<'_>) {
-        self.magnitude = magnitude(tokens, self.end, self.unit.is_some());
+        if let Some((power, unit)) = scaled_currency(tokens.text(self.end)) {
+            self.end += 1;
+            (self.magnitude, self.unit) = (
+                Some(Magnitude {
+                    power,
+                    is_certain: true,
+                    end: self.end,
+                }),
+                Some(unit),
+            );
+            return;
+        }
+        let is_year = self.end == self.at + 1 && is_year_before_word(tokens, self.at);
+        self.magnitude = magnitude(tokens, self.end, self.unit.is_some()).filter(|_| !is_year);
         self.end = self.magnitude.map_or(self.end, |it| it.end);
         while self.add_lower_part(tokens).is_some() {}
         if let Some((after, next)) = unit_after(tokens, self.end) {
@@ -85,7 +98,7 @@ impl Written {
             }
             self.end = next;
         } else if self.unit.is_none() && decade(tokens, self.at) == Some(4) {
-            (self.unit, self.end) = (Some(Unit::Decade), self.at + 2);
+            self.unit = Some(Unit::Decade);
         }
     }
 
@@ -191,6 +204,15 @@ impl Written {
         }
         figure
     }
+}
+
+/// As in "in 2020 millions watched" or "Smith 2019b".
+fn is_year_before_word(tokens: &Tokens<'_>, at: usize) -> bool {
+    let digits = tokens.text(at);
+    let is_dated = (matches!(tokens.before(at), "in" | "since" | "until" | "during")
+        && !tokens.touches(at + 1))
+        || tokens.written(at + 1) == "b";
+    is_dated && digits.len() == 4 && matches!(digits.get(..2), Some("18" | "19" | "20"))
 }
 
 /// How many digits the `1990s` or `90s` at `at` has.

@@ -62,7 +62,13 @@ pub(super) fn numeral(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
         _ if is_list || (groups.is_empty() && is_year_list(tokens, at)) => &["."],
         _ => &[".", ","],
     };
-    if let Some(fraction) = tokens.joined(end, marks) {
+    // Some journals raise the decimal point, which in `3·10⁸` multiplies.
+    let raised_point = || {
+        tokens
+            .joined(end, &["·"])
+            .filter(|_| raised(tokens, &numeral.value, end).is_none())
+    };
+    if let Some(fraction) = tokens.joined(end, marks).or_else(raised_point) {
         numeral = Numeral::new(Decimal::new(whole, fraction), end + 2);
         if groups.is_empty() && fraction.len() == 3 && can_lead(whole) {
             numeral.continental = Some(Decimal::new(&format!("{whole}{fraction}"), ""));

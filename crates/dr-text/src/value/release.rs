@@ -45,11 +45,22 @@ pub(super) fn sense(tokens: &Tokens<'_>, at: usize, end: usize) -> Sense {
         Sense::LikelyRelease
     } else if is_near(is_quantity_word) || (has_capital && !may_name_product(word, written)) {
         Sense::Quantity
-    } else if has_capital && label + 1 == start {
+    } else if has_capital && label + 1 == start && reads_as_release(tokens, written, at, end) {
         Sense::LikelyRelease
     } else {
         Sense::Unknown
     }
+}
+
+/// Whether the digits after an unknown name are likelier `Zephyr 2.10` than `Recall 0.80`. Few
+/// products have a twentieth release, and a measure is seldom the subject of a verb.
+fn reads_as_release(tokens: &Tokens<'_>, name: &str, at: usize, end: usize) -> bool {
+    let next = tokens.text(end);
+    tokens.text(at + 2) == "10"
+        || name.chars().skip(1).any(char::is_uppercase)
+        || (tokens.is(end, Kind::Word)
+            && !matches!(next, "as" | "vs")
+            && (next.ends_with('s') || next.ends_with("ed")))
 }
 
 /// Where the first item is, in a list such as "3.8, 3.9 and 3.10".
@@ -102,7 +113,9 @@ fn is_introduced(tokens: &Tokens<'_>, label: usize, end: usize) -> bool {
     let (word, before) = (tokens.text(label), tokens.before(label));
     let after = tokens.skip(end, &["was", "is"]);
     is_introducer(word)
-        || (matches!(word, "is" | "was" | "are" | "number" | "no") && is_introducer(before))
+        || (matches!(word, "is" | "was" | "are" | "number" | "no")
+            && is_introducer(before)
+            && !matches!(before, "figure" | "table" | "rule"))
         || (matches!(word, "to" | "from")
             && (before.starts_with("upgrad") || before.starts_with("downgrad")))
         || (word == "in"
@@ -146,7 +159,7 @@ fn is_release_word(word: &str) -> bool {
     is_introducer(word) && !matches!(word, "table" | "figure") || matches!(
         word,
         "released" | "upgrade" | "upgraded" | "update" | "install" | "installed" | "requires"
-            | "supports" | "compatible" | "deprecated" | "changelog" | "ships" | "shipped"
+            | "supports" | "runs" | "compatible" | "deprecated" | "changelog" | "ships" | "shipped"
     )
 }
 
@@ -161,6 +174,7 @@ fn is_quantity_word(word: &str) -> bool {
             | "average" | "averaged" | "mean" | "median" | "total" | "magnitude" | "weight" | "weighs"
             | "height" | "length" | "width" | "depth" | "area" | "mass" | "speed" | "level" | "value"
             | "factor" | "growth" | "odds" | "measured" | "measures" | "closed" | "rose" | "fell"
+            | "revenue" | "sales" | "profit" | "income" | "time" | "recall" | "volume" | "dose"
             | "per" | "each" | "%" | "$" | "€" | "£" | "±"
     )
 }

@@ -16,8 +16,10 @@ pub(super) fn is_minus(tokens: &Tokens<'_>, at: usize) -> bool {
             let is_true_minus = tokens.written(at) == "−";
             let opens = matches!(
                 before,
-                "(" | "[" | "{" | "=" | ":" | "|" | "~" | "\"" | "'" | "," | ";" | "<" | ">"
-            ) || (before == "/" && tokens.before(at - 1) != "+")
+                "(" | "[" | "{" | "=" | ":" | "|" | "~" | "," | ";" | "<" | ">"
+            ) || (matches!(before, "\"" | "'")
+                && !tokens.is(at.wrapping_sub(2), Kind::Digits))
+                || (before == "/" && tokens.before(at - 1) != "+")
                 || (before == "-" && is_true_minus)
                 || (!before.is_ascii()
                     && !matches!(before, "°" | "€" | "年" | "月" | "日" | "万")

@@ -10,7 +10,7 @@ const MOST_WORDS: usize = 40;
 
 /// The value of a word below a hundred, and whether it is an ordinal.
 fn word(text: &str) -> Option<(u128, bool)> {
-    let value = match text {
+    let value = match text.strip_suffix("fold").unwrap_or(text) {
         "zero" | "nil" | "nought" | "zeroth" => 0,
         "one" | "first" => 1,
         "two" | "second" => 2,

@@ -3,6 +3,7 @@
 //! Most values are a whole number that the quote has letter for letter. Between two words that
 //! have no bearing on a number, it can only be read as the value is.
 
+use super::currency::scaled_currency;
 use super::date::month_named;
 use super::magnitude::magnitude_word;
 use super::spelt::is_number_word;
@@ -72,6 +73,7 @@ fn is_inert(word: &str) -> bool {
                 && !is_number_word(word)
                 && month_named(word).is_none()
                 && magnitude_word(word).is_none()
+                && scaled_currency(word).is_none()
         }
     }
 }
@@ -109,7 +111,7 @@ mod tests {
         fn whatever_is_sure_is_held(
             value in "(0|5|200|1932|20200503)[KM]?( tonnes| euros| lanes)?",
             before in "((May|june|3|2020|million|minus|in|of|to|and|the|version|loss|usd|point|[-$.]) ){0,3}",
-            after in "( (May|june|3|2020|million|dozen|grand|in|of|to|and|day|pm|percent|miles|pounds|[-%.])){0,3}",
+            after in "( (May|june|3|2020|million|dozen|grand|meur|in|of|to|and|day|pm|percent|miles|pounds|[-%.])){0,3}",
         ) {
             let quote = format!("{before}{value}{after}");
             if is_surely_held(&value, &quote) {

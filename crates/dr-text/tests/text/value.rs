@@ -306,7 +306,7 @@ proptest! {
         let both = [fill(&quantities[1..], &short), fill(&quantities[1..], &long)].concat();
         prop_assert!(!held(&[short.clone(), long.clone()], &both).contains(&false));
         prop_assert!(!held(&both, &both).contains(&false));
-        let versions = ["v#", "version \"#\"", "python>=#", "Python #", "Zephyr #", "# or later"];
+        let versions = ["v#", "version \"#\"", "python>=#", "Python #", "Zephyr # adds it", "# or later"];
         check_apart(&fill(&versions, &short), &fill(&versions, &long));
         prop_assert!(!held(&fill(&quantities[..1], &short), &fill(&versions, &long)).contains(&true));
         prop_assert!(!held(&[long], &[fill(&versions, &short), vec![short]].concat()).contains(&true));
