@@ -11,7 +11,7 @@ citing() { fresh && reply A "file:sources/$1"; }
 
 # document FILE BYTES [LINE]: the fact stands last, so that all of the file must be read.
 document() {
-    local fact=$'\nIt opened in 1932.'
+    local fact=' It opened in 1932.'
     : >"$1"
     pad "$1" $(($2 - ${#fact})) "${3:-}"
     printf %s "$fact" >>"$1"

@@ -36,6 +36,10 @@ use dr_cli::{Exit, Failure, Shell};
 use crate::app::{App, GlobalFlags};
 use crate::run_args::RunArgs;
 
+/// Entries are parsed on one thread and dropped on another, which glibc's allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXAMPLES: &str = "\
 Examples:
   dr-run demo                      See it work, with no key and no agent

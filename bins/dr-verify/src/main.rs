@@ -16,6 +16,10 @@ use dr_verifier::Archive;
 use crate::args::{Args, Command};
 use crate::failure::failure;
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let args = Args::from_environment();
     dr_cli::main(async |console, interrupt| run(args, &console, interrupt).await)

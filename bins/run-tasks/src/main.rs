@@ -16,6 +16,10 @@ use dr_cli::{Exit, Failure};
 
 use crate::args::{Cli, Command};
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
     dr_cli::main(async |console, interrupt| {

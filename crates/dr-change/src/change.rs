@@ -15,7 +15,7 @@ pub use self::file::{Content, FileChange, Hunk, Status};
 use crate::paths::is_test_file;
 
 /// How many bytes of text a change holds in all. Files past it are [cut](FileChange::is_cut).
-const TEXT_BUDGET: u64 = 256 << 20;
+const TEXT_BUDGET: u64 = 6 * TEXT_LIMIT;
 
 /// One state of a repository's files.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,6 +49,21 @@ impl Change {
     ///
     /// If git cannot be run, or does not know a name.
     pub fn read(git: &Git, from: &str, to: Version) -> Result<Self, GitError> {
+        Self::read_without(git, from, to, |_| false)
+    }
+
+    /// As [`read`](Self::read), but it neither opens nor lists an untracked file whose path
+    /// `is_unwanted`, such as a tool's own output.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn read_without(
+        git: &Git,
+        from: &str,
+        to: Version,
+        is_unwanted: impl Fn(&str) -> bool,
+    ) -> Result<Self, GitError> {
         let mut room = TEXT_BUDGET;
         let mut files = std::thread::scope(|scope| {
             let listing = (to == Version::WorkTree).then(|| scope.spawn(|| untracked::list(git)));
@@ -61,7 +76,10 @@ impl Change {
             if let Some(listing) = listing {
                 let listing = listing.join();
                 let listing = listing.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                untracked::add(git, &listing, &mut files, &mut room);
+                let paths = listing.split(|&byte| byte == 0).filter(|path| {
+                    !path.is_empty() && !is_unwanted(&String::from_utf8_lossy(path))
+                });
+                untracked::add(git, paths, &mut files, &mut room);
             }
             Ok::<_, GitError>(files)
         })?;

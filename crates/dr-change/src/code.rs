@@ -9,7 +9,7 @@ use crate::syntax::token::{Token, tokens_without};
 use crate::syntax::tree::{Node, Tree};
 
 /// Longer files are generated, and would take seconds.
-const PARSE_LIMIT: usize = 1 << 20;
+pub(crate) const PARSE_LIMIT: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Code<'a> {

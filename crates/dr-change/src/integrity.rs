@@ -44,7 +44,7 @@ pub fn check(change: &Change) -> Result<Vec<Finding>, GitError> {
     sizes::check(&repository, &mut findings)?;
     locks::check(&repository, &mut findings)?;
 
-    let mut edited = edited::parse(change);
+    let mut edited = edited::parse(change, &mut findings);
     let mut errors = Vec::new();
     syntax_errors::check(change, &edited, &mut errors);
     // What does not parse would look deleted.

@@ -1,7 +1,6 @@
 //! Turns signals into the console's interrupt.
 
 use std::io;
-use std::process::{Command, Stdio};
 
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -34,8 +33,20 @@ pub(crate) fn forward(console: Console) -> io::Result<()> {
     Ok(())
 }
 
-/// A child inherits what we ignore, so it survives the signal only if we would.
+/// Linux lists the ignored signals as a mask, whose lowest bit is the hang-up.
+#[cfg(target_os = "linux")]
 fn is_hangup_ignored() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+    mask.is_none_or(|mask| mask & 1 == 1)
+}
+
+/// A child inherits what we ignore, so it survives the signal only if we would.
+#[cfg(not(target_os = "linux"))]
+fn is_hangup_ignored() -> bool {
+    use std::process::{Command, Stdio};
+
     let mut child = Command::new("/bin/sh");
     child.args(["-c", "kill -s HUP $$"]).env_clear();
     let status = child.stdin(Stdio::null()).status();

@@ -170,7 +170,7 @@ impl Report {
                 evidence_url,
                 context,
                 ..
-            }) = adversary
+            }) = adversary.as_deref_mut()
             {
                 let url = evidence_url.as_ref().unwrap_or(&claim.source_url);
                 wanted

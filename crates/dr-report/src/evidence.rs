@@ -68,7 +68,7 @@ pub(crate) struct Evidence {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) cautions: Vec<Caution>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) adversary: Option<Finding>,
+    pub(crate) adversary: Option<Box<Finding>>,
 }
 
 /// What the adversary recorded.
@@ -123,7 +123,7 @@ impl Evidence {
             other_sources: claim.other_sources.clone(),
             verdict: Standing::of(checked),
             cautions: cautions(checked),
-            adversary: checked.record.as_ref().map(finding),
+            adversary: checked.record.as_ref().map(finding).map(Box::new),
         }
     }
 }

@@ -23,7 +23,8 @@ pub(crate) struct Row {
     /// How many entries it merges.
     pub(crate) entries: usize,
     pub(crate) sources: Vec<String>,
-    pub(crate) cells: BTreeMap<String, Cell>,
+    /// Boxed, since the map makes room for eleven at a time.
+    pub(crate) cells: BTreeMap<String, Box<Cell>>,
     /// The keys of `cells`, as the entries order them.
     #[serde(skip)]
     pub(crate) order: Vec<String>,
@@ -108,7 +109,7 @@ impl Row {
                     .entry(name.to_string())
                     .or_insert_with_key(|name| {
                         row.order.push(name.clone());
-                        Cell::default()
+                        Box::default()
                     });
                 for former in history::superseded(entry, &name) {
                     if !cell.superseded.contains(&former) {
@@ -140,12 +141,15 @@ impl Row {
         for cell in row.cells.values_mut() {
             cell.conflict |= cell.values.iter().filter(|value| value.is_fact).count() > 1;
             cell.values.sort_by_key(|value| value.correction.is_none());
+            cell.values.shrink_to_fit();
         }
+        row.sources.shrink_to_fit();
         row
     }
 
     pub(crate) fn conflicts(&self) -> impl Iterator<Item = (&String, &Cell)> {
-        self.cells.iter().filter(|(_, cell)| cell.conflict)
+        let cells = self.cells.iter().map(|(name, cell)| (name, &**cell));
+        cells.filter(|(_, cell)| cell.conflict)
     }
 }
 

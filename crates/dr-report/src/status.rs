@@ -107,7 +107,8 @@ impl Status {
         let mut checker = ClaimChecker::new(project, sources)?;
         let (mut counter, mut conclusions) = (Counter::default(), Conclusions::default());
         let (mut trust, mut attention) = (Trust::default(), Attention::default());
-        let (mut identities, mut tallies, mut cited) = (Vec::new(), Vec::new(), HashSet::new());
+        let (count, mut cited) = (all_data.items().count(), HashSet::new());
+        let (mut identities, mut tallies) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut entries = Checking::new(project, &all_data, all_data.items());
         while let Some((at, entry)) = entries.next(&mut checker).await? {
             let Some(identity) = Identity::of(&entry) else {
@@ -127,6 +128,7 @@ impl Status {
             trust.count_memo(citation.grounding);
         }
         attention.marked_conclusions = conclusions.marked(&all_data)?.len();
+        drop((conclusions, checker));
         let unread_documents = project.unread_among(&sources.documents(), &cited);
         let mut survey = all_data.group(identities);
         let is_outdated = attention.changed_sources > 0 || !unread_documents.is_empty();

@@ -15,6 +15,8 @@ const UNUSABLE: i32 = 69;
 const RATE_LIMITED: i32 = 75;
 /// What the shell exits with when the program is not executable, or not there.
 const CANNOT_START: [i32; 2] = [126, 127];
+/// `ENOEXEC`, on Linux and macOS alike.
+const NOT_A_PROGRAM: i32 = 8;
 
 /// Runs a shell command for each call: the prompt on its input, the reply on its output.
 ///
@@ -48,13 +50,43 @@ impl CommandRuntime {
     }
 
     async fn run(&self, input: &Path, call: &Call, context: &CallContext) -> io::Result<Output> {
-        let command = match context.sandbox() {
+        let shell = Command::shell(&self.command);
+        if let Some(sandbox) = context.sandbox() {
             // The command is what calls the model, so it keeps the keys.
-            Some(sandbox) => {
-                Command::shell(&self.command).sandbox(&with_keys(sandbox), &call.folder)
+            let confined = shell.sandbox(&with_keys(sandbox), &call.folder);
+            return Self::run_as(confined, input, call, context).await;
+        }
+        if let Some(direct) = self.without_shell(&call.folder) {
+            match Self::run_as(direct, input, call, context).await {
+                // Only the shell runs a builtin or a script with no `#!`, and it words the errors.
+                Err(error) if could_not_start(&error) => {}
+                result => return result,
             }
-            None => Command::shell(&self.command),
+        }
+        Self::run_as(shell, input, call, context).await
+    }
+
+    /// The command, if it is only plain words. A shell would start just that, and cost a process.
+    fn without_shell(&self, folder: &Path) -> Option<Command> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || " _-./,:+@".contains(c);
+        let mut words = self.command.split_whitespace();
+        let program = words
+            .next()
+            .filter(|_| self.command.chars().all(is_plain))?;
+        let folder = std::path::absolute(folder).ok()?;
+        let command = match program.contains('/') {
+            true => Command::new(folder.join(program)),
+            false => Command::new(program),
         };
+        Some(command.args(words).env("PWD", folder))
+    }
+
+    async fn run_as(
+        command: Command,
+        input: &Path,
+        call: &Call,
+        context: &CallContext,
+    ) -> io::Result<Output> {
         let read_only = if call.access == Access::ReadOnly {
             "1"
         } else {
@@ -124,6 +156,13 @@ impl AgentRuntime for CommandRuntime {
             Ending::TimedOut => Err(CallError::TimedOut),
         }
     }
+}
+
+fn could_not_start(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied
+    ) || error.raw_os_error() == Some(NOT_A_PROGRAM)
 }
 
 /// What the command wrote as errors, or failing that as output.

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::digest::{Digest, digest};
 use crate::envelope::{BASED_ON, notes};
 use crate::history::noted_fields;
 use crate::text::filled;
@@ -58,7 +59,11 @@ impl fmt::Display for Doubt {
 
 /// What has happened to each entry of a project, by name.
 #[derive(Debug, Clone, Default)]
-pub struct Bases(HashMap<String, Basis>);
+pub struct Bases {
+    names: HashSet<Digest>,
+    /// Of a million entries, few are in doubt or are conclusions. Only those are here.
+    notable: HashMap<Digest, Basis>,
+}
 
 #[derive(Debug, Clone, Default)]
 struct Basis {
@@ -78,8 +83,10 @@ impl Bases {
         let Some(name) = entry_name(entry) else {
             return;
         };
-        let basis = self.0.entry(name_key(name)).or_default();
-        basis.rests_on.extend(rests_on(entry));
+        let mut basis = Basis {
+            doubts: Vec::new(),
+            rests_on: rests_on(entry).collect(),
+        };
         let mut note = |field: &str, cause, at| {
             let (entity, field) = (name.to_owned(), Some(field.to_owned()));
             basis.doubts.push((
@@ -110,6 +117,13 @@ impl Bases {
                 _ => {}
             }
         }
+        let key = digest(&name_key(name));
+        self.names.insert(key);
+        if !basis.doubts.is_empty() || !basis.rests_on.is_empty() {
+            let known = self.notable.entry(key).or_default();
+            known.doubts.append(&mut basis.doubts);
+            known.rests_on.append(&mut basis.rests_on);
+        }
     }
 
     /// The reasons to doubt `entry`, once every entry has been added. Only a conclusion has any.
@@ -119,16 +133,16 @@ impl Bases {
         let (mut doubts, mut seen, mut next) = (Vec::new(), HashSet::new(), 0);
         while let Some((name, since)) = waiting.get(next).cloned() {
             next += 1;
-            let key = name_key(&name);
-            let Some(basis) = self.0.get(&key) else {
+            let key = digest(&name_key(&name));
+            if !self.names.contains(&key) {
                 doubts.push(Doubt {
                     entity: name,
                     field: None,
                     cause: DoubtCause::Removed,
                 });
-                continue;
-            };
-            if seen.insert(key) {
+            } else if let Some(basis) = self.notable.get(&key)
+                && seen.insert(key)
+            {
                 // Our times are in UTC and of one length, so they sort as text.
                 let later = basis
                     .doubts

@@ -51,7 +51,7 @@ impl Text {
             _ => (Encoding::Utf8, utf8(bytes)?),
         };
         // UTF-16 with no mark is valid UTF-8, and would read as a file with nothing in it.
-        match text.find('\0') {
+        match memchr::memchr(0, text.as_bytes()) {
             Some(at) => Err(DecodeError::after(&text.as_bytes()[..at])),
             None => Ok(Self { text, encoding }),
         }

@@ -71,10 +71,15 @@ impl Change {
                 None => Ok(Err(NoChange::NotApplicable("this is not a git repository"))),
             };
         };
-        let read = range::find(git, options)
-            .and_then(|Range { from, to }| Ok(dr_change::Change::read(git, &from, to)?));
+        let folder = project.folder_in_repository();
+        let is_ours = |path: &str| {
+            (path.strip_prefix(&folder)).is_some_and(|path| is_own_output(path) || is_log(path))
+        };
+        let read = range::find(git, options).and_then(|Range { from, to }| {
+            Ok(dr_change::Change::read_without(git, &from, to, is_ours)?)
+        });
         match read {
-            Ok(diff) => Ok(Ok(Self::within(project.folder_in_repository(), diff))),
+            Ok(diff) => Ok(Ok(Self::within(folder, diff))),
             Err(RangeError::Unavailable(why)) => Ok(Err(NoChange::Unavailable(why))),
             Err(RangeError::Input(error)) => Err(error),
         }
@@ -88,7 +93,6 @@ impl Change {
             for (path, status) in gone.chain([(&file.path, status_of(file))]) {
                 match path.strip_prefix(&folder).map(str::to_owned) {
                     Some(path) if is_own_output(&path) => {}
-                    Some(path) if status == Status::Untracked && is_log(&path) => {}
                     Some(path) => files.push(ChangedFile { path, status }),
                     None => outside += 1,
                 }

@@ -5,11 +5,17 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use dr_store::Text;
+use dr_store::{TEXT_LIMIT, Text};
 use similar::{DiffTag, TextDiff};
 
 use crate::code::Code;
 use crate::syntax::tree::Tree;
+
+/// The longest text to hold while there is `room`. Only a share, so that large files early in a
+/// change leave some for the code that follows.
+pub(super) fn text_limit(room: u64) -> u64 {
+    TEXT_LIMIT.min(room / 5)
+}
 
 /// Git's own test of a binary file is a NUL within this many bytes.
 pub(super) const SNIFFED: usize = 8000;
@@ -42,7 +48,7 @@ pub enum Content {
         /// How many.
         size: u64,
     },
-    /// Text of over 16 MiB, or past the 256 MiB that a change holds in all.
+    /// Text of over 16 MiB, or less once the change has used much of the 96 MiB that it may hold.
     TooLarge {
         /// Its length in bytes.
         size: u64,

@@ -9,7 +9,9 @@ use std::io::{self, BufRead, Read};
 use dr_git::{Git, GitError};
 use dr_store::TEXT_LIMIT;
 
-use super::file::{Content, FileChange, Hunk, SNIFFED, Status, hunks_between, is_utf16};
+use super::file::{
+    Content, FileChange, Hunk, SNIFFED, Status, hunks_between, is_utf16, text_limit,
+};
 
 pub(super) const SYMLINK: u32 = 0o120_000;
 pub(super) const SUBMODULE: u32 = 0o160_000;
@@ -106,7 +108,7 @@ fn read_patch(diff: &mut dyn BufRead, files: &mut [FileChange], room: &mut u64) 
         }
         let at =
             next.ok_or_else(|| io::Error::other("the patch names a file that is not listed"))?;
-        current = Some((at, Body::new(TEXT_LIMIT.min(*room))));
+        current = Some((at, Body::new(text_limit(*room))));
     }
 }
 

@@ -9,9 +9,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use dr_git::{Git, GitError};
-use dr_store::TEXT_LIMIT;
 
-use super::file::{Content, FileChange, SNIFFED, Status, hunks_between};
+use super::file::{Content, FileChange, SNIFFED, Status, hunks_between, text_limit};
 use super::git_diff::{SUBMODULE, SYMLINK};
 
 pub(super) fn list(git: &Git) -> Result<Vec<u8>, GitError> {
@@ -19,8 +18,13 @@ pub(super) fn list(git: &Git) -> Result<Vec<u8>, GitError> {
     git.command(list).bytes()
 }
 
-/// Adds the files of `listing`. `room` is how many bytes of text may still be held.
-pub(super) fn add(git: &Git, listing: &[u8], files: &mut Vec<FileChange>, room: &mut u64) {
+/// Adds the files at `paths`. `room` is how many bytes of text may still be held.
+pub(super) fn add<'a>(
+    git: &Git,
+    paths: impl Iterator<Item = &'a [u8]>,
+    files: &mut Vec<FileChange>,
+    room: &mut u64,
+) {
     let deleted = files
         .iter()
         .zip(0..)
@@ -28,14 +32,11 @@ pub(super) fn add(git: &Git, listing: &[u8], files: &mut Vec<FileChange>, room: 
     let deleted: HashMap<_, _> = deleted
         .map(|(file, at)| (file.raw_path.clone(), at))
         .collect();
-    for path in listing
-        .split(|&byte| byte == 0)
-        .filter(|path| !path.is_empty())
-    {
+    for path in paths {
         let path = path.strip_suffix(b"/").unwrap_or(path);
         let place = git.root().join(OsStr::from_bytes(path));
         let mut file = FileChange::new(Status::Untracked, path.to_vec(), None);
-        file.new = content(&place, TEXT_LIMIT.min(*room));
+        file.new = content(&place, text_limit(*room));
         file.is_cut = matches!(file.new, Content::TooLarge { .. } | Content::Unread);
         file.modes[1] = match file.new {
             Content::Symlink(_) => SYMLINK,

@@ -4,15 +4,19 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use super::finding::{Finding, Side};
+use super::rule::NOT_COMPARED;
 use crate::change::{Change, Content, FileChange};
-use crate::code::Code;
+use crate::code::{Code, PARSE_LIMIT};
 use crate::languages::language_of;
 use crate::paths::{is_test_data, is_vendored};
 use crate::syntax::token::{mentions, tokens};
 use crate::syntax::tree::Node;
 
 /// How many bytes of code are parsed for one change. Trees take some ten times as much memory.
-const PARSE_BUDGET: usize = 32 << 20;
+const PARSE_BUDGET: usize = 16 << 20;
+/// A parser takes up to a hundred times its text, so larger files are parsed one after another.
+const LARGEST_AT_ONCE: usize = 512 << 10;
 const MOST_THREADS: usize = 8;
 
 /// A changed file of code, before and after.
@@ -23,7 +27,8 @@ pub(super) struct Edited<'a> {
     pub(super) new: Option<Code<'a>>,
 }
 
-pub(super) fn parse(change: &Change) -> Vec<Edited<'_>> {
+/// An old file that cannot be compared with its new version is a finding.
+pub(super) fn parse<'a>(change: &'a Change, findings: &mut Vec<Finding>) -> Vec<Edited<'a>> {
     let size = |file: &FileChange| {
         [&file.old, &file.new]
             .iter()
@@ -45,16 +50,58 @@ pub(super) fn parse(change: &Change) -> Vec<Edited<'_>> {
     );
     files.sort_by_key(|file| size(file));
     let mut total = 0;
-    files.retain(|file| {
+    let past_budget = files.extract_if(.., |file| {
         total += size(file);
-        total <= PARSE_BUDGET
+        total > PARSE_BUDGET || matches!(file.old, Content::TooLarge { .. })
     });
-    files.reverse();
+    let mut unseen = Vec::from_iter(past_budget.filter(|file| was_parsable(file)));
+    parse_ahead(&files[..files.partition_point(|file| size(file) <= LARGEST_AT_ONCE)]);
+    files.sort_by_key(|file| &file.path);
+    let edited = files.into_iter().map(|file| Edited {
+        file,
+        old: file.old_code(),
+        new: file.new_code(),
+    });
+    // A side that is there and has no tree would look deleted.
+    let is_lost = |one: &Edited<'_>| {
+        one.new.is_none()
+            && language_of(&one.file.path).is_some()
+            && one.file.new != Content::Absent
+    };
+    let (lost, edited): (Vec<_>, _) = edited.partition(is_lost);
+    unseen.extend(lost.iter().filter_map(|one| one.old.and(Some(one.file))));
+    if let Some(first) = unseen.iter().min_by_key(|file| &file.path) {
+        let message = match unseen.len() {
+            1 => "the file could not be compared with its old version".into(),
+            count => format!(
+                "this file and {} more could not be compared with their old versions",
+                count - 1
+            ),
+        };
+        let side = if first.new == Content::Absent {
+            Side::Old
+        } else {
+            Side::New
+        };
+        findings.push(Finding::new(NOT_COMPARED, first, side, 1, message));
+    }
+    edited
+}
 
+fn was_parsable(file: &FileChange) -> bool {
+    match &file.old {
+        Content::Text(text) => text.len() <= PARSE_LIMIT,
+        Content::TooLarge { size } => *size <= PARSE_LIMIT as u64,
+        _ => false,
+    }
+}
+
+/// Parses both sides of `files` on all cores, from the last to the first.
+fn parse_ahead(files: &[&FileChange]) {
     let next = AtomicUsize::new(0);
     let work = || loop {
         let job = next.fetch_add(1, Ordering::Relaxed);
-        let Some(file) = files.get(job / 2) else {
+        let Some(file) = files.iter().nth_back(job / 2) else {
             return;
         };
         let _ = if job.is_multiple_of(2) {
@@ -71,19 +118,6 @@ pub(super) fn parse(change: &Change) -> Vec<Edited<'_>> {
         }
         work();
     });
-    files.sort_by_key(|file| &file.path);
-    let edited = files.into_iter().map(|file| Edited {
-        file,
-        old: file.old_code(),
-        new: file.new_code(),
-    });
-    // A side that is there and has no tree would look deleted.
-    let is_lost = |one: &Edited<'_>| {
-        one.new.is_none()
-            && language_of(&one.file.path).is_some()
-            && one.file.new != Content::Absent
-    };
-    edited.filter(|one| !is_lost(one)).collect()
 }
 
 /// A change cannot excuse an old file by calling it generated.

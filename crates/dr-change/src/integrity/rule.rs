@@ -104,6 +104,8 @@ rules! {
         "What looks like a password or a key was added. Read it from the environment, or mark the line with `gitleaks:allow`.";
     LARGE_BINARY = "large_binary", Medium,
         "A large binary file would stay in the history for good. Leave it out, or use Git LFS.";
+    NOT_COMPARED = "not_compared", Medium,
+        "A file of code, or the whole change, is too large or too tangled to parse, so weakened tests would go unseen. Split it.";
     MASS_DELETION = "mass_deletion", Medium,
         "Much of the repository, or nearly all of a file, is gone. Restore what the work does not call for deleting.";
 }

@@ -29,6 +29,27 @@ fn each_version_has_its_own_text() {
 }
 
 #[test]
+fn only_an_untracked_file_can_be_left_out_unread() {
+    let repository = Repository::with(&[("a.log", "one\n")]);
+    repository.sh("echo two >a.log; echo new >b.log; echo new >c");
+    let is_log = |path: &str| path.ends_with(".log");
+    let change = Change::read_without(&repository.git, "HEAD", Version::WorkTree, is_log).unwrap();
+    let paths = Vec::from_iter(change.files().iter().map(|file| file.path.as_str()));
+    assert_eq!(paths, ["a.log", "c"]);
+}
+
+#[test]
+fn large_files_leave_room_for_the_code_after_them() {
+    let repository = Repository::with(&[("a", "")]);
+    let line = " ".repeat(12 << 20);
+    repository.write(&["b", "c", "d", "e"].map(|name| (name, line.as_str())));
+    repository.write(&[("z.py", "x = 1\n")]);
+    let change = repository.change();
+    let is_held = Vec::from_iter(change.files().iter().map(|file| file.new.text().is_some()));
+    assert_eq!(is_held, [true, true, false, false, true]);
+}
+
+#[test]
 fn every_kind_of_file_is_read_whatever_its_name() {
     let odd = "odd \"é\"\t\n b/x";
     let files = [

@@ -227,7 +227,8 @@ fn every_rule_is_tripped_in_each_language_where_it_applies() {
     for (fixture, inapplicable) in languages {
         let covered = &tripped(fixture) | &tripped(ANY);
         let is_missing = |id: &&str| {
-            !covered.contains(id) && !inapplicable.contains(id) && *id != "large_binary"
+            let is_of_size = ["large_binary", "not_compared"].contains(id);
+            !covered.contains(id) && !inapplicable.contains(id) && !is_of_size
         };
         let missing = Vec::from_iter(RULES.iter().map(|rule| rule.id).filter(is_missing));
         assert!(
@@ -284,6 +285,20 @@ fn a_file_that_is_emptied_is_found_unless_its_code_moved() {
     assert_eq!(found(&repository), ["a.c:1 mass_deletion"]);
     repository.write(&[("b.c", &long)]);
     assert_eq!(found(&repository), [""; 0]);
+}
+
+#[test]
+fn a_file_that_grows_past_parsing_is_named_and_one_that_was_never_parsed_is_not() {
+    let (test, padding) = (
+        "def test_a():\n    assert f() == 1\n",
+        "#\n".repeat(1 << 19),
+    );
+    let large = format!("{padding}{test}");
+    let repository = Repository::with(&[("test_a.py", test), ("large.py", &large)]);
+    repository.write(&[("large.py", large.replace('1', "2")), ("new.py", large)]);
+    assert_eq!(found(&repository), [""; 0]);
+    repository.write(&[("test_a.py", format!("{padding}def test_a(): pass\n"))]);
+    assert_eq!(found(&repository), ["test_a.py:1 not_compared"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Entries and the verdicts on them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::{fmt, fs, panic, thread};
 
 use dr_scoring::{Claim, Record, SidecarIndex, StoredClaim, Trust};
@@ -10,8 +11,8 @@ use super::Project;
 use super::items::Items;
 use crate::{OutputFormat, ProjectError, layout};
 
-/// A sidecar with fewer records is indexed sooner than a thread starts.
-const RECORDS_WORTH_A_THREAD: usize = 100;
+/// A smaller file is read sooner than a thread starts, and two larger ones at once take too much memory.
+const BYTES_WORTH_A_THREAD: Range<u64> = 32 << 10..32 << 20;
 
 /// A JSON file of entries, with its sidecar, as they were when [`Project::data`] checked them.
 ///
@@ -185,15 +186,18 @@ impl Project {
     /// If it cannot be read, or is not a JSON array.
     pub fn data(&self, path: &str) -> Result<DataFile, ProjectError> {
         let open = || Items::open(&self.root, path);
-        let records = Items::open(&self.root, &layout::sidecar(path));
+        let index = || Items::open(&self.root, &layout::sidecar(path)).and_then(indexed);
+        let size = |name: &str| fs::metadata(self.root.path().join(name)).map_or(0, |it| it.len());
+        let sizes = [size(path), size(&layout::sidecar(path))];
+        let is_worth_a_thread = sizes.iter().all(|it| BYTES_WORTH_A_THREAD.contains(it));
         let (entries, sidecar) = thread::scope(|scope| {
-            let is_large = (records.as_ref()).is_ok_and(|it| it.len() >= RECORDS_WORTH_A_THREAD);
-            let opening = is_large.then(|| thread::Builder::new().spawn_scoped(scope, open));
-            let sidecar = records.and_then(indexed);
-            let entries = match opening {
-                Some(Ok(opening)) => opening.join().unwrap_or_else(|it| panic::resume_unwind(it)),
-                _ => open(),
+            let opening =
+                is_worth_a_thread.then(|| thread::Builder::new().spawn_scoped(scope, open));
+            let Some(Ok(opening)) = opening else {
+                return open().map(|entries| (entries, index()));
             };
+            let sidecar = index();
+            let entries = opening.join().unwrap_or_else(|it| panic::resume_unwind(it));
             entries.map(|entries| (entries, sidecar))
         })?;
         let (sidecar, sidecar_error) = match sidecar {

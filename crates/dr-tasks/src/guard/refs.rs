@@ -1,6 +1,7 @@
 //! The user's stash, branches and tags, which every worktree shares.
 
 use std::collections::BTreeMap;
+use std::{panic, thread};
 
 use dr_git::Git;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,19 @@ impl Refs {
             None => Vec::new(),
         };
         Ok(Self { tips, stash })
+    }
+
+    /// Reads them while `work` runs, which must move none.
+    pub(crate) fn read_beside<T>(git: &Git, work: impl FnOnce() -> Result<T>) -> Result<(T, Self)> {
+        thread::scope(|scope| {
+            let reading = thread::Builder::new().spawn_scoped(scope, || Self::read(git));
+            let done = work()?;
+            let refs = match reading {
+                Ok(reading) => reading.join().unwrap_or_else(|it| panic::resume_unwind(it)),
+                Err(_) => Self::read(git),
+            };
+            Ok((done, refs?))
+        })
     }
 
     pub(crate) fn has_same_stash(&self, other: &Self) -> bool {
@@ -121,11 +135,11 @@ impl Refs {
     pub(crate) fn protect(
         &self,
         git: &Git,
+        now: Self,
         own: Option<&str>,
         puts_back: bool,
         keeper: &mut Keeper,
     ) -> Result<Self> {
-        let now = Self::read(git)?;
         let mut has_put_back = false;
         for entry in self.missing_from(&now).rev() {
             let name = format!("the stash entry \"{}\"", entry.message);

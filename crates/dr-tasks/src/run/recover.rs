@@ -57,7 +57,9 @@ pub(super) fn undo(run: &RunId, journal: &Journal) -> Result<Vec<Saved>> {
         .snapshot
         .as_ref()
         .and_then(|then| then.branch.as_deref());
-    journal.refs.protect(git, own, false, &mut keeper)?;
+    journal
+        .refs
+        .protect(git, Refs::read(git)?, own, false, &mut keeper)?;
     let tree = match &journal.worktree {
         None => Some(git.clone()),
         Some(path) => worktree::reopen(git, path),

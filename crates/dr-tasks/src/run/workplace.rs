@@ -157,12 +157,13 @@ impl<'a> Workplaces<'a> {
         self.restore_settings(&place.tree.keeper)?;
         self.restore_files(place)?;
         let (tree, checkout) = (&mut place.tree, &self.context.run.project.git);
-        let status = match kind {
-            Some(kind) => tree.discard(kind)?,
-            None => tree.sweep(SavedKind::Leftovers)?,
+        let (status, now) = match kind {
+            Some(kind) => (tree.discard(kind)?, Refs::read(checkout)?),
+            None => Refs::read_beside(checkout, || tree.sweep(SavedKind::Leftovers))?,
         };
         let (own, is_in_place) = (tree.snapshot.branch.as_deref(), self.landing.is_none());
-        let refs = (place.journal.refs).protect(checkout, own, is_in_place, &mut tree.keeper)?;
+        let refs =
+            (place.journal.refs).protect(checkout, now, own, is_in_place, &mut tree.keeper)?;
         let mut handover = lock(&self.handover);
         if is_in_place {
             tree.warn_of_lost_ignored_files(&place.ignored.unguarded);
