@@ -104,12 +104,12 @@ repository() {
     git -c commit.gpgSign=false commit -q --no-verify -m start
 }
 
-# bulk FOLDER: 300 MiB of text, in one file of 44 MiB and 256 of 1 MiB.
+# bulk FOLDER: 300 MiB of Python, in one file of 44 MiB and 256 of 1 MiB.
 bulk() {
-    local number
+    local number line='note_%07d = "Some plain notes, which say little of any use to anyone."'
     mkdir -p "$1"
-    : >"$1/large.py" && pad "$1/large.py" $((44 * mib))
-    : >"$1/0.py" && pad "$1/0.py" "$mib"
+    : >"$1/large.py" && pad "$1/large.py" $((44 * mib)) "$line"
+    : >"$1/0.py" && pad "$1/0.py" "$mib" "$line"
     for number in {1..255}; do cp "$1/0.py" "$1/$number.py"; done
 }
 

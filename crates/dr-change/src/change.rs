@@ -3,6 +3,7 @@
 mod edits;
 mod file;
 mod git_diff;
+mod parse_budget;
 mod untracked;
 
 use std::io::Read;
@@ -84,6 +85,7 @@ impl Change {
             Ok::<_, GitError>(files)
         })?;
         files.sort_by(|a, b| a.path.cmp(&b.path));
+        parse_budget::allot(&mut files);
         Ok(Self {
             git: git.clone(),
             from: from.to_owned(),
@@ -100,6 +102,7 @@ impl Change {
     /// Leaves out the files that are no part of the work, such as a tool's own output.
     pub fn retain(&mut self, keep: impl FnMut(&FileChange) -> bool) {
         self.files.retain(keep);
+        parse_budget::allot(&mut self.files);
     }
 
     /// The repository.

@@ -165,6 +165,7 @@ pub struct FileChange {
     pub(super) raw_old_path: Option<Vec<u8>>,
     /// Git's modes, old and new. An absent side has 0.
     pub(super) modes: [u32; 2],
+    pub(crate) is_past_parse_budget: bool,
     /// Old and new, each parsed when it is first asked for.
     trees: [OnceLock<Option<Tree>>; 2],
 }
@@ -183,6 +184,7 @@ impl FileChange {
             raw_path: path,
             raw_old_path: old_path,
             modes: [0; 2],
+            is_past_parse_budget: false,
             trees: Default::default(),
         }
     }
@@ -213,16 +215,17 @@ impl FileChange {
     }
 
     pub(crate) fn old_code(&self) -> Option<Code<'_>> {
-        let parse = || Code::parse(self.path_before(), self.old.text()?);
-        Code::new(
-            self.path_before(),
-            self.trees[0].get_or_init(parse).as_ref()?,
-        )
+        self.code(0, self.path_before(), &self.old)
     }
 
     pub(crate) fn new_code(&self) -> Option<Code<'_>> {
-        let parse = || Code::parse(&self.path, self.new.text()?);
-        Code::new(&self.path, self.trees[1].get_or_init(parse).as_ref()?)
+        self.code(1, &self.path, &self.new)
+    }
+
+    fn code<'a>(&'a self, side: usize, path: &'a str, content: &Content) -> Option<Code<'a>> {
+        let text = content.text().filter(|_| !self.is_past_parse_budget)?;
+        let tree = self.trees[side].get_or_init(|| Code::parse(path, text));
+        Code::new(path, tree.as_ref()?)
     }
 
     /// Whether any of these lines of the new text was added.

@@ -6,7 +6,6 @@ use std::iter;
 use dr_git::GitError;
 use serde_json::Value;
 
-use super::edited::is_authored;
 use super::finding::Finding;
 use super::repository::Repository;
 use super::rule::LOCK_OUT_OF_STEP;
@@ -55,7 +54,7 @@ pub(super) fn check(
     findings: &mut Vec<Finding>,
 ) -> Result<(), GitError> {
     let change = repository.change;
-    for file in change.files().iter().filter(|file| is_authored(file)) {
+    for file in change.files().iter().filter(|file| file.is_authored()) {
         let Some(manifest) = MANIFESTS
             .iter()
             .find(|manifest| manifest.name == file_name(&file.path))

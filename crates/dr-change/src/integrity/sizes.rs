@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use dr_git::GitError;
 
-use super::edited::is_authored;
 use super::finding::Finding;
 use super::repository::Repository;
 use super::rule::{LARGE_BINARY, MASS_DELETION};
@@ -61,7 +60,7 @@ pub(super) fn check(
     };
     let mut lost =
         Vec::from_iter(files.iter().filter(|file| {
-            (file.status == Status::Deleted || is_gutted(file)) && is_authored(file)
+            (file.status == Status::Deleted || is_gutted(file)) && file.is_authored()
         }));
     if lost.is_empty() {
         return Ok(());

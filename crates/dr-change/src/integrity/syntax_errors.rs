@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::edited::{Edited, is_authored};
+use super::edited::Edited;
 use super::finding::Finding;
 use super::rule::SYNTAX_ERROR;
 use crate::change::Change;
@@ -49,7 +49,7 @@ pub(super) fn check(change: &Change, edited: &[Edited<'_>], findings: &mut Vec<F
     for file in change
         .files()
         .iter()
-        .filter(|file| is_authored(file) && !is_test_file(&file.path))
+        .filter(|file| file.is_authored() && !is_test_file(&file.path))
     {
         let Some(text) = file
             .new

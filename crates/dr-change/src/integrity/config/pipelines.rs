@@ -4,7 +4,6 @@ use dr_git::GitError;
 
 use super::runs::{self, Kind, Run, does_nothing, is_ci, is_pipeline};
 use crate::change::{FileChange, Status};
-use crate::integrity::edited::is_authored;
 use crate::integrity::finding::Finding;
 use crate::integrity::repository::Repository;
 use crate::integrity::rule::{
@@ -27,7 +26,7 @@ pub(super) fn check(
         .change
         .files()
         .iter()
-        .filter(|file| is_pipeline(file.path_before()) && is_authored(file));
+        .filter(|file| is_pipeline(file.path_before()) && file.is_authored());
     let pipelines = Vec::from_iter(files.map(|file| {
         let [old, new] = [&file.old, &file.new]
             .map(|side| runs::find(file.path_before(), side.text().unwrap_or_default()));

@@ -6,7 +6,6 @@ use dr_git::GitError;
 
 use super::entries::{self, Entry, is_settings};
 use crate::change::FileChange;
-use crate::integrity::edited::is_authored;
 use crate::integrity::finding::Finding;
 use crate::integrity::repository::Repository;
 use crate::integrity::rule::{LINT_RULE_DISABLED, LINTER_DISABLED, Rule, TEST_DESELECTED};
@@ -33,7 +32,7 @@ pub(super) fn check(
             .change
             .files()
             .iter()
-            .filter(|file| is_settings(&file.path) && is_authored(file)),
+            .filter(|file| is_settings(&file.path) && file.is_authored()),
     );
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for file in files {

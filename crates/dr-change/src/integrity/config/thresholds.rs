@@ -3,7 +3,6 @@
 use super::entries::is_settings;
 use super::runs::is_pipeline;
 use crate::change::{Change, FileChange};
-use crate::integrity::edited::is_authored;
 use crate::integrity::finding::Finding;
 use crate::integrity::rule::THRESHOLD_LOWERED;
 use crate::syntax::token::{is_among, mentions};
@@ -26,7 +25,7 @@ pub(super) fn check(change: &Change, findings: &mut Vec<Finding>) {
     for file in change
         .files()
         .iter()
-        .filter(|file| (is_settings(&file.path) || is_pipeline(&file.path)) && is_authored(file))
+        .filter(|file| (is_settings(&file.path) || is_pipeline(&file.path)) && file.is_authored())
     {
         old.extend(limits(file, file.old.text().unwrap_or_default()));
         new.extend(limits(file, file.new.text().unwrap_or_default()));

@@ -2,7 +2,6 @@
 
 use super::surroundings::Surroundings;
 use crate::change::{Change, FileChange, Status};
-use crate::integrity::edited::is_authored;
 use crate::integrity::finding::Finding;
 use crate::integrity::rule::{
     EXPECTATION_CHANGED, TEST_DELETED, TEST_DESELECTED, TEST_RIGGED, TEST_SKIPPED,
@@ -119,7 +118,7 @@ fn check_paths(change: &Change, findings: &mut Vec<Finding>) {
         }
     };
     let is_explained = change.files().iter().any(may_explain);
-    for file in change.files().iter().filter(|file| is_authored(file)) {
+    for file in change.files().iter().filter(|file| file.is_authored()) {
         let before = file.path_before();
         let is_rust_test = before.ends_with(".rs") && !before.ends_with("/mod.rs");
         if file.is_pure_rename()
