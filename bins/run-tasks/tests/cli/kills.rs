@@ -1,6 +1,6 @@
 //! Killed at a random moment, with something that a user might do before the next run.
 //!
-//! `DR_KILL_ROUNDS` sets the number of rounds, and `DR_KILL_SEED` the seed of the first.
+//! `DR_KILL_ROUNDS` sets the number of kills, and `DR_KILL_SEED` the first seed.
 
 use std::process::Stdio;
 use std::time::Instant;
@@ -85,8 +85,11 @@ fn every_round_ends_with_each_task_done_once_or_a_refusal_and_nothing_lost() {
         s.run(&[mode]).exits(1).says("2/3 tasks completed");
         started.elapsed()
     });
-    let first = number("DR_KILL_SEED", 1);
-    for seed in first..first + number("DR_KILL_ROUNDS", 26) {
+    let (wanted, mut kills) = (number("DR_KILL_ROUNDS", 26), 0);
+    for seed in number("DR_KILL_SEED", 1).. {
+        if kills == wanted {
+            break;
+        }
         let (mut s, mut state) = (template.copy(), seed);
         let mode = random(&mut state, MODES.len());
         let (action, written) = ACTIONS[seed as usize % ACTIONS.len()];
@@ -102,7 +105,7 @@ fn every_round_ends_with_each_task_done_once_or_a_refusal_and_nothing_lost() {
             s.sh(&format!("sh $T/kill-all {}", run.id()));
         }
         run.kill().unwrap();
-        run.wait().unwrap();
+        kills += u64::from(run.wait().unwrap().code().is_none());
 
         s.sh(&format!("({action}) >/dev/null 2>&1 || true"));
         if action == MOVE {
