@@ -68,8 +68,9 @@ pub(crate) fn add_env_files(redactor: &mut Redactor, folder: &Path) {
     }
 }
 
-/// Templates hold stand-ins, which tests and docs repeat.
-fn is_env_file(name: &str) -> bool {
+/// Whether a file of this name is a `.env` file. A template, such as `.env.example`, is not: it holds
+/// stand-ins, which tests and docs repeat.
+pub fn is_env_file(name: &str) -> bool {
     let templates = ["example", "sample", "template", "dist"];
     (name.starts_with(".env") || name.ends_with(".env"))
         && !name.split('.').any(|part| templates.contains(&part))

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use dr_agent::is_env_file;
 use dr_findings::{Assessment, Layer, Revision};
 use dr_text::Redactor;
 
@@ -43,7 +44,7 @@ pub(crate) fn with_cited_files(work: &Work<'_>, assessment: &Assessment) -> Reda
 
 fn learn(redactor: &mut Redactor, path: &str, text: &str) {
     let name = path.rsplit('/').next().unwrap_or(path);
-    match name.starts_with(".env") || name.ends_with(".env") {
+    match is_env_file(name) {
         true => redactor.add_env_file(text),
         false => redactor.add_secrets_in(text),
     }
