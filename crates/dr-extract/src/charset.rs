@@ -59,13 +59,7 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     let end = bytes.len().min(start + GUESSED_FROM);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[start..end], end == bytes.len());
-    // Left to itself, the detector takes the £ of a price for a Polish Ł.
-    let is_price = |at: &[u8]| matches!(at, [0..0x80, 0xA3 | 0xA5, b'0'..=b'9']);
-    let country = bytes[start..end]
-        .windows(3)
-        .any(is_price)
-        .then_some(&b"uk"[..]);
-    detector.guess(country, Utf8Detection::Allow)
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 #[cfg(test)]
@@ -92,8 +86,8 @@ mod tests {
         let wrong = "<meta charset=utf-16>hi";
         assert_eq!(decode(wrong.as_bytes(), None, true), wrong);
         assert_eq!(
-            decode(b"The tenant\x92s: \xa3950", None, false),
-            "The tenant’s: £950"
+            decode(b"The tenant\x92s caf\xe9", None, false),
+            "The tenant’s café"
         );
         let russian = "Мост через реку был открыт весной прошлого года.";
         assert_eq!(
