@@ -46,6 +46,11 @@ impl Writer {
         self.in_cell
     }
 
+    /// Whether what is written next will touch the last word.
+    pub(crate) fn is_in_word(&self) -> bool {
+        self.gap == Gap::None && !self.document.text.is_empty()
+    }
+
     /// Starts a paragraph with the number of an item or a note.
     pub(crate) fn label(&mut self, label: &str) {
         self.label = Some(dr_text::one_line(label));

@@ -49,6 +49,10 @@ struct Reader<'a> {
     notes: Endnotes<&'a str>,
     comments: Vec<String>,
     slides: u32,
+    /// What the text of the spreadsheet cell in hand takes from that cell.
+    cell_style: TextStyle,
+    /// For each run of a sheet's columns, its last one and the style of cells that name none.
+    column_styles: Vec<(u32, Option<TextStyle>)>,
 }
 
 /// What is open at one point of a part.
@@ -128,16 +132,16 @@ impl<'a> Reader<'a> {
             }
             "note-body" => self.notes.mark(xml.content()?, out),
             "annotation" => {
+                let cell_style = std::mem::take(&mut self.cell_style);
                 let comment = self.text_of(xml.content()?, depth + 1)?;
+                self.cell_style = cell_style;
                 self.comments.push(comment);
             }
             name @ ("p" | "h" | "span") => {
-                let own = element
-                    .get("style-name")
-                    .and_then(|name| self.styles.texts.get(&name).copied());
+                let own = self.styles.named_by(element, "style-name");
                 let (own, outer) = (
                     own.unwrap_or_default(),
-                    open.styles.last().copied().unwrap_or_default(),
+                    open.styles.last().copied().unwrap_or(self.cell_style),
                 );
                 open.styles.push(TextStyle {
                     baseline: own.baseline.or(outer.baseline),
@@ -212,7 +216,8 @@ impl<'a> Reader<'a> {
         while let Some(node) = xml.next()? {
             match node {
                 Node::Open(element) if element.name() == "table-row" => {
-                    let cells = self.cells(xml.content()?, row, &mut comments)?;
+                    let style = self.styles.named_by(&element, "default-cell-style-name");
+                    let cells = self.cells(xml.content()?, row, style, &mut comments)?;
                     let rows = row..row
                         .saturating_add(element.number("number-rows-repeated").unwrap_or(1));
                     row = rows.end;
@@ -221,7 +226,15 @@ impl<'a> Reader<'a> {
                     }
                 }
                 Node::Open(element) => match element.name() {
+                    "table-column" => {
+                        let before = self.column_styles.last().map_or(0, |(last, _)| *last);
+                        let count = element.number("number-columns-repeated").unwrap_or(1);
+                        let style = self.styles.named_by(&element, "default-cell-style-name");
+                        self.column_styles
+                            .push((before.saturating_add(count), style));
+                    }
                     "table" => {
+                        self.column_styles.clear();
                         (sheet, row) =
                             (out.begin_sheet(&element.get("name").unwrap_or_default()), 0)
                     }
@@ -245,13 +258,21 @@ impl<'a> Reader<'a> {
         &mut self,
         content: &'a str,
         row: u32,
+        row_style: Option<TextStyle>,
         comments: &mut Vec<(u32, u32, String)>,
     ) -> Result<Vec<Cells>, OfficeError> {
         let (mut xml, mut cells, mut column) = (Xml::new(content), Vec::new(), 1_u32);
         while let Some(cell) = xml.next_element()? {
             let columns =
                 column..column.saturating_add(cell.number("number-columns-repeated").unwrap_or(1));
+            let run = self
+                .column_styles
+                .partition_point(|(last, _)| *last < column);
+            let style = self.styles.named_by(&cell, "style-name").or(row_style);
+            let style = style.or_else(|| self.column_styles.get(run)?.1);
+            self.cell_style.is_unseen = style.and_then(|style| style.is_unseen);
             let text = self.text_of(xml.content()?, 1)?;
+            self.cell_style = TextStyle::default();
             comments.extend(
                 self.comments
                     .drain(..)

@@ -20,11 +20,15 @@ pub(super) struct TextStyle {
 
 #[derive(Debug, Default)]
 pub(super) struct OpenStyles {
-    pub(super) texts: HashMap<String, TextStyle>,
+    texts: HashMap<String, TextStyle>,
     pub(super) lists: HashMap<String, List>,
 }
 
 impl OpenStyles {
+    pub(super) fn named_by(&self, element: &Element<'_>, attribute: &str) -> Option<TextStyle> {
+        self.texts.get(&element.get(attribute)?).copied()
+    }
+
     /// Takes in the styles of a part, up to its body.
     pub(super) fn add(&mut self, part: &str) -> Result<(), OfficeError> {
         let (mut xml, mut name) = (Xml::new(part), None);

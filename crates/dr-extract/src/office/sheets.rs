@@ -19,10 +19,17 @@ const LONGEST_FORMAT: usize = 255;
 /// What all the sheets of a file share.
 struct Workbook {
     strings: Vec<String>,
-    /// By a cell's style.
-    formats: Vec<Option<NumberFormat>>,
+    /// What is left of each string in a cell that is struck out. Empty if no style is.
+    strings_if_struck: Vec<String>,
+    styles: Vec<CellStyle>,
     general: Option<NumberFormat>,
     options: FormatOptions,
+}
+
+struct CellStyle {
+    /// `None` is the general one.
+    format: Option<NumberFormat>,
+    is_struck: bool,
 }
 
 pub(super) fn write(
@@ -32,14 +39,19 @@ pub(super) fn write(
     out: &mut Writer,
 ) -> Result<(), OfficeError> {
     let mut xml = Xml::new(workbook);
+    let styles = styles(&package.optional_part(relations.only("styles", "xl/styles.xml"))?)?;
+    let shared = package.optional_part(relations.only("sharedStrings", "xl/sharedStrings.xml"))?;
     let mut book = Workbook {
-        strings: strings(
-            &package.optional_part(relations.only("sharedStrings", "xl/sharedStrings.xml"))?,
-        )?,
-        formats: formats(&package.optional_part(relations.only("styles", "xl/styles.xml"))?)?,
+        strings: strings(&shared, false)?,
+        strings_if_struck: match styles.iter().any(|style| style.is_struck) {
+            true => strings(&shared, true)?,
+            false => Vec::new(),
+        },
+        styles,
         general: NumberFormat::parse("General").ok(),
         options: FormatOptions::default(),
     };
+    drop(shared);
     while let Some(element) = xml.next_element()? {
         if matches!(element.get("date1904").as_deref(), Some("1" | "true")) {
             book.options.date_system = DateSystem::Date1904;
@@ -95,9 +107,12 @@ impl Workbook {
     /// A formula shows the value that was saved with it.
     fn shown(&self, cell: &Element<'_>, content: &str) -> Result<String, OfficeError> {
         let (mut xml, mut value) = (Xml::new(content), String::new());
+        let style = self.styles.get(cell.number("s").unwrap_or(0_usize));
+        let is_struck = style.is_some_and(|style| style.is_struck);
+        let format = style.and_then(|style| style.format.as_ref());
         while let Some(element) = xml.next_element()? {
             match element.name() {
-                "is" => return rich_text(xml.content()?),
+                "is" => return rich_text(xml.content()?, is_struck),
                 "v" => value = xml.text()?,
                 _ => {}
             }
@@ -105,28 +120,29 @@ impl Workbook {
         Ok(match (cell.get("t").as_deref(), value.trim()) {
             (_, "") => String::new(),
             (Some("s"), index) => {
+                let strings = match is_struck {
+                    true => &self.strings_if_struck,
+                    false => &self.strings,
+                };
                 let text = index
                     .parse()
                     .ok()
-                    .and_then(|index: usize| self.strings.get(index));
+                    .and_then(|index: usize| strings.get(index));
                 text.ok_or(OfficeError::Damaged)?.clone()
             }
+            _ if is_struck => String::new(),
             (Some("b"), "0") => "FALSE".into(),
             (Some("b"), _) => "TRUE".into(),
-            (None | Some("n"), number) => self.number(number, cell.number("s")).unwrap_or(value),
+            (None | Some("n"), number) => self.number(number, format).unwrap_or(value),
             _ => unescape(&value),
         })
     }
 
-    fn number(&self, stored: &str, style: Option<usize>) -> Option<String> {
+    fn number(&self, stored: &str, format: Option<&NumberFormat>) -> Option<String> {
         let number = stored
             .parse()
             .ok()
             .filter(|number: &f64| number.is_finite())?;
-        let format = self
-            .formats
-            .get(style.unwrap_or(0))
-            .and_then(Option::as_ref);
         // A narrow column rounds a long whole number, but the cell holds all its digits.
         if format.is_none() && stored.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
@@ -167,23 +183,25 @@ fn column_and_row(name: &str) -> Option<(u32, u32)> {
     Some((column, row.parse().ok()?))
 }
 
-fn strings(part: &str) -> Result<Vec<String>, OfficeError> {
+fn strings(part: &str, is_cell_struck: bool) -> Result<Vec<String>, OfficeError> {
     let (mut xml, mut strings) = (Xml::new(part), Vec::new());
     while let Some(element) = xml.next_element()? {
         if element.name() == "si" {
-            strings.push(rich_text(xml.content()?)?);
+            strings.push(rich_text(xml.content()?, is_cell_struck)?);
         }
     }
     Ok(strings)
 }
 
-fn rich_text(content: &str) -> Result<String, OfficeError> {
-    let (mut xml, mut out, mut is_struck) = (Xml::new(content), Writer::default(), false);
+/// A run with properties of its own takes none from its cell.
+fn rich_text(content: &str, is_cell_struck: bool) -> Result<String, OfficeError> {
+    let (mut xml, mut out, mut is_struck) = (Xml::new(content), Writer::default(), is_cell_struck);
     while let Some(element) = xml.next_element()? {
         match element.name() {
             // The reading aid over Japanese characters.
             "rPh" => drop(xml.content()?),
-            "r" => (out.baseline, is_struck) = (Baseline::Normal, false),
+            "r" => (out.baseline, is_struck) = (Baseline::Normal, is_cell_struck),
+            "rPr" => is_struck = false,
             "vertAlign" => out.baseline = baseline_of(&element),
             "strike" => is_struck = element.is_on(),
             "t" if !is_struck => out.words(&unescape(&xml.text()?)),
@@ -209,25 +227,35 @@ fn unescape(text: &str) -> String {
     plain + rest
 }
 
-/// The number format of each cell style. `None` is the general one.
-fn formats(styles: &str) -> Result<Vec<Option<NumberFormat>>, OfficeError> {
-    let (mut xml, mut codes, mut formats) = (Xml::new(styles), HashMap::new(), Vec::new());
+fn styles(part: &str) -> Result<Vec<CellStyle>, OfficeError> {
+    let (mut xml, mut codes, mut styles) = (Xml::new(part), HashMap::new(), Vec::new());
+    let mut is_font_struck = Vec::new();
     while let Some(element) = xml.next_element()? {
         let id = element.number::<u32>("numFmtId").unwrap_or(0);
         match element.name() {
             "cellStyleXfs" | "dxfs" => drop(xml.content()?),
             "numFmt" => drop(codes.insert(id, element.get("formatCode").unwrap_or_default())),
+            "font" => is_font_struck.push(false),
+            "strike" => {
+                if let Some(is_struck) = is_font_struck.last_mut() {
+                    *is_struck = element.is_on();
+                }
+            }
             "xf" => {
                 let code = codes.get(&id).map(String::as_str).or_else(|| built_in(id));
                 let code = code.filter(|code| {
                     code.len() <= LONGEST_FORMAT && !code.eq_ignore_ascii_case("general")
                 });
-                formats.push(code.and_then(|code| quietly(|| NumberFormat::parse(code).ok())?));
+                let font = element.number("fontId").unwrap_or(0_usize);
+                styles.push(CellStyle {
+                    format: code.and_then(|code| quietly(|| NumberFormat::parse(code).ok())?),
+                    is_struck: is_font_struck.get(font) == Some(&true),
+                });
             }
             _ => {}
         }
     }
-    Ok(formats)
+    Ok(styles)
 }
 
 /// Formats that follow the reader's own settings are written so that no reader can mistake them.
@@ -246,7 +274,7 @@ fn write_comments(part: &str, sheet: &str, out: &mut Writer) -> Result<(), Offic
     while let Some(element) = xml.next_element()? {
         if let Some((column, row)) = element.get("ref").as_deref().and_then(column_and_row) {
             out.locate_cell(sheet, column, row);
-            out.comment(&rich_text(xml.content()?)?);
+            out.comment(&rich_text(xml.content()?, false)?);
         }
     }
     Ok(())

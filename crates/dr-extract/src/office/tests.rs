@@ -182,6 +182,68 @@ fn cells_read_as_they_are_shown_and_know_their_place() {
 }
 
 #[test]
+fn a_digit_that_word_moves_off_the_line_never_joins_a_number() {
+    let text_of = |runs: &[(&str, &str)]| {
+        let runs = String::from_iter(runs.iter().map(|(rise, text)| {
+            format!("<w:r><w:rPr><w:position w:val='{rise}'/></w:rPr><w:t>{text}</w:t></w:r>")
+        }));
+        read(&word(&format!("<w:p>{runs}</w:p>"))).unwrap().text
+    };
+    assert_eq!(text_of(&[("0", "250"), ("6", "4"), ("0", " m")]), "250⁴ m");
+    assert_eq!(text_of(&[("0", "10"), ("3pt", "1"), ("3pt", "2")]), "10¹²");
+    assert_eq!(text_of(&[("0", "101"), ("-6", "2")]), "101_2");
+    assert_eq!(text_of(&[("6", "4"), ("0", "250 shops")]), "4 250 shops");
+    assert_eq!(text_of(&[("0", "25"), ("1", "0")]), "250");
+    assert_eq!(
+        text_of(&[("0", "Sum "), ("8", "25"), ("8", "0")]),
+        "Sum 250"
+    );
+}
+
+#[test]
+fn a_struck_out_excel_cell_is_left_out() {
+    let sheet = "<row><c t='s'><v>0</v></c><c s='1'><v>80</v></c><c s='2'><v>70</v></c>
+        <c s='1' t='s'><v>0</v></c><c s='1' t='s'><v>1</v></c></row>";
+    let styles =
+        "<styleSheet><fonts><font/><font><strike/></font><font><strike val='0'/></font></fonts>
+        <cellXfs><xf fontId='0'/><xf fontId='1'/><xf fontId='2'/></cellXfs></styleSheet>";
+    let strings = "<sst><si><t>Fee</t></si>
+        <si><r><t>May</t></r><r><rPr><b/></rPr><t>June</t></r></si></sst>";
+    let document = read(&archive(&[
+        (
+            "xl/workbook.xml",
+            "<workbook><sheet name='Costs' r:id='r1'/></workbook>",
+        ),
+        (
+            "xl/_rels/workbook.xml.rels",
+            &relations(&[("worksheet", "/xl/1.xml")]),
+        ),
+        ("xl/1.xml", sheet),
+        ("xl/styles.xml", styles),
+        ("xl/sharedStrings.xml", strings),
+    ]));
+    assert_eq!(document.unwrap().text, "Costs\n\nFee | | 70 | | June");
+}
+
+#[test]
+fn a_struck_out_open_document_cell_is_left_out() {
+    let content = "<document><automatic-styles><style name='plain'/>
+        <style name='old'><text-properties text-line-through-style='solid'/></style></automatic-styles>
+        <body><spreadsheet><table name='Costs'>
+        <table-column number-columns-repeated='2'/><table-column default-cell-style-name='old'/>
+        <table-row><table-cell><p>Fee</p></table-cell>
+          <table-cell style-name='old'><annotation><p>Cut</p></annotation><p>80</p></table-cell>
+          <table-cell><p>75</p></table-cell><table-cell><p>70</p></table-cell></table-row>
+        <table-row default-cell-style-name='old'><table-cell><p>Tax</p></table-cell>
+          <table-cell style-name='plain'><p>9</p></table-cell></table-row>
+        </table></spreadsheet></body></document>";
+    assert_eq!(
+        read(&archive(&[("content.xml", content)])).unwrap().text,
+        "Costs\n\nFee | | | 70\n| 9\n\n[Comment: Cut]"
+    );
+}
+
+#[test]
 fn cells_are_rounded_as_excel_rounds_them() {
     let sheet = "<row><c s='0'><v>2900000</v></c><c s='1'><v>0.285</v></c></row>";
     let styles = "<styleSheet><numFmt numFmtId='164' formatCode='#,##0,,'/>

@@ -12,6 +12,8 @@ use crate::error::OfficeError;
 use crate::writer::{Gap, Writer};
 
 const DEEPEST_BOX: usize = 8;
+/// Text that is moved by fewer points is only being lined up.
+const LEAST_RISE: f32 = 2.0;
 
 /// Whether a note is an endnote, and its id.
 type NoteId = (bool, String);
@@ -114,6 +116,9 @@ struct Open<'a> {
     fields: Vec<(usize, String)>,
     is_unseen: bool,
     joins_next: bool,
+    /// How many points this run is moved up, and the last one that was on the line.
+    rise: f32,
+    line_rise: f32,
     /// The baseline of the part of an equation.
     in_equation: Baseline,
     /// The columns that this cell covers besides its own.
@@ -172,13 +177,14 @@ impl Reader {
                     out.label(&label);
                 }
             }
-            "r" => (open.is_unseen, out.baseline) = (false, open.in_equation),
+            "r" => (open.is_unseen, open.rise, out.baseline) = (false, 0.0, open.in_equation),
             "rPr" => {
                 let run = self.styles.resolve(Properties::parse(xml.content()?)?);
                 open.is_unseen = run.is_unseen == Some(true);
+                open.rise = run.rise.unwrap_or_default();
                 out.baseline = run.baseline.unwrap_or(open.in_equation);
             }
-            "t" if !open.is_unseen => out.words(&xml.text()?),
+            "t" if !open.is_unseen => write_run(&xml.text()?, open, out),
             "noBreakHyphen" if !open.is_unseen => out.verbatim("-"),
             "sym" => match symbol(element) {
                 Some(sign) if !open.is_unseen => out.verbatim(sign),
@@ -229,6 +235,28 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// Converters move whole lines and cells, so only a move within a word makes a mark or a power.
+fn write_run(text: &str, open: &mut Open<'_>, out: &mut Writer) {
+    if out.baseline == Baseline::Normal {
+        let is_in_word = out.is_in_word() && !text.trim_end().contains(char::is_whitespace);
+        match open.rise - open.line_rise {
+            LEAST_RISE.. if is_in_word && open.rise > 0.0 => out.baseline = Baseline::Raised,
+            step if is_in_word && step <= -LEAST_RISE && open.rise < 0.0 => {
+                out.baseline = Baseline::Lowered;
+            }
+            step => {
+                let meets_digits = out.document.text.ends_with(|c: char| c.is_ascii_digit())
+                    && text.starts_with(|c: char| c.is_ascii_digit());
+                if meets_digits && step.abs() >= LEAST_RISE {
+                    out.separate(Gap::Space);
+                }
+                open.line_rise = open.rise;
+            }
+        }
+    }
+    out.words(text);
 }
 
 fn close(name: &str, open: &mut Open<'_>, out: &mut Writer) {

@@ -16,6 +16,8 @@ pub(super) struct Properties {
     list: Option<u32>,
     level: Option<usize>,
     pub(super) baseline: Option<Baseline>,
+    /// How many points above the line it is moved.
+    pub(super) rise: Option<f32>,
     /// Struck out or hidden.
     pub(super) is_unseen: Option<bool>,
     /// Deleted with changes tracked. For a paragraph, that is its end.
@@ -33,6 +35,7 @@ impl Properties {
                 "numId" => found.list = element.number("val"),
                 "ilvl" => found.level = element.number("val"),
                 "vertAlign" => found.baseline = Some(baseline_of(&element)),
+                "position" => found.rise = element.get("val").as_deref().and_then(points),
                 "strike" | "dstrike" | "vanish" => {
                     found.is_unseen = Some(element.is_on() || found.is_unseen == Some(true));
                 }
@@ -41,6 +44,14 @@ impl Properties {
             }
         }
         Ok(found)
+    }
+}
+
+/// A length with no unit is in half points.
+fn points(length: &str) -> Option<f32> {
+    match length.strip_suffix("pt") {
+        Some(points) => points.parse().ok(),
+        None => length.parse().ok().map(|halves: f32| halves / 2.0),
     }
 }
 
@@ -100,6 +111,7 @@ impl Styles {
             own.list = own.list.or(style.list);
             own.level = own.level.or(style.level);
             own.baseline = own.baseline.or(style.baseline);
+            own.rise = own.rise.or(style.rise);
             own.is_unseen = own.is_unseen.or(style.is_unseen);
         }
         own
