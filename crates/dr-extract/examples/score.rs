@@ -3,8 +3,8 @@
 //! `cargo run --release -p dr-extract --example score -- FOLDER [--misses]`
 //!
 //! A reference sentence starts with a capital, ends with a stop, and has six words or more, most of
-//! them letters. `pdftotext` must give it both in its own order and with `-raw`, since where those
-//! differ it has often run columns or cells together.
+//! them letters. The first score is of all these. The second is of those that `pdftotext` also gives
+//! with `-raw`, since where its two orders differ it has often run columns or cells together.
 //!
 //! A sentence is found if its words stand together in our text, whatever the punctuation,
 //! case and hyphens. Words are those of three letters or more, or one Chinese character, in any
@@ -25,6 +25,8 @@ const TICKS_TO_A_SECOND: f64 = 100.0;
 struct Score {
     /// How many were found, and how many the reference has.
     sentences: (usize, usize),
+    /// The same for the sentences that both of pdftotext's orders have.
+    agreed: (usize, usize),
     words: (usize, usize),
     /// Ours, and pdftotext's.
     seconds: (f64, f64),
@@ -32,11 +34,10 @@ struct Score {
 
 impl Score {
     fn add(&mut self, other: &Self) {
-        self.sentences = (
-            self.sentences.0 + other.sentences.0,
-            self.sentences.1 + other.sentences.1,
-        );
-        self.words = (self.words.0 + other.words.0, self.words.1 + other.words.1);
+        let sum = |a: (usize, usize), b: (usize, usize)| (a.0 + b.0, a.1 + b.1);
+        self.sentences = sum(self.sentences, other.sentences);
+        self.agreed = sum(self.agreed, other.agreed);
+        self.words = sum(self.words, other.words);
         self.seconds = (
             self.seconds.0 + other.seconds.0,
             self.seconds.1 + other.seconds.1,
@@ -51,11 +52,12 @@ impl Score {
                 100.0 * found as f64 / all as f64
             }
         };
-        let ((found, all), (ours, theirs)) = (self.sentences, self.seconds);
-        let (sentences, words) = (percent(self.sentences), percent(self.words));
+        let [sentences, agreed] = [self.sentences, self.agreed]
+            .map(|(found, all)| format!("{found:>6}/{all:<6} {:>5.1}%", percent((found, all))));
+        let (words, (ours, theirs)) = (percent(self.words), self.seconds);
         writeln!(
             stdout(),
-            "{found:>6}/{all:<6} {sentences:>5.1}% {words:>5.1}% {ours:>6.2} {theirs:>9.2}  {name}"
+            "{sentences} {agreed} {words:>5.1}% {ours:>6.2} {theirs:>9.2}  {name}"
         )
     }
 }
@@ -85,13 +87,16 @@ fn score_folder(folder: &str, shows_misses: bool) -> Result<(), Box<dyn Error>> 
             .is_some_and(|kind| kind.eq_ignore_ascii_case("pdf"))
     });
     files.sort();
-    writeln!(stdout(), "           sentences  words  CPU s pdftotext")?;
+    writeln!(
+        stdout(),
+        "       all sentences       in both orders  words  CPU s pdftotext"
+    )?;
     let mut total = Score::default();
     for file in &files {
         let (score, misses) = score_file(file)?;
         score.print(&file.file_name().unwrap_or_default().to_string_lossy())?;
         for sentence in misses.iter().filter(|_| shows_misses) {
-            writeln!(stdout(), "    missed: {sentence}")?;
+            writeln!(stdout(), "    {sentence}")?;
         }
         total.add(&score);
     }
@@ -105,8 +110,8 @@ fn score_file(file: &Path) -> Result<(Score, Vec<String>), Box<dyn Error>> {
     let (reference, theirs) = run(Command::new("pdftotext").arg(file).arg("-"))?;
     let (text, mut misses) = (folded(&text), sentences(&reference));
     let drawn = folded(&run(Command::new("pdftotext").arg("-raw").arg(file).arg("-"))?.0);
-    misses.retain(|sentence| drawn.contains(&folded(sentence)));
-    let all = misses.len();
+    let is_agreed = |sentence: &&String| drawn.contains(&folded(sentence));
+    let (all, agreed) = (misses.len(), misses.iter().filter(is_agreed).count());
     misses.retain(|sentence| !text.contains(&folded(sentence)));
     let (known, reference) = (
         HashSet::<&str>::from_iter(text.split(' ')),
@@ -119,13 +124,18 @@ fn score_file(file: &Path) -> Result<(Score, Vec<String>), Box<dyn Error>> {
     let words = Vec::from_iter(reference.split(' ').filter(is_word));
     let score = Score {
         sentences: (all - misses.len(), all),
+        agreed: (agreed - misses.iter().filter(is_agreed).count(), agreed),
         words: (
             words.iter().filter(|word| known.contains(*word)).count(),
             words.len(),
         ),
         seconds: (ours, theirs),
     };
-    Ok((score, misses))
+    let labelled = misses.iter().map(|sentence| match is_agreed(&sentence) {
+        true => format!("missed: {sentence}"),
+        false => format!("missed, as by -raw: {sentence}"),
+    });
+    Ok((score, labelled.collect()))
 }
 
 /// What `command` prints, and its CPU time.
