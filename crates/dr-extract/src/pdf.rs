@@ -3,9 +3,9 @@
 //! | Step | Module |
 //! |---|---|
 //! | Draw a page, and note each glyph | `interpreter`, `device`, `annotations` |
-//! | Join glyphs that touch into spans, and spell each as a phrase | `spans`, `spelling` |
-//! | Take out running heads, and page and line numbers | `margins`, `line_numbers` |
-//! | Put rows in reading order | `rows`, `columns` |
+//! | Join glyphs that touch into spans, and spell each as a phrase | `spans`, `formulas`, `spelling` |
+//! | Take out running heads, page and line numbers, and side notes | `margins`, `line_numbers`, `side_notes` |
+//! | Put rows in reading order | `rows`, `stray_cells`, `columns` |
 //! | Carry sentences over page breaks, footnotes and figures | `flow` |
 //!
 //! The order in which a file draws its text is nearly always its reading order, so that order
@@ -18,6 +18,7 @@ mod device;
 mod drawing;
 mod flow;
 mod fonts;
+mod formulas;
 mod glyph;
 mod hyphens;
 mod interpreter;
@@ -30,8 +31,10 @@ mod rows;
 #[cfg(test)]
 pub(crate) mod sample;
 mod scan;
+mod side_notes;
 mod spans;
 mod spelling;
+mod stray_cells;
 mod streams;
 mod strings;
 
@@ -156,6 +159,7 @@ fn lay_out<'a>(
 fn compose(mut pages: Vec<Page>) -> Document {
     pages.iter_mut().for_each(line_numbers::remove);
     margins::clear(&mut pages);
+    pages.iter_mut().for_each(side_notes::set_aside);
     flow::write(pages)
 }
 

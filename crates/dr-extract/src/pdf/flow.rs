@@ -118,6 +118,13 @@ impl Paragraph {
         })
     }
 
+    fn is_equation(&self) -> bool {
+        self.first()
+            .split(' ')
+            .take(2)
+            .any(|word| word.contains('='))
+    }
+
     fn is_unfinished(&self) -> bool {
         let last = self.last();
         !ends_sentence(last) && (word_count(last) >= 3 || last.ends_with('-')) && !self.is_table()
@@ -176,7 +183,7 @@ fn paragraphs_of(page: &mut Page, number: u32, paragraphs: &mut Vec<Paragraph>) 
     add(heads, true);
     add(std::mem::take(&mut page.phrases), false);
     add(feet, true);
-    page.turned.drain(..).for_each(|phrases| add(phrases, true));
+    page.asides.drain(..).for_each(|phrases| add(phrases, true));
     let comments = page
         .comments
         .drain(..)
@@ -197,10 +204,16 @@ fn split(rows: Vec<Row>) -> impl Iterator<Item = Paragraph> {
     let leadings = Vec::from_iter(rows.windows(2).map(|pair| pair[0].leading_to(&pair[1])));
     let usual = median(leadings.iter().flatten().copied()).unwrap_or_default();
     let widest = (usual * 1.25).clamp(1.45, 3.0);
+    let mut is_first = true;
     let breaks = rows.windows(2).zip(leadings).map(|(pair, leading)| {
-        let is_indented = pair[1].left() > pair[0].left() + 0.8 * pair[0].main().size;
-        leading.is_none_or(|leading| leading > widest)
-            || (is_indented && ends_sentence(&pair[0].main().text))
+        let (above, em) = (pair[0].main(), pair[0].main().size);
+        let is_indented = pair[1].left() > pair[0].left() + 0.8 * em;
+        // The first line of an entry in a bibliography is full, and the others are indented.
+        let is_full = above.right - above.left > 20.0 * em && above.right > pair[1].right() - em;
+        let hangs = is_first && is_full && !above.text.ends_with(':');
+        is_first = leading.is_none_or(|leading| leading > widest)
+            || (is_indented && !hangs && ends_sentence(&above.text));
+        is_first
     });
     let breaks = Vec::from_iter([true].into_iter().chain(breaks));
     let mut paragraphs = Vec::<Paragraph>::new();
@@ -244,7 +257,13 @@ fn sequel(
             break;
         }
         has_jumped |= next.page != this.page || next.top < this.bottom;
-        if next.is_of_size(this.size) && !next.is_caption() {
+        // What a colon announces may be in any type, as a listing is.
+        if has_jumped && !passed_floats && this.last().ends_with(':') && !next.is_caption() {
+            return Some((index, false));
+        }
+        let is_in_a_word = this.last().ends_with('-');
+        let is_float = next.is_caption() || (is_in_a_word && next.is_equation());
+        if next.is_of_size(this.size) && !is_float {
             let is_lower_case = next.first().starts_with(char::is_lowercase);
             if is_unfinished && is_lower_case && !next.is_table() && (has_jumped || index == at + 1)
             {

@@ -23,6 +23,8 @@ pub(super) struct Glyph {
     pub(super) is_filled_in: bool,
     /// Whether a space character was drawn just before it.
     pub(super) follows_space: bool,
+    /// Whether it starts a part of a formula, such as a denominator.
+    pub(super) follows_jump: bool,
 }
 
 impl Glyph {

@@ -32,8 +32,8 @@ impl Phrase {
 pub(super) struct Page {
     /// The text that runs in the page's main direction, in the order drawn.
     pub(super) phrases: Vec<Phrase>,
-    /// The text of each other direction: stamps, watermarks, the labels of axes.
-    pub(super) turned: Vec<Vec<Phrase>>,
+    /// Side notes, and the text of each other direction: stamps, watermarks, the labels of axes.
+    pub(super) asides: Vec<Vec<Phrase>>,
     /// Running heads and feet that earlier pages did not have.
     pub(super) margins: Vec<Phrase>,
     pub(super) comments: Vec<String>,
@@ -54,7 +54,7 @@ impl Page {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let phrases = self.phrases.iter().chain(self.turned.iter().flatten());
+        let phrases = self.phrases.iter().chain(self.asides.iter().flatten());
         let texts = phrases.map(|phrase| &phrase.text).chain(&self.comments);
         texts.map(|text| text.len() + 1).sum()
     }

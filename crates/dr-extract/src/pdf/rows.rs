@@ -1,6 +1,7 @@
 //! Phrases that stand side by side, and blocks of such rows.
 
 use super::page::{Phrase, ends_sentence, may_continue};
+use super::stray_cells;
 
 /// The most ems from one line of a block to the next. Double spacing is about 2.3.
 const WIDEST_LEADING: f32 = 2.7;
@@ -13,6 +14,14 @@ const MOST_PAIRS: usize = 4_000_000;
 #[derive(Debug)]
 pub(super) struct Row {
     pub(super) phrases: Vec<Phrase>,
+}
+
+impl From<Phrase> for Row {
+    fn from(phrase: Phrase) -> Self {
+        Self {
+            phrases: vec![phrase],
+        }
+    }
 }
 
 impl Row {
@@ -44,7 +53,7 @@ impl Row {
     }
 
     /// Adds `phrase` in its place, or gives it back if it is on another line or that place is taken.
-    fn insert(&mut self, phrase: Phrase) -> Result<(), Phrase> {
+    pub(super) fn insert(&mut self, phrase: Phrase) -> Result<(), Phrase> {
         let at = self.phrases.partition_point(|own| own.left < phrase.left);
         let near = &self.phrases[at.saturating_sub(1)..self.phrases.len().min(at + 1)];
         let slack = phrase.size;
@@ -77,12 +86,10 @@ pub(super) fn blocks(phrases: Vec<Phrase>) -> Vec<Block> {
             Some(row) => row.insert(phrase).err(),
             None => Some(phrase),
         };
-        rows.extend(refused.map(|phrase| Row {
-            phrases: vec![phrase],
-        }));
+        rows.extend(refused.map(Row::from));
     }
     let mut blocks = Vec::<Block>::new();
-    for row in rows {
+    for row in stray_cells::put_back(rows) {
         let mut open = blocks.iter_mut().rev().take(OPEN_BLOCKS).enumerate();
         let continued = open.find(|(age, block)| {
             let last = &block[block.len() - 1];

@@ -60,7 +60,7 @@ pub(super) fn recognise<'a>(
     if page.edges.start == 0.0 && page.edges.end == height {
         page.phrases.extend(drawn);
     } else {
-        page.turned.push(drawn);
+        page.asides.push(drawn);
         page.edges = 0.0..height;
     }
     Some(())

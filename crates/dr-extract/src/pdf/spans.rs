@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::glyph::{Glyph, in_frame};
 use super::page::{Page, Phrase, median};
-use super::spelling;
+use super::{formulas, spelling};
 
 /// The widest gap between two glyphs that were drawn one after the other.
 const WIDEST_GAP: f32 = 0.8;
@@ -21,7 +21,7 @@ const LONGEST_OVERLAID: usize = 1000;
 
 #[derive(Debug)]
 struct Span {
-    /// From left to right.
+    /// From left to right, but for what a formula stacks.
     glyphs: Vec<Glyph>,
     left: f32,
     right: f32,
@@ -30,6 +30,8 @@ struct Span {
     size: f32,
     /// When its first part was drawn.
     order: usize,
+    /// Whether it starts where the line drawn before or after it does.
+    is_flush: bool,
 }
 
 impl Span {
@@ -41,6 +43,7 @@ impl Span {
             y: 0.0,
             size: 0.0,
             order,
+            is_flush: false,
         };
         span.measure();
         span
@@ -90,6 +93,9 @@ impl Span {
                 return false;
             }
         } else {
+            if self.is_beside_the_column_of(other) {
+                return false;
+            }
             if other.right - other.left > self.right - self.left {
                 (self.y, self.size) = (other.y, other.size);
             }
@@ -98,6 +104,21 @@ impl Span {
         }
         self.order = self.order.min(other.order);
         true
+    }
+
+    /// Whether it is a side note or a line of the column before, and no bullet or first word.
+    fn is_beside_the_column_of(&self, other: &Self) -> bool {
+        let letters = self
+            .glyphs
+            .iter()
+            .filter(|glyph| glyph.first.is_alphabetic());
+        let is_own_line = other.is_flush && (self.is_flush || self.order > other.order);
+        let runs_into_it =
+            self.right > other.left + 0.1 * other.size && self.order.abs_diff(other.order) > 1;
+        (is_own_line || (runs_into_it && self.right - self.left > 8.0 * self.size))
+            && self.glyphs[0].is_filled_in == other.glyphs[0].is_filled_in
+            && other.right - other.left > 8.0 * other.size
+            && letters.take(4).count() == 4
     }
 
     /// Takes in glyphs that repeat its own, fill its holes or stand on its blanks, but no others.
@@ -141,7 +162,8 @@ impl Span {
 /// The phrases of a page of this width and height, each direction of writing apart.
 pub(super) fn page_of(glyphs: Vec<Glyph>, (width, height): (f32, f32)) -> Page {
     let mut directions = BTreeMap::<u8, Vec<Span>>::new();
-    for (order, glyphs) in in_drawing_order(glyphs).into_iter().enumerate() {
+    let pieces = formulas::rejoin(in_drawing_order(glyphs));
+    for (order, glyphs) in pieces.into_iter().enumerate() {
         directions
             .entry(glyphs[0].turn)
             .or_default()
@@ -157,7 +179,7 @@ pub(super) fn page_of(glyphs: Vec<Glyph>, (width, height): (f32, f32)) -> Page {
     let corners = corners.map(|(x, y)| in_frame(main, x, y).1).into_iter();
     Page {
         phrases: directions.remove(&main).map(phrases).unwrap_or_default(),
-        turned: Vec::from_iter(directions.into_values().map(phrases)),
+        asides: Vec::from_iter(directions.into_values().map(phrases)),
         edges: corners.clone().fold(f32::MAX, f32::min)..corners.fold(f32::MIN, f32::max),
         ..Page::default()
     }
@@ -213,6 +235,14 @@ fn goes_on(last: &Glyph, right: f32, next: &Glyph) -> bool {
 
 /// Joins the spans that touch, whenever they were drawn, and spells them.
 fn phrases(mut spans: Vec<Span>) -> Vec<Phrase> {
+    for at in 1..spans.len() {
+        let (above, below) = (&spans[at - 1], &spans[at]);
+        if (above.left - below.left).abs() < 0.02 * above.size
+            && (0.9..1.6).contains(&((below.y - above.y) / above.size))
+        {
+            (spans[at - 1].is_flush, spans[at].is_flush) = (true, true);
+        }
+    }
     spans.sort_by(|a, b| a.left.total_cmp(&b.left));
     let mut joined = Vec::<Span>::new();
     // The indices of the joined spans by their baseline in points, from left to right.

@@ -29,6 +29,7 @@ fn combining(c: char) -> Option<char> {
         'ˇ' => '\u{30C}',
         '¸' => '\u{327}',
         '˛' => '\u{328}',
+        '\u{20DD}' => c,
         // Those of Indic scripts take room of their own, and are drawn in their order.
         '\u{300}'..='\u{6FF}' if is_combining_mark(c) => c,
         _ => return None,
@@ -76,6 +77,11 @@ pub(super) fn spell(mut glyphs: Vec<Glyph>, mut phrase: Phrase) -> Phrase {
                 text.push(' ');
             }
         }
+        // A second space keeps 1 over 250 from being 1 250.
+        let before = text.strip_suffix(' ').unwrap_or_default();
+        if glyph.follows_jump && is_digit(at) && before.ends_with(|c: char| c.is_ascii_digit()) {
+            text.push(' ');
+        }
         let start = text.len();
         writer.push(text, &word, baseline);
         match (glyph.link, phrase.links.last_mut()) {
@@ -118,6 +124,8 @@ fn push_plain(word: &mut String, c: char) {
         }
         // The bullets of the Symbol and Wingdings fonts.
         '\u{F0B7}' | '\u{F0A7}' => word.push('•'),
+        // The pieces that tall brackets are built of, in Adobe's private codes.
+        '\u{F8E5}'..='\u{F8FE}' => word.push(' '),
         _ if c.is_whitespace() => word.push(' '),
         '\u{FEFF}' | '\u{200B}' | '\u{200E}' | '\u{200F}' => {}
         _ if c.is_control() => {}
@@ -134,14 +142,37 @@ fn with_accents_on_letters(glyphs: Vec<Glyph>) -> Vec<Glyph> {
             done.push(glyph);
             continue;
         };
+        // TeX draws the stroke of ≠ first, and with no width.
+        let is_struck = |sign: &&mut Glyph| (sign.x - glyph.x).abs() < 0.2 * glyph.size;
+        if mark == '\u{338}'
+            && let Some(sign) = glyphs.peek_mut().filter(is_struck)
+            && sign.rest.is_none()
+            && "=<>≤≥≡≈∼≃∈∋⊂⊃⊆⊇∃".contains(sign.first)
+        {
+            sign.set_text(&String::from_iter([sign.first, mark].into_iter().nfc()));
+            sign.follows_space |= glyph.follows_space;
+            continue;
+        }
         let middle = glyph.x + 0.5 * glyph.width;
         let is_under = |letter: &&mut Glyph| {
             let is_within = middle >= letter.x - 0.01 && middle < letter.right() - 0.01;
-            letter.first.is_alphabetic() && !is_accent(letter) && is_within
+            // TeX underlines the o of 1º with a macron that it moves down.
+            let is_underline = glyph.first == '¯' && glyph.y > letter.y + 0.3 * letter.size;
+            letter.first.is_alphabetic() && !is_accent(letter) && is_within && !is_underline
         };
         // A combining mark of a script that runs to the right follows its letter.
         let follows = mark == glyph.first && mark < '\u{590}';
+        // One with no width is drawn to its left. Over a space, it serves as a quotation mark.
+        let is_over_nothing = follows
+            && glyph.width == 0.0
+            && glyphs
+                .peek()
+                .is_some_and(|next| (next.x - glyph.x).abs() < 0.01 * glyph.size)
+            && done
+                .last()
+                .is_none_or(|last| glyph.x - last.right() > WORD_GAP * glyph.size);
         let letter = match (done.last_mut(), glyphs.peek_mut().filter(is_under)) {
+            _ if is_over_nothing => None,
             (Some(before), _) if follows && (glyph.width == 0.0 || is_under(&before)) => {
                 Some(before)
             }
@@ -172,7 +203,10 @@ fn with_spaces(glyphs: Vec<Glyph>) -> Vec<Glyph> {
         if let Some(last) = spaced.last() {
             let size = last.size.max(glyph.size);
             let is_apart = glyph.follows_space || last.is_filled_in != glyph.is_filled_in;
-            if is_apart || glyph.x - right > word_gap * size {
+            let is_other_term = glyph.follows_jump
+                && (glyph.x < right - 0.1 * size
+                    || (last.first.is_numeric() && glyph.first.is_numeric()));
+            if is_apart || is_other_term || glyph.x - right > word_gap * size {
                 spaced.push(Glyph::space());
             }
         }
@@ -188,8 +222,12 @@ fn tracking(glyphs: &[Glyph]) -> f32 {
         !pair[1].follows_space && pair.iter().all(|glyph| glyph.first.is_alphabetic())
     });
     let gaps = pairs.map(|pair| (pair[1].x - pair[0].right()) / pair[0].size);
-    if gaps.clone().take(12).filter(|gap| *gap < 0.04).count() > 3 || gaps.clone().nth(2).is_none()
-    {
+    let first = gaps.clone().take(12);
+    let tight = first.clone().filter(|gap| *gap < 0.04).count();
+    let touching = first.clone().filter(|gap| gap.abs() < 0.01).count();
+    let count = first.count();
+    // Letters that just touch show that the other gaps are spaces, as in `x in Y`.
+    if count < 3 || tight > 3 || touching * 4 > count {
         return 0.0;
     }
     median(gaps)

@@ -1,6 +1,7 @@
 use dr_text::{Locator, find_quote};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use unicode_normalization::char::is_combining_mark;
 
 use super::glyph::Glyph;
 use super::sample::{Sample, line, lines, stream};
@@ -185,6 +186,196 @@ fn a_raised_digit_never_joins_a_number() {
     assert_eq!(raised("It has 10", "-12"), "It has 10⁻¹² each");
     assert_eq!(raised("Add HCO3", "-"), "Add HCO3- each");
     assert_eq!(raised("On the 1", "st"), "On the 1st each");
+}
+
+/// A line in type of 10 points, and then another.
+fn formula(commands: &str) -> String {
+    text_of(&[format!(
+        "BT /F 10 Tf 12 TL 60 700 Td {commands} /F 10 Tf 0 Ts (in all cases.) ' ET"
+    )])
+}
+
+#[test]
+fn tall_brackets_stay_on_their_line() {
+    let (open, close) = (r"8 Ts (\() Tj 0 Ts", r"8 Ts (\)) Tj 0 Ts");
+    assert_eq!(
+        formula(&format!(
+            "(Then deg) Tj {open} (v) Tj {close} ( < D holds) Tj"
+        )),
+        "Then deg(v) < D holds\nin all cases."
+    );
+    assert_eq!(
+        formula(&format!(
+            "{open} (a + b) Tj {close} ( is f) Tj {open} (c) Tj {close}"
+        )),
+        "(a + b) is f(c)\nin all cases."
+    );
+}
+
+#[test]
+fn a_fraction_stays_on_its_line_and_is_never_one_number() {
+    assert_eq!(
+        formula("(The share is ) Tj 7 Ts [-556 (1) 1112] TJ -7 Ts (250) Tj 0 Ts ( at most) Tj"),
+        "The share is 1  250 at most\nin all cases."
+    );
+    assert_eq!(
+        formula(
+            "(Take x) Tj /F 7 Tf 4 Ts [(best) 1890] TJ -3 Ts (j) Tj /F 10 Tf 0 Ts [-1400 (as it is)] TJ"
+        ),
+        "Take xbest j as it is\nin all cases."
+    );
+}
+
+#[test]
+fn a_cell_that_wraps_is_no_formula() {
+    let page = line(60, 700, "Net") + &line(60, 688, "sales") + &line(92, 700, "120");
+    assert_says(&text_of(&[page]), "Net sales");
+}
+
+#[test]
+fn a_stroke_denies_the_sign_that_it_crosses() {
+    assert_eq!(
+        glyphs_as_placed(&[("x", 0.0), ("\u{338}", 8.0), ("=", 8.0), ("y", 16.0)]),
+        "x ≠ y"
+    );
+}
+
+#[test]
+fn the_pieces_of_a_tall_bracket_are_no_text() {
+    assert_eq!(
+        glyphs_as_placed(&[("x", 0.0), ("\u{F8F1}", 5.0), ("y", 10.0)]),
+        "x y"
+    );
+    assert_eq!(
+        glyphs_as_placed(&[("c", 0.0), ("\u{20DD}", 7.0)]),
+        "c\u{20DD}"
+    );
+}
+
+/// The text of glyphs on one line, each at its `x`, and 5 points wide unless it is a mark.
+fn glyphs_as_placed(glyphs: &[(&str, f32)]) -> String {
+    let glyphs = glyphs.iter().map(|&(text, x)| {
+        let mut glyph = Glyph {
+            x,
+            y: 50.0,
+            width: if text.contains(is_combining_mark) {
+                0.0
+            } else {
+                5.0
+            },
+            size: 10.0,
+            ..Glyph::default()
+        };
+        glyph.set_text(text);
+        glyph
+    });
+    laid_out(vec![glyphs.collect()]).text
+}
+
+#[test]
+fn short_words_are_not_taken_for_spaced_letters() {
+    assert_eq!(
+        formula("[(x) -330 (in) -330 (Y)] TJ"),
+        "x in Y\nin all cases."
+    );
+}
+
+#[test]
+fn what_a_colon_announces_comes_before_the_footnotes() {
+    let note = "BT /F 8 Tf 60 90 Td (1 See the manual.) Tj ET ";
+    let pages = [
+        lines(14, &["It is quick.", "It is free.", "Start it like this:"]) + note,
+        "BT /F 9 Tf 60 700 Td (solve --all) Tj ET".into(),
+    ];
+    assert_eq!(
+        text_of(&pages),
+        "It is quick.\nIt is free.\nStart it like this:\n\nsolve --all\n\n1 See the manual."
+    );
+}
+
+#[test]
+fn a_short_numerator_stays_before_its_denominator() {
+    assert_eq!(
+        formula("(It is) Tj 7 Ts [-2000 (a) 2200] TJ -7 Ts (b + c + d) Tj 0 Ts ( or less) Tj"),
+        "It is a b + c + d or less\nin all cases."
+    );
+}
+
+#[test]
+fn a_mark_that_is_over_no_letter_is_put_on_none() {
+    assert_eq!(
+        glyphs_as_placed(&[("a", 0.0), ("\u{300}", 8.0), ("b", 8.0)]),
+        "a \u{300}b"
+    );
+    assert_eq!(
+        glyphs_as_placed(&[("a", 0.0), ("\u{300}", 5.0), ("b", 5.0)]),
+        "àb"
+    );
+    assert_eq!(
+        formula("[(1o) 556] TJ -4 Ts (\\257) Tj"),
+        "1o¯\nin all cases."
+    );
+}
+
+#[test]
+fn cells_that_are_drawn_out_of_turn_go_into_their_rows() {
+    let cells = |y, cells: &[(i32, &str)]| {
+        String::from_iter(cells.iter().map(|(x, text)| line(*x, y, text)))
+    };
+    let head = cells(
+        700,
+        &[(60, "Firm"), (140, "Town"), (220, "Jobs"), (300, "Step")],
+    );
+    let acme = cells(686, &[(60, "Acme"), (140, "York"), (220, "12")]);
+    let bolt = cells(672, &[(60, "Bolt"), (140, "Hull"), (220, "90")]);
+    let page = [
+        &*head,
+        &line(300, 672, "Closure"),
+        &acme,
+        &bolt,
+        &line(300, 686, "Layoff"),
+    ];
+    assert_eq!(
+        text_of(&[page.concat()]),
+        "Firm  Town  Jobs  Step\nAcme  York  12  Layoff\nBolt  Hull  90  Closure"
+    );
+    let wrapped = line(300, 678, "closed for") + &line(300, 666, "the winter");
+    let bolt = cells(666, &[(60, "Bolt"), (140, "Hull"), (220, "90")]);
+    assert_says(
+        &text_of(&[head + &bolt + &wrapped]),
+        "closed for the winter",
+    );
+}
+
+#[test]
+fn a_side_note_does_not_break_the_sentence_beside_it() {
+    for x in [10, 27] {
+        let page = lines(14, &LEFT[..2]) + &line(x, 686, "Times") + &line(60, 672, LEFT[2]);
+        assert_eq!(text_of(&[page]), LEFT.join("\n") + "\n\nTimes");
+    }
+}
+
+#[test]
+fn captions_that_run_into_each_other_stay_apart() {
+    let left = line(60, 700, "The old pier in the winter.") + &line(70, 688, "It is gone.");
+    let right = line(181, 700, "The new pier, with all its") + &line(191, 688, "cranes at work.");
+    assert_says(&text_of(&[left + &right]), "with all its cranes at work");
+}
+
+#[test]
+fn an_entry_with_a_hanging_indent_is_one_paragraph() {
+    let first = "Moss, A. 2003. On the tides of the northern harbours.";
+    let page = line(60, 700, first) + &line(72, 686, "Sea Studies, 18.");
+    assert_eq!(text_of(&[page]), format!("{first}\nSea Studies, 18."));
+}
+
+#[test]
+fn an_equation_is_not_the_end_of_a_broken_word() {
+    let pages = [
+        lines(14, &["The model has one param-"]),
+        line(200, 750, "s = p + q") + &lines(14, &["eter and no more."]),
+    ];
+    assert_says(&text_of(&pages), "one parameter and no more");
 }
 
 #[test]
