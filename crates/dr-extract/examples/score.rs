@@ -5,6 +5,7 @@
 //! A reference sentence starts with a capital, ends with a stop, and has six words or more, most of
 //! them letters. The first score is of all these. The second is of those that `pdftotext` also gives
 //! with `-raw`, since where its two orders differ it has often run columns or cells together.
+//! That score also leaves out those with control characters, which stand for letters it could not read.
 //!
 //! A sentence is found if its words stand together in our text, whatever the punctuation,
 //! case and hyphens. Words are those of three letters or more, or one Chinese character, in any
@@ -25,7 +26,7 @@ const TICKS_TO_A_SECOND: f64 = 100.0;
 struct Score {
     /// How many were found, and how many the reference has.
     sentences: (usize, usize),
-    /// The same for the sentences that both of pdftotext's orders have.
+    /// The same for the sentences that pdftotext could read, and has in both of its orders.
     agreed: (usize, usize),
     words: (usize, usize),
     /// Ours, and pdftotext's.
@@ -89,7 +90,7 @@ fn score_folder(folder: &str, shows_misses: bool) -> Result<(), Box<dyn Error>> 
     files.sort();
     writeln!(
         stdout(),
-        "       all sentences       in both orders  words  CPU s pdftotext"
+        "       all sentences             filtered  words  CPU s pdftotext"
     )?;
     let mut total = Score::default();
     for file in &files {
@@ -110,7 +111,9 @@ fn score_file(file: &Path) -> Result<(Score, Vec<String>), Box<dyn Error>> {
     let (reference, theirs) = run(Command::new("pdftotext").arg(file).arg("-"))?;
     let (text, mut misses) = (folded(&text), sentences(&reference));
     let drawn = folded(&run(Command::new("pdftotext").arg("-raw").arg(file).arg("-"))?.0);
-    let is_agreed = |sentence: &&String| drawn.contains(&folded(sentence));
+    let is_agreed = |sentence: &&String| {
+        !sentence.contains(char::is_control) && drawn.contains(&folded(sentence))
+    };
     let (all, agreed) = (misses.len(), misses.iter().filter(is_agreed).count());
     misses.retain(|sentence| !text.contains(&folded(sentence)));
     let (known, reference) = (
@@ -133,7 +136,7 @@ fn score_file(file: &Path) -> Result<(Score, Vec<String>), Box<dyn Error>> {
     };
     let labelled = misses.iter().map(|sentence| match is_agreed(&sentence) {
         true => format!("missed: {sentence}"),
-        false => format!("missed, as by -raw: {sentence}"),
+        false => format!("missed, but filtered out: {sentence}"),
     });
     Ok((score, labelled.collect()))
 }

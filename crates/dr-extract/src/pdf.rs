@@ -37,6 +37,7 @@ mod spelling;
 mod stray_cells;
 mod streams;
 mod strings;
+mod tex_codes;
 
 use hayro_interpret::hayro_syntax::page::Page as PdfPage;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};

@@ -14,7 +14,7 @@ use super::annotations::{self, Annotations};
 use super::drawing::{CURVES_OF_A_LINE, Drawing};
 use super::fonts::{Fonts, is_private};
 use super::glyph::{Glyph, TURNS, in_frame};
-use super::strings;
+use super::{strings, tex_codes};
 use crate::error::PdfError;
 
 /// Glyphs are drawn in thousandths of the font's size.
@@ -53,6 +53,8 @@ pub(super) struct GlyphDevice<'f> {
     largest_picture: f64,
     /// The indices of the glyphs of Type 3 fonts.
     bitmap_glyphs: Vec<usize>,
+    /// Whether the run in hand is Latin prose in such a font.
+    is_bitmap_prose: bool,
 }
 
 impl<'f> GlyphDevice<'f> {
@@ -67,6 +69,7 @@ impl<'f> GlyphDevice<'f> {
             marked: Vec::new(),
             largest_picture: 0.0,
             bitmap_glyphs: Vec::new(),
+            is_bitmap_prose: false,
         }
     }
 
@@ -176,6 +179,9 @@ impl<'f> GlyphDevice<'f> {
                 !matches!(source, font::Glyph::Outline(outline) if outline.font_data().is_some());
             let guess =
                 char::from_u32(source.char_code()).filter(|c| is_simple && matches!(c, ' '..='~'));
+            let guess = guess.or_else(|| {
+                tex_codes::character(source.char_code()).filter(|_| self.is_bitmap_prose)
+            });
             self.drawing.unknown += usize::from(in_font.is_none());
             glyph.first = in_font.or(guess).unwrap_or(char::REPLACEMENT_CHARACTER);
         } else if is_private(glyph.first) {
@@ -188,6 +194,9 @@ impl<'a> Device<'a> for GlyphDevice<'_> {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         let is_vertical = run.writing_mode() == WritingMode::Vertical;
         let is_stretched = self.fonts.is_stretched(run.glyphs());
+        let first = run.glyphs().first().map(|glyph| &**glyph);
+        self.is_bitmap_prose = matches!(first, Some(font::Glyph::Type3(_)))
+            && tex_codes::is_latin_prose(run.glyphs().iter().map(|glyph| glyph.char_code()));
         for glyph in run.glyphs() {
             self.add(glyph, props.transform, is_vertical, is_stretched);
         }

@@ -458,6 +458,20 @@ fn widths_come_from_the_file() {
 }
 
 #[test]
+fn ligatures_in_a_bitmap_font_are_read_in_prose_and_not_in_formulas() {
+    let shown = |codes: &str| {
+        let mut sample = Sample::new(&[line(60, 700, codes)]);
+        sample.font = "/Subtype /Type3 /FontMatrix [0.001 0 0 0.001 0 0] /FontBBox [0 0 500 700]
+            /FirstChar 0 /LastChar 255 /Widths 4 0 R /Encoding << /Differences [] >> /CharProcs << >>";
+        sample.objects = vec![format!("[{}]", "500 ".repeat(256))];
+        sample.read().unwrap().text
+    };
+    assert_eq!(shown(r"a signi\034cant e\013ect"), "a significant effect");
+    assert_eq!(shown(r"Kr\344mer, pages 6\0258"), "Krämer, pages 6–8");
+    assert_eq!(shown(r"x\033y"), "x y");
+}
+
+#[test]
 fn right_to_left_text_is_in_reading_order() {
     let backwards = |text: &str| String::from_iter(text.chars().rev());
     for (before, middle, after) in [
