@@ -127,7 +127,11 @@ impl Paragraph {
 
     fn is_unfinished(&self) -> bool {
         let last = self.last();
-        !ends_sentence(last) && (word_count(last) >= 3 || last.ends_with('-')) && !self.is_table()
+        let is_in_a_word = last
+            .strip_suffix('-')
+            .is_some_and(|rest| rest.ends_with(char::is_alphabetic));
+        let is_long = word_count(last) >= 3 || last.ends_with('-');
+        is_in_a_word || (is_long && !ends_sentence(last) && !self.is_table())
     }
 }
 

@@ -189,7 +189,14 @@ pub(super) fn page_of(glyphs: Vec<Glyph>, (width, height): (f32, f32)) -> Page {
 fn in_drawing_order(glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     let (mut spans, mut span, mut space) = (Vec::new(), Vec::<Glyph>::new(), None);
     let mut right = f32::MIN;
-    for mut glyph in glyphs {
+    let mut glyphs = glyphs.into_iter().peekable();
+    while let Some(mut glyph) = glyphs.next() {
+        // A mark on a no-break space is shown alone, and belongs to no letter.
+        if glyph.first == '\u{A0}'
+            && let Some(mark) = glyphs.next_if(|next| matches!(next.first, '\u{300}'..='\u{315}'))
+        {
+            glyph.rest = Some(String::from_iter(mark.chars()).into());
+        }
         if glyph.first.is_whitespace() && glyph.chars().all(char::is_whitespace) {
             // Some programs step back over a space, and some draw one under half of a ligature.
             let is_ligature = |last: &Glyph| last.rest.is_some() || matches!(last.first, 'ﬀ'..='ﬆ');

@@ -60,6 +60,9 @@ pub(super) fn spell(mut glyphs: Vec<Glyph>, mut phrase: Phrase) -> Phrase {
             text.extend((!text.is_empty() && !text.ends_with(' ')).then_some(' '));
             continue;
         }
+        if glyph.first == '\u{A0}' && (text.is_empty() || text.ends_with(' ')) {
+            word.retain(|c| c != ' ');
+        }
         let baseline = match glyph.first {
             // The charge of an ion, and not the sign of a power.
             '-' | '−' | '–' | '+' if !is_digit(at + 1) => Baseline::Normal,
@@ -162,17 +165,7 @@ fn with_accents_on_letters(glyphs: Vec<Glyph>) -> Vec<Glyph> {
         };
         // A combining mark of a script that runs to the right follows its letter.
         let follows = mark == glyph.first && mark < '\u{590}';
-        // One with no width is drawn to its left. Over a space, it serves as a quotation mark.
-        let is_over_nothing = follows
-            && glyph.width == 0.0
-            && glyphs
-                .peek()
-                .is_some_and(|next| (next.x - glyph.x).abs() < 0.01 * glyph.size)
-            && done
-                .last()
-                .is_none_or(|last| glyph.x - last.right() > WORD_GAP * glyph.size);
         let letter = match (done.last_mut(), glyphs.peek_mut().filter(is_under)) {
-            _ if is_over_nothing => None,
             (Some(before), _) if follows && (glyph.width == 0.0 || is_under(&before)) => {
                 Some(before)
             }

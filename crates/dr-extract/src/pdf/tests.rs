@@ -304,7 +304,7 @@ fn a_short_numerator_stays_before_its_denominator() {
 #[test]
 fn a_mark_that_is_over_no_letter_is_put_on_none() {
     assert_eq!(
-        glyphs_as_placed(&[("a", 0.0), ("\u{300}", 8.0), ("b", 8.0)]),
+        glyphs_as_placed(&[("a", 0.0), ("\u{A0}", 8.0), ("\u{300}", 14.0), ("b", 13.0)]),
         "a \u{300}b"
     );
     assert_eq!(
@@ -367,6 +367,15 @@ fn an_entry_with_a_hanging_indent_is_one_paragraph() {
     let first = "Moss, A. 2003. On the tides of the northern harbours.";
     let page = line(60, 700, first) + &line(72, 686, "Sea Studies, 18.");
     assert_eq!(text_of(&[page]), format!("{first}\nSea Studies, 18."));
+}
+
+#[test]
+fn a_word_is_carried_over_a_page_from_a_line_with_a_label() {
+    let pages = [
+        line(60, 700, "[4]") + &line(110, 700, "Moss. A simple ap-"),
+        line(110, 700, "proach to the tides."),
+    ];
+    assert_says(&text_of(&pages), "A simple approach to the tides");
 }
 
 #[test]
