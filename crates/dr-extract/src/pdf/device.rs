@@ -179,8 +179,11 @@ impl<'f> GlyphDevice<'f> {
                 !matches!(source, font::Glyph::Outline(outline) if outline.font_data().is_some());
             let guess =
                 char::from_u32(source.char_code()).filter(|c| is_simple && matches!(c, ' '..='~'));
-            let guess = guess.or_else(|| {
-                tex_codes::character(source.char_code()).filter(|_| self.is_bitmap_prose)
+            let guess = guess.or_else(|| match source {
+                font::Glyph::Type3(bitmap) => {
+                    self.fonts.tex_character(bitmap, self.is_bitmap_prose)
+                }
+                font::Glyph::Outline(_) => None,
             });
             self.drawing.unknown += usize::from(in_font.is_none());
             glyph.first = in_font.or(guess).unwrap_or(char::REPLACEMENT_CHARACTER);

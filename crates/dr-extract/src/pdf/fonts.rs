@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hayro_interpret::InterpreterSettings;
-use hayro_interpret::font::{FontData, Glyph, OutlineGlyph, PositionedGlyph};
+use hayro_interpret::font::{FontData, Glyph, OutlineGlyph, PositionedGlyph, Type3Glyph};
+use hayro_interpret::{CacheKey, InterpreterSettings};
 use skrifa::MetadataProvider;
+
+use super::tex_codes;
 
 /// How many glyphs of a run are looked at to tell how it is scaled.
 const SAMPLED_GLYPHS: usize = 6;
@@ -18,6 +20,8 @@ pub(super) struct Fonts {
     stand_ins: Arc<Mutex<HashSet<usize>>>,
     /// The character of each glyph, by the key of a font's data.
     characters: RefCell<HashMap<u128, HashMap<u32, char>>>,
+    /// The keys of the bitmap glyphs that have been met in prose.
+    prose_glyphs: RefCell<HashSet<u128>>,
 }
 
 fn address(font: &FontData) -> usize {
@@ -84,6 +88,14 @@ impl Fonts {
             }
         }
         if_stretched < if_not
+    }
+
+    /// What `glyph` means in TeX's fonts for prose, if it is in prose now or has been before.
+    pub(super) fn tex_character(&self, glyph: &Type3Glyph<'_>, is_in_prose: bool) -> Option<char> {
+        let c = tex_codes::character(glyph.char_code())?;
+        let (mut known, key) = (self.prose_glyphs.borrow_mut(), glyph.cache_key());
+        known.extend(is_in_prose.then_some(key));
+        known.contains(&key).then_some(c)
     }
 
     /// For a font that does not say what its codes mean, what the font's own table says.

@@ -478,6 +478,7 @@ fn ligatures_in_a_bitmap_font_are_read_in_prose_and_not_in_formulas() {
     assert_eq!(shown(r"a signi\034cant e\013ect"), "a significant effect");
     assert_eq!(shown(r"Kr\344mer, pages 6\0258"), "Krämer, pages 6–8");
     assert_eq!(shown(r"x\033y"), "x y");
+    assert_eq!(shown(r"o\033er more ) Tj (or o\033"), "offer more or off");
 }
 
 #[test]
