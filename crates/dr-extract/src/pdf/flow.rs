@@ -118,13 +118,6 @@ impl Paragraph {
         })
     }
 
-    fn is_equation(&self) -> bool {
-        self.first()
-            .split(' ')
-            .take(2)
-            .any(|word| word.contains('='))
-    }
-
     fn is_unfinished(&self) -> bool {
         let last = self.last();
         let is_in_a_word = last
@@ -265,9 +258,7 @@ fn sequel(
         if has_jumped && !passed_floats && this.last().ends_with(':') && !next.is_caption() {
             return Some((index, false));
         }
-        let is_in_a_word = this.last().ends_with('-');
-        let is_float = next.is_caption() || (is_in_a_word && next.is_equation());
-        if next.is_of_size(this.size) && !is_float {
+        if next.is_of_size(this.size) && !next.is_caption() {
             let is_lower_case = next.first().starts_with(char::is_lowercase);
             if is_unfinished && is_lower_case && !next.is_table() && (has_jumped || index == at + 1)
             {

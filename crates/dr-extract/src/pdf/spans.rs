@@ -106,16 +106,13 @@ impl Span {
         true
     }
 
-    /// Whether it is a side note or a line of the column before, and no bullet or first word.
+    /// Whether it is a side note or juts out of the column before, and is no bullet or first word.
     fn is_beside_the_column_of(&self, other: &Self) -> bool {
-        let letters = self
-            .glyphs
-            .iter()
-            .filter(|glyph| glyph.first.is_alphabetic());
-        let is_own_line = other.is_flush && (self.is_flush || self.order > other.order);
+        let letters = self.glyphs.iter().filter(|it| it.first.is_alphanumeric());
         let runs_into_it =
-            self.right > other.left + 0.1 * other.size && self.order.abs_diff(other.order) > 1;
-        (is_own_line || (runs_into_it && self.right - self.left > 8.0 * self.size))
+            self.right > other.left + 0.1 * other.size && self.right - self.left > 8.0 * self.size;
+        (other.is_flush || runs_into_it)
+            && self.order + 1 != other.order
             && self.glyphs[0].is_filled_in == other.glyphs[0].is_filled_in
             && other.right - other.left > 8.0 * other.size
             && letters.take(4).count() == 4

@@ -379,12 +379,22 @@ fn a_word_is_carried_over_a_page_from_a_line_with_a_label() {
 }
 
 #[test]
-fn an_equation_is_not_the_end_of_a_broken_word() {
-    let pages = [
-        lines(14, &["The model has one param-"]),
-        line(200, 750, "s = p + q") + &lines(14, &["eter and no more."]),
-    ];
-    assert_says(&text_of(&pages), "one parameter and no more");
+fn a_table_that_juts_into_the_next_column_stays_in_its_own() {
+    let table = line(60, 700, "Fares") + &line(235, 700, "276.5305");
+    let left = String::from_iter(
+        (0..)
+            .zip(LEFT)
+            .map(|(at, text)| line(60, 670 - 14 * at, text)),
+    );
+    let right = String::from_iter(
+        (0..)
+            .zip(RIGHT)
+            .map(|(at, text)| line(284, 714 - 14 * at, text)),
+    );
+    assert_says(
+        &text_of(&[table + &left + &right]),
+        &[LEFT, RIGHT].concat().join(" "),
+    );
 }
 
 #[test]
@@ -477,6 +487,7 @@ fn ligatures_in_a_bitmap_font_are_read_in_prose_and_not_in_formulas() {
     };
     assert_eq!(shown(r"a signi\034cant e\013ect"), "a significant effect");
     assert_eq!(shown(r"Kr\344mer, pages 6\0258"), "Krämer, pages 6–8");
+    assert_eq!(shown(r"\034nal"), "final");
     assert_eq!(shown(r"x\033y"), "x y");
     assert_eq!(shown(r"o\033er more ) Tj (or o\033"), "offer more or off");
 }

@@ -5,7 +5,7 @@
 pub(super) fn is_latin_prose(codes: impl ExactSizeIterator<Item = u32>) -> bool {
     let all = codes.len();
     let letters = codes.filter(|code| (0x61..=0x7A).contains(code)).count();
-    letters >= 4 && letters * 2 > all
+    letters >= 3 && letters * 2 > all
 }
 
 /// The character at a code outside ASCII. The old encoding has its ligatures from 11, and the
