@@ -90,8 +90,10 @@ struct Sketches([OnceLock<Sketch>; 2]);
 
 impl Sketches {
     fn find(&self, source: &str, quote: &str) -> Option<Range<usize>> {
-        (self.find_as_typed(source, quote))
-            .or_else(|| self.find_as_typed(source, &typeset::rejoined(source, quote)?))
+        self.find_as_typed(source, quote).or_else(|| {
+            let spellings = typeset::respellings(source, quote);
+            (spellings.iter()).find_map(|quote| self.find_as_typed(source, quote))
+        })
     }
 
     fn find_as_typed(&self, source: &str, quote: &str) -> Option<Range<usize>> {

@@ -1,9 +1,13 @@
 //! What typesetting adds to a sentence: raised note marks, and hyphens at the ends of lines.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Units that are squared or cubed, besides those of one or two letters.
 const UNITS: [&str; 6] = ["sec", "yd", "inch", "mile", "sin", "cos"];
 /// Each hyphen costs a pass over the source.
 const MOST_HYPHENS: usize = 8;
+/// Each hyphen that may be real or not doubles the look-ups.
+const MOST_DOUBTS: u32 = 3;
 
 fn is_raised_digit(c: char) -> bool {
     matches!(c, '⁰' | '¹' | '²' | '³' | '⁴'..='⁹')
@@ -40,31 +44,102 @@ pub(super) fn note_mark(before: &str, rest: &str) -> Option<usize> {
     (!is_power && !joins_digits).then_some(mark.len())
 }
 
-/// `quote` without the hyphens that end a line, in it or in `source`. `None` if nothing changes.
+/// Other ways to spell `quote`: without the hyphens that end a line, in it or in `source`.
 ///
 /// Nothing tells `land-/lord` from `long-/term`, and one sentence can hold both.
-pub(super) fn rejoined(source: &str, quote: &str) -> Option<String> {
+pub(super) fn respellings(source: &str, typed: &str) -> Vec<String> {
     // Other converters give a drawn hyphen as a soft one, and a bullet as a private character.
     let is_private = |c: char| matches!(c, '\u{E000}'..='\u{F8FF}');
-    let (typed, quote) = (
-        quote,
-        &quote.replace('\u{AD}', "-").replace(is_private, " "),
-    );
-    let (mut joined, mut from) = (String::new(), 0);
-    for (at, _) in quote.match_indices('-').take(MOST_HYPHENS) {
+    let quote = with_accents_on_letters(&typed.replace('\u{AD}', "-").replace(is_private, " "));
+    let quote = with_ligatures(&quote);
+    let mut quotes = vec![without_gaps_before_minus(&quote), quote];
+    quotes.dedup();
+    let spellings = quotes.iter().flat_map(|quote| rejoined(source, quote));
+    Vec::from_iter(spellings.filter(|spelling| spelling != typed))
+}
+
+fn rejoined(source: &str, quote: &str) -> Vec<String> {
+    // Each break, with a bit of its own if the source also has those words with a hyphen.
+    let (mut breaks, mut doubts) = (Vec::new(), 0);
+    for (count, (at, _)) in quote.match_indices('-').enumerate() {
         let (before, after) = (&quote[..at], &quote[at + 1..]);
         let next = after.trim_start();
         let left = &before[before.trim_end_matches(char::is_alphabetic).len()..];
         let right = &next[..next.len() - next.trim_start_matches(char::is_alphabetic).len()];
-        if left.is_empty() || right.is_empty() {
-            continue;
-        }
-        if next.len() < after.len() || source.contains(&format!("{left}-\n{right}")) {
-            joined += &quote[from..at];
-            from = quote.len() - next.len();
+        let has =
+            |gap: &str| count < MOST_HYPHENS && source.contains(&format!("{left}-{gap}{right}"));
+        if !left.is_empty() && !right.is_empty() && (next.len() < after.len() || has("\n")) {
+            let is_doubtful = doubts < MOST_DOUBTS
+                && (has("") || has(" ") || (next.len() < after.len() && has("\n")));
+            breaks.push((
+                at..quote.len() - next.len(),
+                u32::from(is_doubtful) << doubts,
+            ));
+            doubts += u32::from(is_doubtful);
         }
     }
-    Some(joined + &quote[from..]).filter(|joined| joined != typed)
+    let spellings = (0..1 << doubts).map(|kept: u32| {
+        let mut joined = quote.to_owned();
+        for (hyphen, _) in breaks.iter().rev().filter(|(_, bit)| kept & bit == 0) {
+            joined.replace_range(hyphen.clone(), "");
+        }
+        joined
+    });
+    spellings.collect()
+}
+
+/// Other converters take the slant of an italic capital for a space: `N −1` for `N−1`.
+fn without_gaps_before_minus(quote: &str) -> String {
+    let mut text = String::new();
+    for c in quote.chars() {
+        let mut before = text.chars().rev();
+        if c == '−'
+            && before.next() == Some(' ')
+            && before.next().is_some_and(|c| c.is_ascii_uppercase())
+            && !before.next().is_some_and(char::is_alphabetic)
+        {
+            text.pop();
+        }
+        text.push(c);
+    }
+    text
+}
+
+/// Other converters give the ligatures, quotation marks and dashes of TeX's bitmap fonts by their codes.
+fn with_ligatures(quote: &str) -> String {
+    String::from_iter(quote.chars().map(|c| match c {
+        '\u{1B}' | '˙' => 'ﬀ',
+        '\u{1C}' | '˝' => 'ﬁ',
+        '\u{1D}' | '˛' => 'ﬂ',
+        '\u{1E}' | '˚' => 'ﬃ',
+        '\u{1F}' => 'ﬄ',
+        '\u{10}' | '\u{11}' => '"',
+        '\u{15}' | '\u{16}' => '–',
+        c => c,
+    }))
+}
+
+/// TeX draws an accent before its letter, and other converters leave it there: `M¨oller`.
+fn with_accents_on_letters(quote: &str) -> String {
+    let (mut text, mut chars) = (String::new(), quote.chars().peekable());
+    while let Some(c) = chars.next() {
+        let mark = match c {
+            '´' => Some('\u{301}'),
+            'ˆ' => Some('\u{302}'),
+            '˜' => Some('\u{303}'),
+            '¯' => Some('\u{304}'),
+            '¨' => Some('\u{308}'),
+            'ˇ' => Some('\u{30C}'),
+            '\u{300}'..='\u{338}' if text.ends_with(' ') => Some(c),
+            _ => None,
+        };
+        let takes_it = |next: &char| next.is_alphabetic() || (c == '\u{338}' && *next == '=');
+        match mark.and_then(|mark| Some([chars.next_if(takes_it)?, mark])) {
+            Some(accented) => text.extend(accented.into_iter().nfc()),
+            None => text.push(c),
+        }
+    }
+    text
 }
 
 #[cfg(test)]
@@ -96,5 +171,29 @@ mod tests {
         assert!(find_quote(source, "long-term re- pairs").is_some());
         assert!(find_quote("• An acid-base fault", "\u{F0A7} An acid\u{AD}base fault").is_some());
         assert!(find_quote(source, "and will re-sign").is_none());
+    }
+
+    #[test]
+    fn a_hyphen_that_ends_a_line_elsewhere_may_be_real_here() {
+        let source = "It surpasses the Google-based one. A Google-\nbased search is slow.";
+        assert!(find_quote(source, "It sur- passes the Google-based one").is_some());
+    }
+
+    #[test]
+    fn a_variable_may_stand_apart_from_its_minus() {
+        assert!(find_quote("times x(N−1)W here", "times x(N −1)W here").is_some());
+        assert!(find_quote("at GMT−5 today", "at GMT 5 today").is_none());
+    }
+
+    #[test]
+    fn a_ligature_may_be_given_by_its_code() {
+        assert!(find_quote("a significant effect", "a signi\u{1C}cant e˙ect").is_some());
+    }
+
+    #[test]
+    fn an_accent_may_stand_before_its_letter() {
+        assert!(find_quote("by Niels Möller", "by Niels M¨oller").is_some());
+        assert!(find_quote("of degree d ≠ D", "of degree d \u{338}= D").is_some());
+        assert!(find_quote("of degree d = D", "of degree d \u{338}= D").is_none());
     }
 }
