@@ -69,7 +69,9 @@ pub use recorder::SpendRecorder;
 pub use role::{Models, Role};
 pub use runtime::AgentRuntime;
 pub use scope::{EditScope, path_within};
-pub use secrets::{default_sandbox, is_env_file, redactor_for, redactor_for_file, secret_variables};
+pub use secrets::{
+    default_sandbox, is_env_file, redactor_for, redactor_for_file, secret_variables,
+};
 pub use sources::{Source, Sources};
 pub use spend::{Budget, Spend, UnmeasurableCapError, Usage};
 pub use throttle::RateLimitPolicy;

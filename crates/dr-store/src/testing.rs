@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::{Disk, OsDisk};
@@ -37,6 +38,7 @@ pub struct FaultyDisk {
     fault: Fault,
     at: usize,
     steps: Mutex<Vec<Step>>,
+    bytes: AtomicUsize,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +54,7 @@ impl FaultyDisk {
             fault,
             at,
             steps: Mutex::default(),
+            bytes: AtomicUsize::new(0),
         }
     }
 
@@ -66,6 +69,11 @@ impl FaultyDisk {
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone()
+    }
+
+    /// How many bytes it has been asked to write.
+    pub fn bytes_written(&self) -> usize {
+        self.bytes.load(Ordering::Relaxed)
     }
 
     fn step(
@@ -106,12 +114,14 @@ impl Extent {
 
 impl Disk for FaultyDisk {
     fn create(&self, path: &Path, bytes: &[u8], like: Option<&Path>) -> io::Result<()> {
+        self.bytes.fetch_add(bytes.len(), Ordering::Relaxed);
         self.step("create", path, |extent| {
             OsDisk.create(path, extent.of(bytes), like)
         })
     }
 
     fn append(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.bytes.fetch_add(bytes.len(), Ordering::Relaxed);
         self.step("append", path, |extent| {
             OsDisk.append(path, extent.of(bytes))
         })
@@ -125,6 +135,7 @@ impl Disk for FaultyDisk {
         } else {
             "overwrite"
         };
+        self.bytes.fetch_add(bytes.len(), Ordering::Relaxed);
         self.step(action, path, |extent| {
             let part = extent.of(bytes);
             let length = match extent {

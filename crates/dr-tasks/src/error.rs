@@ -160,6 +160,18 @@ pub enum RepositoryError {
         /// The ref that holds the user's untracked files.
         untracked: Option<String>,
     },
+    /// The task list is not what a run that died had read. It is left as it is.
+    #[error(
+        "{path} has changed since a run that died read it. If the change is yours, commit it or \
+         leave it untracked, and run again. If an agent made it, the earlier list is in \
+         `git show {earlier}:{path}`"
+    )]
+    #[non_exhaustive]
+    ListChanged {
+        path: String,
+        /// The ref that holds the list as it was.
+        earlier: String,
+    },
     /// Files changed again each time that they were put back.
     #[error(
         "could not put back {}; stop whatever keeps changing it, and run again",

@@ -49,11 +49,12 @@ pub struct Run {
 impl Run {
     /// Takes the project's lock, and clears up after a run that died.
     ///
-    /// That puts back a task file which the dead run's agent had changed, so read it afterwards.
+    /// That puts back a task file which the dead run's agent had broken or deleted, so read it afterwards.
     ///
     /// # Errors
     ///
-    /// If another run holds the lock, git has no identity, or HEAD has moved since a crash.
+    /// If another run holds the lock, git has no identity, or HEAD or the task file has
+    /// changed since a crash.
     pub fn begin(
         project: &Project,
         clock: &dyn Clock,

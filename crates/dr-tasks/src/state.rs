@@ -10,7 +10,7 @@ use crate::Report;
 use crate::error::Result;
 use crate::guard::{Refs, StoredSettings};
 use crate::json_file::{read, read_if_whole, remove, write, write_unsynced};
-use crate::tree::Snapshot;
+use crate::tree::{RepoPath, Snapshot};
 
 /// Since version 2, a commit stands only once it has been [approved](State::approve).
 pub(crate) const JOURNAL_VERSION: u32 = 2;
@@ -32,6 +32,9 @@ pub(crate) struct Journal {
     /// The commit that the checkout is being fast-forwarded to.
     #[serde(default)]
     pub(crate) merging: Option<String>,
+    /// The task list, if it is in the checkout and the task runs there.
+    #[serde(default)]
+    pub(crate) list: Option<RepoPath>,
 }
 
 impl Journal {
@@ -45,6 +48,7 @@ impl Journal {
             snapshot: None,
             refs: Refs::default(),
             merging: None,
+            list: None,
         }
     }
 }

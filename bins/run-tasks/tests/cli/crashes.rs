@@ -120,6 +120,41 @@ fn a_task_file_broken_before_a_crash_is_put_back_before_it_is_read() {
 }
 
 #[test]
+fn a_task_file_rewritten_after_a_crash_stays_and_the_old_one_is_not_run() {
+    for (track, keep) in [
+        ("true", "true"),
+        (
+            "git add todo.md; git commit -qm list",
+            "git commit -qam list",
+        ),
+    ] {
+        let s = rigged("generator-1", "KILL");
+        s.sh(&format!("echo '- [ ] Old' > todo.md; {track}"));
+        first_run(&s, &["todo.md"]);
+        s.sh("echo '- [ ] New' > todo.md");
+        s.call(&["todo.md"]).exits(2).says("todo.md has changed");
+        let earlier = "git show $(git for-each-ref --format='%(refname)' 'refs/run-tasks/*/task-list'):todo.md";
+        assert_eq!(
+            s.sh(&format!("cat todo.md; {earlier}")),
+            "- [ ] New\n- [ ] Old"
+        );
+        s.sh(keep);
+        s.call(&["todo.md"]).exits(0);
+        assert_eq!(s.committed(), ["New"]);
+    }
+}
+
+#[test]
+fn a_branch_that_is_renamed_after_a_crash_is_carried_on() {
+    let s = rigged("generator-1", "KILL");
+    first_run(&s, &["../tasks.yaml"]);
+    s.sh("git branch -m trunk");
+    s.run(&[]).exits(0);
+    assert_eq!(s.committed(), ["One", "Two"]);
+    assert_eq!(s.sh("git branch --format='%(refname:short)'"), "trunk");
+}
+
+#[test]
 fn if_head_moved_since_a_crash_nothing_is_touched() {
     let s = rigged("generator-1", "KILL");
     first_run(&s, &["../tasks.yaml"]);

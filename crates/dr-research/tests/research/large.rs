@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dr_agent::{Role, SystemClock};
 use dr_research::{Ending, RunOptions, layout};
+use dr_store::testing::FaultyDisk;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -97,6 +98,23 @@ async fn a_large_file_that_an_agent_overwrites_is_put_back() {
 
     assert_eq!(project.items(DATA).len(), OLDER + 1);
     assert_eq!(project.logged("so it was put back"), 1);
+}
+
+#[tokio::test]
+async fn ten_times_the_tasks_in_a_chain_write_at_most_fifteen_times_the_bytes() {
+    let written = async |count: usize| {
+        let needing = |n| format!("- [ ] P1.{n} | depends_on: P1.{} | Search\n", n - 1);
+        let chain = String::from_iter((2..=count).map(needing));
+        let project = Fixture::new(&format!("- [ ] P1.1 | Search\n{chain}"));
+        let disk = Arc::new(FaultyDisk::healthy());
+        let runner = project.runner(&good_agent()).with_disk(disk.clone());
+        let options = RunOptions::default();
+        runner.run(&project.project(), &options).await.unwrap();
+        assert_eq!(project.boxes(), "x".repeat(count));
+        disk.bytes_written()
+    };
+    let (few, many) = (written(20).await, written(200).await);
+    assert!(many <= 15 * few, "{few} and {many} bytes");
 }
 
 fn nested(levels: usize) -> Value {

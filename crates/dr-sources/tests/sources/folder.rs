@@ -46,13 +46,13 @@ async fn any_text_file_is_searched_whatever_its_character_set() {
     let project = Project::new();
     project.write(
         "sources/rents.csv",
-        b"flat,deposit\nThe tenant\x92s garret,\xa3950",
+        b"flat,deposit\nThe tenant\x92s garret,950 \x80",
     );
     project.write("sources/staff.json", r#"{"role": "janitor¹²"}"#);
     let sources = project.offline();
     assert_eq!(
         sources.read("file:sources/rents.csv").await,
-        text("flat,deposit\nThe tenant’s garret,£950")
+        text("flat,deposit\nThe tenant’s garret,950 €")
     );
     for (query, name) in [("garret", "rents.csv"), ("janitor", "staff.json")] {
         let found = call(&sources, "search", json!({"query": query}))

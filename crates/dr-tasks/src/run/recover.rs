@@ -14,7 +14,7 @@ use crate::guard::{Copies, GitSettings, Refs};
 use crate::message::RUN_TRAILER;
 use crate::state::{Journal, Unmarked};
 use crate::tree::{RepoPath, Snapshot, Status, Tree, git_is_running, operation_in_progress};
-use crate::{Event, Saved, SavedKind};
+use crate::{Event, Saved, SavedKind, TaskList, TaskListError};
 
 /// Saves and takes out whatever a dead run left. `has_died` is whether the lock says that one did.
 pub(super) fn recover(run: &RunId, has_died: bool) -> Result<Vec<Saved>> {
@@ -37,8 +37,9 @@ pub(super) fn recover(run: &RunId, has_died: bool) -> Result<Vec<Saved>> {
     // Even with no journal, which the user may have deleted to keep the repository as it is.
     let checkout = Tree::new(git.clone(), Snapshot::default(), run.keeper("", ""));
     Copies::left_in(state.copies_folder()).recover(&checkout)?;
-    let mut recovered = Vec::new();
-    for journal in &journals {
+    let (mut recovered, mut changed_list) = (Vec::new(), None);
+    for journal in &mut journals {
+        changed_list = changed_list.or(keep_changed_list(run, journal)?);
         recovered.extend(undo(run, journal)?);
     }
     recovered.extend(remove_pins(run, &journals)?);
@@ -46,7 +47,27 @@ pub(super) fn recover(run: &RunId, has_died: bool) -> Result<Vec<Saved>> {
     for saved in &recovered {
         run.events.emit(&Event::Recovered(saved.clone()));
     }
-    Ok(recovered)
+    changed_list.map_or(Ok(recovered), |refusal| Err(refusal.into()))
+}
+
+/// Leaves a task list that has changed as it is, and gives the reason to stop once: nothing tells
+/// whether the user changed it or the dead run's agent. A list that is broken or gone is put back.
+fn keep_changed_list(run: &RunId, journal: &mut Journal) -> Result<Option<RepositoryError>> {
+    let git = &run.project.git;
+    let (Some(path), Some(snapshot)) = (&journal.list, &mut journal.snapshot) else {
+        return Ok(None);
+    };
+    let list = TaskList::read(path.under(git));
+    if !matches!(list, Ok(_) | Err(TaskListError::AllDone { .. })) {
+        return Ok(None);
+    }
+    let Some(commit) = snapshot.accept(git, path)? else {
+        return Ok(None);
+    };
+    let earlier = run.reference("task-list");
+    git.command(["update-ref", &earlier, &commit]).run()?;
+    let path = path.to_string();
+    Ok(Some(RepositoryError::ListChanged { path, earlier }))
 }
 
 /// Takes the journal's tree back to its snapshot, and closes the journal.
@@ -92,6 +113,16 @@ fn where_it_died(run: &RunId, journal: &Journal) -> Result<Option<Snapshot>> {
         return Ok(None);
     };
     let status = Status::of(git)?;
+    let is_branch_gone = match &snapshot.branch {
+        Some(was) if status.branch != snapshot.branch => {
+            run.project.resolve(&format!("refs/heads/{was}"))?.is_none()
+        }
+        _ => false,
+    };
+    if is_branch_gone && status.branch.is_some() && status.head == snapshot.head {
+        // It has only been renamed.
+        snapshot.branch.clone_from(&status.branch);
+    }
     let is_in_place = status.branch == snapshot.branch && operation_in_progress(git).is_none();
     if is_in_place && status.head == snapshot.head {
         return Ok(Some(snapshot));
@@ -139,6 +170,9 @@ fn moved(
         way_back.push(format!("finish or abort `git {operation}`"));
     }
     way_back.push(match (&then.branch, &then.head) {
+        (Some(was), Some(head)) if matches!(run.project.resolve(was), Ok(None)) => {
+            format!("run `git switch -c {was} {head:.12}`")
+        }
         (Some(was), _) if branch.as_ref() != Some(was) => format!("run `git switch {was}`"),
         (None, Some(head)) if branch.is_some() => format!("run `git switch --detach {head:.12}`"),
         (_, Some(head)) => format!("run `git reset --soft {head:.12}`"),

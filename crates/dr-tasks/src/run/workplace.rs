@@ -106,7 +106,10 @@ impl<'a> Workplaces<'a> {
         self.store_settings()?;
         journal.refs = self.record_refs()?;
         let (git, snapshot) = match &self.landing {
-            None => (project.git.clone(), self.snapshot_checkout()?),
+            None => {
+                journal.list = self.task_file();
+                (project.git.clone(), self.snapshot_checkout()?)
+            }
             Some(landing) => {
                 let parent = &self.context.options.worktree_folder;
                 let path = worktree::path_for(&project.git, parent, &run.name, &label)?;

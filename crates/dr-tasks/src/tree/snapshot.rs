@@ -68,6 +68,12 @@ pub(super) fn index_entries(
     (files.iter()).map(|(path, file)| (path, file.mode, file.blob.as_str()))
 }
 
+fn commit_files(git: &Git, files: &BTreeMap<RepoPath, File>, subject: &str) -> Result<String> {
+    let index = ScratchIndex::empty(git);
+    index.put(index_entries(files))?;
+    commit_tree(git, &index.write()?, None::<&str>, subject)
+}
+
 /// A write within the same tick of the file system's clock would leave a stamp as it is.
 pub(crate) fn settled_stamp(file: &fs::Metadata) -> Option<Stamp> {
     let nanos = u32::try_from(file.ctime_nsec()).unwrap_or(0);
@@ -131,15 +137,22 @@ impl Snapshot {
 
     /// Keeps the blobs from garbage collection, and within the user's reach, under `reference`.
     pub(crate) fn pin(&self, git: &Git, reference: &str) -> Result<()> {
-        let index = ScratchIndex::empty(git);
-        index.put(index_entries(&self.files))?;
-        let commit = commit_tree(
-            git,
-            &index.write()?,
-            None::<&str>,
-            "run-tasks: untracked files",
-        )?;
+        let commit = commit_files(git, &self.files, "run-tasks: untracked files")?;
         Ok(git.command(["update-ref", reference, &commit]).run()?)
+    }
+
+    /// Takes the file at `path` as it now is, so that it will not be put back. If it had changed,
+    /// gives a commit with the earlier version.
+    pub(crate) fn accept(&mut self, git: &Git, path: &RepoPath) -> Result<Option<String>> {
+        let now = self.read(git, [path])?.remove(path);
+        let Some((then, now)) = self.files.get_mut(path).zip(now) else {
+            return Ok(None);
+        };
+        if then.blob == now.blob {
+            return Ok(None);
+        }
+        let earlier = BTreeMap::from([(path.clone(), std::mem::replace(then, now))]);
+        commit_files(git, &earlier, "run-tasks: an earlier version").map(Some)
     }
 
     /// The paths that a [pin](Self::pin) holds otherwise than they now are.
