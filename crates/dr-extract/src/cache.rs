@@ -14,7 +14,7 @@ use crate::Document;
 use crate::worker::Request;
 
 /// Part of every key. Raise it when an entry's format changes, or any document's text would.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const ROOM_BYTES: u64 = 512 << 20;
 /// The folder is measured at the first write, and again after this many.
 const WRITES_BETWEEN_TRIMS: usize = 256;

@@ -1,7 +1,8 @@
 //! Writing pages as one text, in which nothing interrupts a sentence.
 //!
 //! Footnotes, captions, tables and running heads that stand between the end of one column and the
-//! start of the next are written after the paragraph that goes on there.
+//! start of the next are written after the paragraph that goes on there. A head or foot that
+//! belongs to its page gives way only to a sentence that crosses it.
 
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use dr_text::Locator;
 use super::columns::in_reading_order;
 use super::hyphens::Vocabulary;
 use super::notes::Notes;
-use super::page::{Page, Phrase, ends_sentence, median, word_count};
+use super::page::{Page, Phrase, ends_sentence, may_continue, median, word_count};
 use super::rows::Row;
 use crate::document::{Document, Link};
 
@@ -18,6 +19,11 @@ use crate::document::{Document, Link};
 const CELL_GAP: f32 = 1.5;
 /// How many paragraphs may stand between the two parts of one.
 const LONGEST_INTERRUPTION: usize = 80;
+/// Text that ends below this share of its page's height has run out of room.
+const FULL_PAGE: f32 = 0.7;
+/// The fewest words in a line of prose that has run out of room.
+const FULL_LINE: usize = 6;
+const YEARS: Range<u32> = 1800..2100;
 const CAPTIONS: [&str; 8] = [
     "Figure ", "Fig. ", "FIG. ", "FIGURE ", "Table ", "TABLE ", "Listing ", "Exhibit ",
 ];
@@ -71,6 +77,10 @@ struct Paragraph {
     bottom: f32,
     /// Whether it is no part of the page's body.
     is_aside: bool,
+    /// Whether it is one of the page's `own_margins`.
+    is_own_margin: bool,
+    /// Whether it reaches the lower part of its page.
+    is_low: bool,
 }
 
 impl Paragraph {
@@ -118,6 +128,17 @@ impl Paragraph {
         })
     }
 
+    fn looks_like_a_page_number(&self) -> bool {
+        let number = self.first().trim_matches([' ', '-', '–', '—', '[', ']']);
+        self.lines.len() == 1 && number.parse().is_ok_and(|number| !YEARS.contains(&number))
+    }
+
+    /// Whether it stops for want of room. An address or an item has no full stop either.
+    fn is_cut_short(&self) -> bool {
+        let is_full_line = word_count(self.last()) >= FULL_LINE;
+        self.last().ends_with([',', '-']) || self.is_low || (is_full_line && self.lines.len() > 1)
+    }
+
     fn is_unfinished(&self) -> bool {
         let last = self.last();
         let is_in_a_word = last
@@ -157,7 +178,8 @@ pub(super) fn write(mut pages: Vec<Page>) -> Document {
         while let Some((at, goes_on)) = next.filter(|(at, _)| !is_written[*at]) {
             is_written[at] = true;
             writer.paragraph(&paragraphs[at], goes_on);
-            next = sequel(&paragraphs, &is_written, at, writer.body_size);
+            next = sequel(&paragraphs, &is_written, at, writer.body_size)
+                .filter(|(next, goes_on)| may_pass_margins(&paragraphs[at..=*next], *goes_on));
         }
     }
     writer.document.notes = writer.notes.paired();
@@ -165,22 +187,28 @@ pub(super) fn write(mut pages: Vec<Page>) -> Document {
 }
 
 fn paragraphs_of(page: &mut Page, number: u32, paragraphs: &mut Vec<Paragraph>) {
-    let mut add = |phrases: Vec<Phrase>, is_aside| {
+    let low = page.edges.start + FULL_PAGE * (page.edges.end - page.edges.start);
+    let mut add = |phrases: Vec<Phrase>, is_aside, is_own_margin| {
         paragraphs.extend(split(in_reading_order(phrases)).map(|paragraph| Paragraph {
             page: number,
             is_aside,
+            is_own_margin,
+            is_low: paragraph.bottom > low,
             ..paragraph
         }));
     };
     let middle = page.edges.start.midpoint(page.edges.end);
-    let (heads, feet) = std::mem::take(&mut page.margins)
-        .into_iter()
-        .partition(|phrase| phrase.y < middle);
+    let [(heads, feet), (own_heads, own_feet)] = [&mut page.margins, &mut page.own_margins]
+        .map(|margins| margins.drain(..).partition(|phrase| phrase.y < middle));
     let is_blank = page.phrases.is_empty();
-    add(heads, true);
-    add(std::mem::take(&mut page.phrases), false);
-    add(feet, true);
-    page.asides.drain(..).for_each(|phrases| add(phrases, true));
+    add(heads, true, false);
+    add(own_heads, true, true);
+    add(std::mem::take(&mut page.phrases), false, false);
+    add(own_feet, true, true);
+    add(feet, true, false);
+    page.asides
+        .drain(..)
+        .for_each(|phrases| add(phrases, true, false));
     let comments = page
         .comments
         .drain(..)
@@ -279,6 +307,22 @@ fn sequel(
         }
     }
     None
+}
+
+/// Whether the last of `paragraphs` may follow the first, ahead of the pages' own heads and feet.
+fn may_pass_margins(paragraphs: &[Paragraph], goes_on: bool) -> bool {
+    let [this, between @ .., next] = paragraphs else {
+        return true;
+    };
+    let mut margins = between.iter().filter(|other| other.is_own_margin);
+    match goes_on {
+        true => {
+            may_continue(next.first())
+                || this.is_cut_short()
+                || margins.all(Paragraph::looks_like_a_page_number)
+        }
+        false => margins.next().is_none() || (this.is_low && this.last().ends_with(':')),
+    }
 }
 
 struct Writer<'a> {

@@ -1,6 +1,6 @@
 //! Taking running heads and page numbers out of the prose.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::page::{Page, Phrase, median};
 
@@ -10,7 +10,12 @@ const MOST_LINES: usize = 4;
 /// Left and right pages often differ, so a page is compared with this many on each side.
 const NEIGHBOURS: usize = 2;
 const LONGEST_LINE: usize = 300;
+/// A number that is this many ems from the rest of its line has no label there.
+const LONE_NUMBER_GAP: f32 = 8.0;
+/// From here on, a number may as well be a year or that of a document.
+const LEAST_SERIAL_NUMBER: i64 = 1000;
 
+const ABOVE: usize = 0;
 /// The index of the lines beside the text, after those above and below it.
 const BESIDE: usize = 2;
 
@@ -27,9 +32,25 @@ struct EdgeLine {
     /// Its text without its numbers.
     words: String,
     numbers: Vec<i64>,
+    /// Whether its first phrase, and its last, is a number far from the rest.
+    has_lone_number: [bool; 2],
 }
 
-/// Removes page numbers, and moves heads and feet to each page's `margins`.
+/// A head or a foot.
+struct Margin<'a> {
+    line: &'a EdgeLine,
+    /// Its numbers, but for one that is surely the page's.
+    numbers: Vec<i64>,
+    is_page_number: bool,
+}
+
+impl Margin<'_> {
+    fn text(&self) -> (&str, &[i64]) {
+        (&self.line.words, &self.numbers)
+    }
+}
+
+/// Removes page numbers and repeats, and moves other heads and feet out of each page's `phrases`.
 pub(super) fn clear(pages: &mut [Page]) {
     let sizes = pages
         .iter()
@@ -43,50 +64,115 @@ pub(super) fn clear(pages: &mut [Page]) {
             side_lines(page),
         ]
     }));
-    let mut seen = HashSet::new();
+    let margins =
+        Vec::from_iter((0..pages.len()).map(|index| margins_of(&edges, index, body_size)));
+    // How often each wording comes with each list of numbers.
+    let mut uses = HashMap::<&str, HashMap<&[i64], usize>>::new();
+    for (words, numbers) in margins.iter().flatten().map(Margin::text) {
+        *uses.entry(words).or_default().entry(numbers).or_default() += 1;
+    }
     for (index, page) in pages.iter_mut().enumerate() {
-        let near = index.saturating_sub(NEIGHBOURS)..edges.len().min(index + NEIGHBOURS + 1);
-        let (mut dropped, mut moved) = (HashSet::<usize>::new(), HashSet::<usize>::new());
-        for (side, lines) in edges[index].iter().enumerate() {
-            let others = near
-                .clone()
-                .filter(|other| *other != index)
-                .flat_map(|other| {
-                    let pages_on = other as i64 - index as i64;
-                    let sides = edges[other].iter().enumerate();
-                    sides.flat_map(move |(at, lines)| {
-                        lines.iter().map(move |line| (line, pages_on, at == side))
-                    })
-                });
-            let others = others.filter(|(_, _, is_same_side)| *is_same_side || side != BESIDE);
-            let verdict = |line| Some((judge(line, index, others.clone(), body_size)?, line));
-            let verdicts = match side {
-                BESIDE => Vec::from_iter(lines.iter().filter_map(verdict)),
-                _ => Vec::from_iter(lines.iter().map_while(verdict)),
-            };
-            let count = verdicts.iter().rposition(|(_, line)| line.is_set_off);
-            for (page_number, line) in &verdicts[..count.map_or(0, |last| last + 1)] {
-                let numbers = Vec::from_iter(
-                    line.numbers
-                        .iter()
-                        .filter(|number| Some(**number) != *page_number),
-                );
-                let is_new = !is_only_a_number(line) && seen.insert((&line.words, numbers));
-                if is_new { &mut moved } else { &mut dropped }.extend(&line.phrases);
+        let earlier = &margins[index.saturating_sub(NEIGHBOURS)..index];
+        let mut phrases = Vec::from_iter(std::mem::take(&mut page.phrases).into_iter().map(Some));
+        for margin in &margins[index] {
+            let taken = Vec::from_iter(
+                margin
+                    .line
+                    .phrases
+                    .iter()
+                    .filter_map(|at| phrases[*at].take()),
+            );
+            let variants = &uses[margin.line.words.as_str()];
+            // Two totals that happen to be equal are no repeat.
+            let is_constant = variants.len() == 1;
+            let is_repeat = is_constant
+                && earlier
+                    .iter()
+                    .flatten()
+                    .any(|other| other.text() == margin.text());
+            if margin.is_page_number || is_repeat {
+                continue;
+            }
+            // A third, since left and right pages may differ and the first often has none.
+            match is_constant
+                && variants
+                    .values()
+                    .all(|count| *count > 2 && count * 3 > margins.len())
+            {
+                true => page.margins.extend(taken),
+                false => page.own_margins.extend(taken),
             }
         }
-        for (at, phrase) in std::mem::take(&mut page.phrases).into_iter().enumerate() {
-            if moved.contains(&at) {
-                page.margins.push(phrase);
-            } else if !dropped.contains(&at) {
-                page.phrases.push(phrase);
-            }
-        }
+        page.phrases.extend(phrases.into_iter().flatten());
     }
 }
 
-/// If `line` is a head or a foot, the page number in it. Each of the `others` comes with how many
-/// pages further on it is, and whether it is at the same end of its page.
+/// The heads and feet among the edge lines of one page.
+fn margins_of(edges: &[[Vec<EdgeLine>; 3]], index: usize, body_size: f32) -> Vec<Margin<'_>> {
+    let near = index.saturating_sub(NEIGHBOURS)..edges.len().min(index + NEIGHBOURS + 1);
+    let mut margins = Vec::new();
+    for (side, lines) in edges[index].iter().enumerate() {
+        let others = near
+            .clone()
+            .filter(|other| *other != index)
+            .flat_map(|other| {
+                let pages_on = other as i64 - index as i64;
+                let sides = edges[other].iter().enumerate();
+                sides.flat_map(move |(at, lines)| {
+                    lines.iter().map(move |line| (line, pages_on, at == side))
+                })
+            });
+        let others = others.filter(|(_, _, is_same_side)| *is_same_side || side != BESIDE);
+        let verdict = |line| Some((judge(line, index, others.clone(), body_size)?, line));
+        let verdicts = match side {
+            BESIDE => Vec::from_iter(lines.iter().filter_map(verdict)),
+            _ => Vec::from_iter(lines.iter().map_while(verdict)),
+        };
+        let count = verdicts.iter().rposition(|(_, line)| line.is_set_off);
+        for &(counter, line) in &verdicts[..count.map_or(0, |last| last + 1)] {
+            let page_number =
+                counter.and_then(|counter| page_number_at(line, counter, side, edges.len()));
+            let mut numbers = line.numbers.clone();
+            if let Some(at) = page_number {
+                numbers.remove(at);
+            }
+            margins.push(Margin {
+                line,
+                numbers,
+                is_page_number: page_number.is_some() && is_only_a_number(line),
+            });
+        }
+    }
+    margins
+}
+
+/// The index of `counter` among the line's numbers, if it is surely the page's number. Counting up
+/// is not enough: so do invoices and years.
+fn page_number_at(line: &EdgeLine, counter: i64, side: usize, pages: usize) -> Option<usize> {
+    let is_within_file = |number: &i64| *number <= pages as i64;
+    let words = line.words.to_lowercase();
+    let at = if let Some((before, _)) = words.split_once("page #") {
+        before.matches('#').count()
+    } else if is_only_a_number(line) {
+        let is_at_foot = side != ABOVE
+            && line
+                .numbers
+                .iter()
+                .all(|number| *number < LEAST_SERIAL_NUMBER);
+        (is_at_foot || words.contains("p.") || line.numbers.iter().all(is_within_file))
+            .then_some(0)?
+    } else {
+        let ends = [0, line.numbers.len().checked_sub(1)?].into_iter();
+        let mut lone = ends
+            .zip(line.has_lone_number)
+            .filter(|(_, is_lone)| *is_lone && is_within_file(&counter));
+        lone.find(|(at, _)| line.numbers[*at] == counter)?.0
+    };
+    (line.numbers.get(at) == Some(&counter)).then_some(at)
+}
+
+/// If `line` is a head or a foot, the number in it that counts up with the pages. Each of the
+/// `others` comes with how many pages further on it is, and whether it is at the same end.
 fn judge<'a>(
     line: &EdgeLine,
     page_index: usize,
@@ -113,8 +199,11 @@ fn judge<'a>(
             _ => repeats |= is_alike && !is_bare && !is_heading && !line.words.is_empty(),
         }
     }
-    let is_own_number = is_bare && line.numbers.first() == Some(&(page_index as i64 + 1));
-    (repeats || is_own_number).then_some(None)
+    let own_number = page_index as i64 + 1;
+    if is_bare && line.numbers.first() == Some(&own_number) {
+        return Some(Some(own_number));
+    }
+    repeats.then_some(None)
 }
 
 /// The numbers that start and end a line. That of a footnote or a list has a stop or bracket after it.
@@ -170,6 +259,7 @@ fn side_lines(page: &Page) -> Vec<EdgeLine> {
             depth: phrase.y,
             size,
             is_set_off: true,
+            has_lone_number: [false; 2],
             words,
             numbers,
         }
@@ -202,7 +292,17 @@ fn edge_lines(page: &Page, is_foot: bool) -> Vec<EdgeLine> {
         };
         // Lines at even distances are a table's or a list's, however far apart.
         let spacing = gap(at + 1).map_or(0.0, |next| (1.15 * next).min(2.6 * first.size));
+        let is_lone = |pair: Option<&[usize; 2]>, end: usize| {
+            pair.is_some_and(|pair| {
+                phrases[pair[1]].left - phrases[pair[0]].right > LONE_NUMBER_GAP * first.size
+                    && without_numbers(&phrases[pair[end]].text).0 == "#"
+            })
+        };
         let mut line = EdgeLine {
+            has_lone_number: [
+                is_lone(level.first_chunk(), 0),
+                is_lone(level.last_chunk(), 1),
+            ],
             phrases: level,
             depth: depth(first),
             size: first.size,

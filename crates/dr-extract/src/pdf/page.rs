@@ -34,8 +34,10 @@ pub(super) struct Page {
     pub(super) phrases: Vec<Phrase>,
     /// Side notes, and the text of each other direction: stamps, watermarks, the labels of axes.
     pub(super) asides: Vec<Vec<Phrase>>,
-    /// Running heads and feet that earlier pages did not have.
+    /// The heads and feet that most pages share, where they first appear.
     pub(super) margins: Vec<Phrase>,
+    /// Heads and feet that may say something about this page, such as an invoice's number or total.
+    pub(super) own_margins: Vec<Phrase>,
     pub(super) comments: Vec<String>,
     pub(super) links: Vec<String>,
     /// The `y` of the page's upper and lower edge.

@@ -161,6 +161,72 @@ fn a_total_at_the_foot_of_each_page_is_not_lost() {
 }
 
 #[test]
+fn each_invoice_keeps_its_number_and_its_total() {
+    for (first, stop) in [(1, "."), (1001, "."), (1001, "")] {
+        let totals = [250, 310, 250, 251];
+        let invoices = Vec::from_iter((first..).zip(totals).map(|(number, total)| {
+            [
+                format!("Invoice {number}"),
+                format!("Goods were delivered in good order{stop}"),
+                format!("Total due: {total}"),
+            ]
+        }));
+        let pages = Vec::from_iter(invoices.iter().map(|[head, body, foot]| {
+            line(60, 760, head) + &line(60, 560, body) + &line(60, 40, foot)
+        }));
+        assert_eq!(text_of(&pages), invoices.concat().join("\n\n"));
+    }
+}
+
+#[test]
+fn a_heading_that_counts_up_stays_over_its_page() {
+    let bodies = ["It was founded.", "It moved to York.", "It was sold."];
+    for heads in [
+        ["Fiscal year 2019", "Fiscal year 2020", "Fiscal year 2021"],
+        ["2019", "2020", "2021"],
+        ["1/2020", "2/2020", "3/2020"],
+        ["101", "102", "103"],
+    ] {
+        let pages = [0, 1, 2].map(|at| line(60, 760, heads[at]) + &line(60, 740, bodies[at]));
+        let expected = [0, 1, 2].map(|at| [heads[at], bodies[at]]);
+        assert_eq!(
+            text_of(&pages).replace("\n\n", "\n"),
+            expected.concat().join("\n")
+        );
+    }
+}
+
+#[test]
+fn a_journal_page_number_stays_out_of_a_sentence() {
+    let bodies = [
+        "The ferry leaves the pier and",
+        "sails round the coast as far as",
+        "Hull, where it stays.",
+    ];
+    for (y, words, top) in [(40, "", 500), (760, "", 500), (760, "Sea Studies ", 200)] {
+        let pages = Vec::from_iter((1047..).zip(bodies).map(|(number, body)| {
+            line(300, y, &format!("{words}{number}")) + &line(60, top, body)
+        }));
+        assert!(text_of(&pages).contains(&bodies.join("\n")));
+    }
+}
+
+#[test]
+fn a_head_with_a_sure_page_number_is_written_once() {
+    for (x, label) in [(540, ""), (120, "Page ")] {
+        let pages = [1, 2, 3].map(|number| {
+            line(60, 760, "Ferries")
+                + &line(x, 760, &format!("{label}{number}"))
+                + &line(60, 500, "It is far.")
+        });
+        assert_eq!(
+            text_of(&pages),
+            format!("Ferries  {label}1{}", "\n\nIt is far.".repeat(3))
+        );
+    }
+}
+
+#[test]
 fn line_numbers_are_left_out_and_row_numbers_are_not() {
     let numbered = |texts: &[&str]| {
         String::from_iter((0..).zip(texts).map(|(at, text)| {
