@@ -46,6 +46,16 @@ pub(crate) struct BaselineWriter {
 }
 
 impl BaselineWriter {
+    /// Whether `word` is the next in a raised list such as `⁴,⁵`. With a space before it, it would
+    /// seem to belong to the word that follows, and a quote could not leave it out.
+    pub(crate) fn continues_marks(&self, text: &str, word: &str, baseline: Baseline) -> bool {
+        (self.last, baseline) == (Baseline::Raised, Baseline::Raised)
+            && word.chars().all(|c| raised(c).is_some())
+            && text
+                .strip_suffix(',')
+                .is_some_and(|rest| rest.ends_with(is_raised_digit))
+    }
+
     pub(crate) fn push(&mut self, text: &mut String, word: &str, baseline: Baseline) {
         let last = std::mem::replace(&mut self.last, baseline);
         self.is_plain &= last == baseline;

@@ -8,7 +8,9 @@ mod open_styles;
 mod package;
 mod sheets;
 mod slides;
+mod symbol_font;
 mod word;
+mod word_rise;
 mod word_styles;
 mod xml;
 

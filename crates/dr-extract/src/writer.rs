@@ -141,6 +141,7 @@ impl Writer {
         text.push_str(match std::mem::take(&mut self.gap) {
             _ if text.is_empty() => "",
             Gap::None => "",
+            Gap::Space if self.baselines.continues_marks(text, word, self.baseline) => "",
             Gap::Space => " ",
             Gap::Cell => " | ",
             Gap::Line => "\n",

@@ -1,12 +1,13 @@
 //! An Excel file: each sheet's name, its rows as they are shown, then its comments and text boxes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ssfmt::ast::FormatPart;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::drawing;
 use super::package::{Package, Relations};
+use super::symbol_font;
 use super::word_styles::baseline_of;
 use super::xml::{Element, Node, Xml};
 use crate::baseline::Baseline;
@@ -18,9 +19,8 @@ const LONGEST_FORMAT: usize = 255;
 
 /// What all the sheets of a file share.
 struct Workbook {
-    strings: Vec<String>,
-    /// What is left of each string in a cell that is struck out. Empty if no style is.
-    strings_if_struck: Vec<String>,
+    /// The shared strings, as they read in each font that a cell may have.
+    strings: HashMap<Font, Vec<String>>,
     styles: Vec<CellStyle>,
     general: Option<NumberFormat>,
     options: FormatOptions,
@@ -29,7 +29,27 @@ struct Workbook {
 struct CellStyle {
     /// `None` is the general one.
     format: Option<NumberFormat>,
+    font: Font,
+}
+
+/// What a font does to the text.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Font {
     is_struck: bool,
+    is_symbol: bool,
+}
+
+impl Font {
+    fn set(&mut self, property: &Element<'_>) {
+        match property.name() {
+            "strike" => self.is_struck = property.is_on(),
+            _ => {
+                self.is_symbol = property
+                    .get("val")
+                    .is_some_and(|name| symbol_font::is_named(&name))
+            }
+        }
+    }
 }
 
 pub(super) fn write(
@@ -41,12 +61,17 @@ pub(super) fn write(
     let mut xml = Xml::new(workbook);
     let styles = styles(&package.optional_part(relations.only("styles", "xl/styles.xml"))?)?;
     let shared = package.optional_part(relations.only("sharedStrings", "xl/sharedStrings.xml"))?;
+    let fonts = HashSet::<_>::from_iter(
+        styles
+            .iter()
+            .map(|style| style.font)
+            .chain([Font::default()]),
+    );
+    let strings = fonts
+        .into_iter()
+        .map(|font| Ok((font, strings(&shared, font)?)));
     let mut book = Workbook {
-        strings: strings(&shared, false)?,
-        strings_if_struck: match styles.iter().any(|style| style.is_struck) {
-            true => strings(&shared, true)?,
-            false => Vec::new(),
-        },
+        strings: strings.collect::<Result<_, OfficeError>>()?,
         styles,
         general: NumberFormat::parse("General").ok(),
         options: FormatOptions::default(),
@@ -108,11 +133,11 @@ impl Workbook {
     fn shown(&self, cell: &Element<'_>, content: &str) -> Result<String, OfficeError> {
         let (mut xml, mut value) = (Xml::new(content), String::new());
         let style = self.styles.get(cell.number("s").unwrap_or(0_usize));
-        let is_struck = style.is_some_and(|style| style.is_struck);
+        let font = style.map(|style| style.font).unwrap_or_default();
         let format = style.and_then(|style| style.format.as_ref());
         while let Some(element) = xml.next_element()? {
             match element.name() {
-                "is" => return rich_text(xml.content()?, is_struck),
+                "is" => return rich_text(xml.content()?, font),
                 "v" => value = xml.text()?,
                 _ => {}
             }
@@ -120,17 +145,13 @@ impl Workbook {
         Ok(match (cell.get("t").as_deref(), value.trim()) {
             (_, "") => String::new(),
             (Some("s"), index) => {
-                let strings = match is_struck {
-                    true => &self.strings_if_struck,
-                    false => &self.strings,
-                };
                 let text = index
                     .parse()
                     .ok()
-                    .and_then(|index: usize| strings.get(index));
+                    .and_then(|index: usize| self.strings.get(&font)?.get(index));
                 text.ok_or(OfficeError::Damaged)?.clone()
             }
-            _ if is_struck => String::new(),
+            _ if font.is_struck => String::new(),
             (Some("b"), "0") => "FALSE".into(),
             (Some("b"), _) => "TRUE".into(),
             (None | Some("n"), number) => self.number(number, format).unwrap_or(value),
@@ -183,28 +204,31 @@ fn column_and_row(name: &str) -> Option<(u32, u32)> {
     Some((column, row.parse().ok()?))
 }
 
-fn strings(part: &str, is_cell_struck: bool) -> Result<Vec<String>, OfficeError> {
+fn strings(part: &str, cell_font: Font) -> Result<Vec<String>, OfficeError> {
     let (mut xml, mut strings) = (Xml::new(part), Vec::new());
     while let Some(element) = xml.next_element()? {
         if element.name() == "si" {
-            strings.push(rich_text(xml.content()?, is_cell_struck)?);
+            strings.push(rich_text(xml.content()?, cell_font)?);
         }
     }
     Ok(strings)
 }
 
 /// A run with properties of its own takes none from its cell.
-fn rich_text(content: &str, is_cell_struck: bool) -> Result<String, OfficeError> {
-    let (mut xml, mut out, mut is_struck) = (Xml::new(content), Writer::default(), is_cell_struck);
+fn rich_text(content: &str, cell_font: Font) -> Result<String, OfficeError> {
+    let (mut xml, mut out, mut font) = (Xml::new(content), Writer::default(), cell_font);
     while let Some(element) = xml.next_element()? {
         match element.name() {
             // The reading aid over Japanese characters.
             "rPh" => drop(xml.content()?),
-            "r" => (out.baseline, is_struck) = (Baseline::Normal, is_cell_struck),
-            "rPr" => is_struck = false,
+            "r" => (out.baseline, font) = (Baseline::Normal, cell_font),
+            "rPr" => font = Font::default(),
             "vertAlign" => out.baseline = baseline_of(&element),
-            "strike" => is_struck = element.is_on(),
-            "t" if !is_struck => out.words(&unescape(&xml.text()?)),
+            "strike" | "rFont" => font.set(&element),
+            "t" if !font.is_struck => out.words(&match unescape(&xml.text()?) {
+                text if font.is_symbol => symbol_font::shown(&text),
+                text => text,
+            }),
             _ => {}
         }
     }
@@ -229,16 +253,16 @@ fn unescape(text: &str) -> String {
 
 fn styles(part: &str) -> Result<Vec<CellStyle>, OfficeError> {
     let (mut xml, mut codes, mut styles) = (Xml::new(part), HashMap::new(), Vec::new());
-    let mut is_font_struck = Vec::new();
+    let mut fonts = Vec::new();
     while let Some(element) = xml.next_element()? {
         let id = element.number::<u32>("numFmtId").unwrap_or(0);
         match element.name() {
             "cellStyleXfs" | "dxfs" => drop(xml.content()?),
             "numFmt" => drop(codes.insert(id, element.get("formatCode").unwrap_or_default())),
-            "font" => is_font_struck.push(false),
-            "strike" => {
-                if let Some(is_struck) = is_font_struck.last_mut() {
-                    *is_struck = element.is_on();
+            "font" => fonts.push(Font::default()),
+            "strike" | "name" => {
+                if let Some(font) = fonts.last_mut() {
+                    font.set(&element);
                 }
             }
             "xf" => {
@@ -249,7 +273,7 @@ fn styles(part: &str) -> Result<Vec<CellStyle>, OfficeError> {
                 let font = element.number("fontId").unwrap_or(0_usize);
                 styles.push(CellStyle {
                     format: code.and_then(|code| quietly(|| NumberFormat::parse(code).ok())?),
-                    is_struck: is_font_struck.get(font) == Some(&true),
+                    font: fonts.get(font).copied().unwrap_or_default(),
                 });
             }
             _ => {}
@@ -274,7 +298,7 @@ fn write_comments(part: &str, sheet: &str, out: &mut Writer) -> Result<(), Offic
     while let Some(element) = xml.next_element()? {
         if let Some((column, row)) = element.get("ref").as_deref().and_then(column_and_row) {
             out.locate_cell(sheet, column, row);
-            out.comment(&rich_text(xml.content()?, false)?);
+            out.comment(&rich_text(xml.content()?, Font::default())?);
         }
     }
     Ok(())

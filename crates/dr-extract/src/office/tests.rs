@@ -133,6 +133,125 @@ fn a_sign_in_the_symbol_font_stays_with_its_figure() {
     assert_eq!(read(&word(body)).unwrap().text, "−10 μg");
 }
 
+/// The text of a paragraph of runs, each with its properties.
+fn text_of_runs(runs: &[(&str, &str)]) -> String {
+    let runs = String::from_iter(runs.iter().map(|(properties, text)| {
+        format!("<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>")
+    }));
+    read(&word(&format!("<w:p>{runs}</w:p>"))).unwrap().text
+}
+
+#[test]
+fn a_run_in_the_symbol_font_reads_as_it_is_drawn() {
+    let symbol = "<w:rFonts w:ascii='Symbol' w:hAnsi='Symbol'/>";
+    let text = text_of_runs(&[
+        ("", "5 "),
+        (symbol, "m"),
+        ("", "g, "),
+        (symbol, "\u{F061} £ 0.05 ¹ W"),
+    ]);
+    assert_eq!(text, "5 μg, α ≤ 0.05 ≠ Ω");
+    assert!(dr_text::find_quote(&text, "5 \u{B5}g, α ≤ 0.05").is_some());
+    assert_eq!(
+        text_of_runs(&[("<w:rFonts w:cs='Symbol'/>", "5 mg")]),
+        "5 mg"
+    );
+
+    let body = format!(
+        "<w:p><w:pPr><w:rPr>{symbol}</w:rPr></w:pPr><w:r><w:t>mg </w:t><w:sym w:font='Symbol' w:char='F044'/></w:r></w:p>
+        <w:p><w:pPr><w:pStyle w:val='Greek'/></w:pPr><w:r><w:t>m</w:t></w:r>
+        <w:r><w:rPr><w:rFonts w:ascii='Arial'/></w:rPr><w:t>g</w:t></w:r></w:p>"
+    );
+    let document = read(&archive(&[
+        (
+            "word/document.xml",
+            &format!("<w:document>{body}</w:document>"),
+        ),
+        (
+            "word/styles.xml",
+            &format!("<w:style w:styleId='Greek'>{symbol}</w:style>"),
+        ),
+    ]));
+    assert_eq!(document.unwrap().text, "mg Δ\n\nμg");
+}
+
+#[test]
+fn the_symbol_font_is_read_in_slides_and_cells() {
+    let slide = "<a:p><a:r><a:rPr><a:latin typeface='Symbol'/></a:rPr><a:t>m</a:t></a:r><a:r><a:t>g </a:t></a:r>
+        <a:r><a:rPr><a:sym typeface='Symbol'/></a:rPr><a:t>\u{F06D}m</a:t></a:r></a:p>";
+    let slides = read(&archive(&[
+        (
+            "ppt/presentation.xml",
+            "<p:presentation><p:sldId r:id='r1'/></p:presentation>",
+        ),
+        (
+            "ppt/_rels/presentation.xml.rels",
+            &relations(&[("slide", "a.xml")]),
+        ),
+        ("ppt/a.xml", slide),
+    ]));
+    assert_eq!(slides.unwrap().text, "μg μm");
+
+    let sheet = "<row><c t='s'><v>0</v></c><c s='1' t='s'><v>0</v></c><c t='s'><v>1</v></c></row>";
+    let styles = "<styleSheet><font/><font><name val='Symbol'/></font><xf fontId='0'/><xf fontId='1'/></styleSheet>";
+    let strings = "<sst><si><r><t>m</t></r><r><rPr><rFont val='Arial'/></rPr><t>g</t></r></si>
+        <si><r><rPr><rFont val='Symbol'/></rPr><t>m</t></r><r><t>l</t></r></si></sst>";
+    let cells = read(&archive(&[
+        (
+            "xl/workbook.xml",
+            "<workbook><sheet name='Doses' r:id='r1'/></workbook>",
+        ),
+        (
+            "xl/_rels/workbook.xml.rels",
+            &relations(&[("worksheet", "/xl/1.xml")]),
+        ),
+        ("xl/1.xml", sheet),
+        ("xl/styles.xml", styles),
+        ("xl/sharedStrings.xml", strings),
+    ]));
+    assert_eq!(cells.unwrap().text, "Doses\n\nmg | μg | μl");
+}
+
+#[test]
+fn small_type_that_is_moved_a_little_is_a_mark() {
+    let after_250 = |properties| text_of_runs(&[("", "250"), (properties, "4"), ("", " shops")]);
+    assert_eq!(
+        after_250("<w:position w:val='3'/><w:sz w:val='12'/>"),
+        "250⁴ shops"
+    );
+    assert_eq!(
+        after_250("<w:position w:val='-2'/><w:sz w:val='12'/>"),
+        "250_4 shops"
+    );
+    assert_eq!(after_250("<w:position w:val='1'/>"), "2504 shops");
+}
+
+#[test]
+fn a_raised_list_of_marks_is_raised_throughout() {
+    let up = "<w:position w:val='6'/>";
+    for marks in [&[(up, "4, 5")][..], &[(up, "4,"), (up, " "), (up, "5")]] {
+        let text = text_of_runs(&[&[("", "It has 250")], marks, &[("", " shops")]].concat());
+        assert_eq!(text, "It has 250⁴,⁵ shops");
+        assert!(dr_text::find_quote(&text, "It has 250 shops").is_some());
+    }
+}
+
+#[test]
+fn a_drop_down_reads_as_its_chosen_entry() {
+    let text_of = |chosen: &str, stored: &str| {
+        let body = format!(
+            "<w:p><w:r><w:t>Paid: </w:t><w:fldChar w:fldCharType='begin'><w:ffData><w:ddList>{chosen}
+            <w:listEntry w:val='Yes'/><w:listEntry w:val='No'/></w:ddList></w:ffData></w:fldChar>
+            <w:t>{stored}</w:t><w:fldChar w:fldCharType='end'/></w:r></w:p>"
+        );
+        read(&word(&body)).unwrap().text
+    };
+    assert_eq!(text_of("<w:result w:val='1'/>", ""), "Paid: No");
+    assert_eq!(text_of("<w:result w:val='1'/>", "No"), "Paid: No");
+    assert_eq!(text_of("", ""), "Paid: Yes");
+    assert_eq!(text_of("<w:result w:val='9'/>", ""), "Paid:");
+}
+
 #[test]
 fn cells_read_as_they_are_shown_and_know_their_place() {
     let sheet = "<worksheet><row r='2'><c r='A2' t='s'><v>0</v></c><c r='C2' s='1'><f>A1/8</f><v>0.125</v></c></row>

@@ -5,15 +5,15 @@ use std::collections::{HashMap, HashSet};
 use super::drawing;
 use super::endnotes::Endnotes;
 use super::package::{Package, Relations};
-use super::word_styles::{Properties, Styles};
+use super::symbol_font;
+use super::word_rise::{Line, Position};
+use super::word_styles::{Font, Properties, Styles};
 use super::xml::{Element, Node, Xml};
 use crate::baseline::Baseline;
 use crate::error::OfficeError;
 use crate::writer::{Gap, Writer};
 
 const DEEPEST_BOX: usize = 8;
-/// Text that is moved by fewer points is only being lined up.
-const LEAST_RISE: f32 = 2.0;
 
 /// Whether a note is an endnote, and its id.
 type NoteId = (bool, String);
@@ -116,9 +116,13 @@ struct Open<'a> {
     fields: Vec<(usize, String)>,
     is_unseen: bool,
     joins_next: bool,
-    /// How many points this run is moved up, and the last one that was on the line.
+    /// How many points this run is moved up.
     rise: f32,
-    line_rise: f32,
+    font: Font,
+    paragraph_font: Font,
+    line: Line,
+    /// What is chosen in the drop-down field that is open.
+    choice: Option<String>,
     /// The baseline of the part of an equation.
     in_equation: Baseline,
     /// The columns that this cell covers besides its own.
@@ -168,8 +172,13 @@ impl Reader {
             // A fallback repeats what stands before it, for older programs.
             "del" | "moveFrom" | "Fallback" | "rt" | "sdtPr" | "tcPrChange" => drop(xml.content()?),
             "txbxContent" => open.text_boxes.push(xml.content()?),
+            "p" => {
+                open.paragraph_font = self.styles.font_in(&Properties::default());
+                open.line.end();
+            }
             "pPr" => {
                 let paragraph = self.styles.resolve(Properties::parse(xml.content()?)?);
+                open.paragraph_font = self.styles.font_in(&paragraph);
                 open.joins_next = paragraph.is_deleted;
                 if !paragraph.is_deleted
                     && let Some(label) = self.styles.next_label(&paragraph)
@@ -177,17 +186,28 @@ impl Reader {
                     out.label(&label);
                 }
             }
-            "r" => (open.is_unseen, open.rise, out.baseline) = (false, 0.0, open.in_equation),
+            "r" => {
+                (open.is_unseen, open.rise, out.baseline) = (false, 0.0, open.in_equation);
+                open.font = open.paragraph_font;
+            }
             "rPr" => {
                 let run = self.styles.resolve(Properties::parse(xml.content()?)?);
                 open.is_unseen = run.is_unseen == Some(true);
                 open.rise = run.rise.unwrap_or_default();
+                open.font = Font {
+                    size: run.size.unwrap_or(open.paragraph_font.size),
+                    is_symbol: run.is_symbol.unwrap_or(open.paragraph_font.is_symbol),
+                };
                 out.baseline = run.baseline.unwrap_or(open.in_equation);
             }
-            "t" if !open.is_unseen => write_run(&xml.text()?, open, out),
+            "t" if !open.is_unseen => match open.font.is_symbol {
+                true => write_run(&symbol_font::shown(&xml.text()?), open, out),
+                false => write_run(&xml.text()?, open, out),
+            },
+            "ddList" if !open.is_unseen => open.choice = choice(xml.content()?)?,
             "noBreakHyphen" if !open.is_unseen => out.verbatim("-"),
             "sym" => match symbol(element) {
-                Some(sign) if !open.is_unseen => out.verbatim(sign),
+                Some(sign) if !open.is_unseen => write_run(&sign.to_string(), open, out),
                 _ => out.separate(Gap::Space),
             },
             "tab" | "ptab" => out.separate(Gap::Space),
@@ -223,7 +243,17 @@ impl Reader {
                 .push((out.len(), element.get("instr").unwrap_or_default())),
             "fldChar" => match element.get("fldCharType").as_deref() {
                 Some("begin") => open.fields.push((out.len(), String::new())),
-                Some("end") => close("fldSimple", open, out),
+                Some("end") => {
+                    // Word stores no text for a drop-down, but other programs do.
+                    let is_empty = open
+                        .fields
+                        .last()
+                        .is_some_and(|(start, _)| *start == out.len());
+                    if let Some(choice) = open.choice.take().filter(|_| is_empty) {
+                        out.words(&choice);
+                    }
+                    close("fldSimple", open, out);
+                }
                 _ => {}
             },
             "instrText" => {
@@ -237,26 +267,24 @@ impl Reader {
     }
 }
 
-/// Converters move whole lines and cells, so only a move within a word makes a mark or a power.
 fn write_run(text: &str, open: &mut Open<'_>, out: &mut Writer) {
-    if out.baseline == Baseline::Normal {
-        let is_in_word = out.is_in_word() && !text.trim_end().contains(char::is_whitespace);
-        match open.rise - open.line_rise {
-            LEAST_RISE.. if is_in_word && open.rise > 0.0 => out.baseline = Baseline::Raised,
-            step if is_in_word && step <= -LEAST_RISE && open.rise < 0.0 => {
-                out.baseline = Baseline::Lowered;
-            }
-            step => {
-                let meets_digits = out.document.text.ends_with(|c: char| c.is_ascii_digit())
-                    && text.starts_with(|c: char| c.is_ascii_digit());
-                if meets_digits && step.abs() >= LEAST_RISE {
-                    out.separate(Gap::Space);
-                }
-                open.line_rise = open.rise;
-            }
+    let (rise, size) = (open.rise, open.font.size);
+    open.line.write(text, Position { rise, size }, out);
+}
+
+/// The entry that a drop-down shows.
+fn choice(list: &str) -> Result<Option<String>, OfficeError> {
+    let (mut xml, mut entries) = (Xml::new(list), Vec::new());
+    let (mut chosen, mut default) = (None, None);
+    while let Some(element) = xml.next_element()? {
+        match element.name() {
+            "result" => chosen = element.number("val"),
+            "default" => default = element.number("val"),
+            "listEntry" => entries.push(element.get("val").unwrap_or_default()),
+            _ => {}
         }
     }
-    out.words(text);
+    Ok(entries.into_iter().nth(chosen.or(default).unwrap_or(0)))
 }
 
 fn close(name: &str, open: &mut Open<'_>, out: &mut Writer) {
@@ -279,26 +307,11 @@ fn close(name: &str, open: &mut Open<'_>, out: &mut Writer) {
     }
 }
 
-/// The signs of the Symbol font that change what a figure means.
-fn symbol(element: &Element<'_>) -> Option<&'static str> {
-    element.get("font").filter(|font| font == "Symbol")?;
-    let code = u16::from_str_radix(&element.get("char")?, 16).ok()?;
-    Some(match code & 0xFF {
-        0x25 => "%",
-        0x2B => "+",
-        0x2D => "−",
-        0x3C => "<",
-        0x3D => "=",
-        0x3E => ">",
-        0x6D => "μ",
-        0xA3 => "≤",
-        0xB0 => "°",
-        0xB1 => "±",
-        0xB3 => "≥",
-        0xB4 => "×",
-        0xBB => "≈",
-        _ => return None,
-    })
+fn symbol(element: &Element<'_>) -> Option<char> {
+    element
+        .get("font")
+        .filter(|font| symbol_font::is_named(font))?;
+    symbol_font::sign(u32::from_str_radix(&element.get("char")?, 16).ok()?)
 }
 
 /// The address in `HYPERLINK "ADDRESS" \o "tip"`.

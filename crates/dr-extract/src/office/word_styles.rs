@@ -3,11 +3,20 @@
 use std::collections::HashMap;
 
 use super::numbering::List;
+use super::symbol_font;
 use super::xml::{Element, Xml};
 use crate::baseline::Baseline;
 use crate::error::OfficeError;
 
 const DEEPEST_STYLE: usize = 16;
+/// In points, where a file gives none.
+const DEFAULT_SIZE: f32 = 10.0;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Font {
+    pub(super) size: f32,
+    pub(super) is_symbol: bool,
+}
 
 /// The properties that bear on the text. `None` leaves it to the style.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +27,10 @@ pub(super) struct Properties {
     pub(super) baseline: Option<Baseline>,
     /// How many points above the line it is moved.
     pub(super) rise: Option<f32>,
+    /// In points.
+    pub(super) size: Option<f32>,
+    /// Whether it is in the Symbol font.
+    pub(super) is_symbol: Option<bool>,
     /// Struck out or hidden.
     pub(super) is_unseen: Option<bool>,
     /// Deleted with changes tracked. For a paragraph, that is its end.
@@ -36,6 +49,12 @@ impl Properties {
                 "ilvl" => found.level = element.number("val"),
                 "vertAlign" => found.baseline = Some(baseline_of(&element)),
                 "position" => found.rise = element.get("val").as_deref().and_then(points),
+                "sz" => found.size = element.get("val").as_deref().and_then(points),
+                "rFonts" => {
+                    let names = ["asciiTheme", "ascii", "hAnsiTheme", "hAnsi"];
+                    let font = names.into_iter().find_map(|name| element.get(name));
+                    found.is_symbol = font.as_deref().map(symbol_font::is_named);
+                }
                 "strike" | "dstrike" | "vanish" => {
                     found.is_unseen = Some(element.is_on() || found.is_unseen == Some(true));
                 }
@@ -74,6 +93,9 @@ struct ListUse {
 #[derive(Debug, Default)]
 pub(super) struct Styles {
     styles: HashMap<String, Properties>,
+    /// The style of a paragraph that names none.
+    default_style: Option<String>,
+    default_size: Option<f32>,
     definitions: HashMap<u32, List>,
     uses: HashMap<u32, ListUse>,
 }
@@ -82,7 +104,14 @@ impl Styles {
     pub(super) fn parse(styles: &str, numbering: &str) -> Result<Self, OfficeError> {
         let (mut found, mut xml) = (Self::default(), Xml::new(styles));
         while let Some(element) = xml.next_element()? {
-            if let ("style", Some(id)) = (element.name(), element.get("styleId")) {
+            if element.name() == "rPrDefault" {
+                found.default_size = Properties::parse(xml.content()?)?.size;
+            } else if let ("style", Some(id)) = (element.name(), element.get("styleId")) {
+                if element.get("type").as_deref() == Some("paragraph")
+                    && matches!(element.get("default").as_deref(), Some("1" | "true" | "on"))
+                {
+                    found.default_style = Some(id.clone());
+                }
                 found.styles.insert(id, Properties::parse(xml.content()?)?);
             }
         }
@@ -112,9 +141,26 @@ impl Styles {
             own.level = own.level.or(style.level);
             own.baseline = own.baseline.or(style.baseline);
             own.rise = own.rise.or(style.rise);
+            own.size = own.size.or(style.size);
+            own.is_symbol = own.is_symbol.or(style.is_symbol);
             own.is_unseen = own.is_unseen.or(style.is_unseen);
         }
         own
+    }
+
+    /// The font that a paragraph's style gives its runs. The paragraph's own is only its end mark's.
+    pub(super) fn font_in(&self, paragraph: &Properties) -> Font {
+        let style = self.resolve(Properties {
+            style: paragraph
+                .style
+                .clone()
+                .or_else(|| self.default_style.clone()),
+            ..Properties::default()
+        });
+        Font {
+            size: style.size.or(self.default_size).unwrap_or(DEFAULT_SIZE),
+            is_symbol: style.is_symbol == Some(true),
+        }
     }
 
     /// Counts a paragraph that is in a list, and returns its label.
