@@ -16,7 +16,7 @@ use super::rows::Row;
 use crate::document::{Document, Link};
 
 /// A gap of this many ems is between cells. Two spaces there keep `12  345` from being one number.
-const CELL_GAP: f32 = 1.5;
+pub(super) const CELL_GAP: f32 = 1.5;
 /// How many paragraphs may stand between the two parts of one.
 const LONGEST_INTERRUPTION: usize = 80;
 /// Text that ends below this share of its page's height has run out of room.

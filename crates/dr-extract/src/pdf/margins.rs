@@ -1,8 +1,10 @@
 //! Taking running heads and page numbers out of the prose.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::page::{Page, Phrase, median};
+use super::flow::CELL_GAP;
+use super::page::{Page, Phrase, median, word_count};
 
 /// The share of a page's height, at either end, in which heads and feet are looked for.
 const MARGIN: f32 = 0.22;
@@ -12,6 +14,8 @@ const NEIGHBOURS: usize = 2;
 const LONGEST_LINE: usize = 300;
 /// A number that is this many ems from the rest of its line has no label there.
 const LONE_NUMBER_GAP: f32 = 8.0;
+/// Nor has one that is set apart from this many words, which are a title.
+const TITLE_WORDS: usize = 6;
 /// From here on, a number may as well be a year or that of a document.
 const LEAST_SERIAL_NUMBER: i64 = 1000;
 
@@ -32,8 +36,8 @@ struct EdgeLine {
     /// Its text without its numbers.
     words: String,
     numbers: Vec<i64>,
-    /// Whether its first phrase, and its last, is a number far from the rest.
-    has_lone_number: [bool; 2],
+    /// Which `numbers` are in its first phrase, and in its last, if that has no words or label.
+    lone_numbers: [Option<Range<usize>>; 2],
 }
 
 /// A head or a foot.
@@ -154,19 +158,20 @@ fn page_number_at(line: &EdgeLine, counter: i64, side: usize, pages: usize) -> O
     let at = if let Some((before, _)) = words.split_once("page #") {
         before.matches('#').count()
     } else if is_only_a_number(line) {
-        let is_at_foot = side != ABOVE
+        let is_off_the_head = side != ABOVE
             && line
                 .numbers
                 .iter()
                 .all(|number| *number < LEAST_SERIAL_NUMBER);
-        (is_at_foot || words.contains("p.") || line.numbers.iter().all(is_within_file))
+        (is_off_the_head || words.contains("p.") || line.numbers.iter().all(is_within_file))
             .then_some(0)?
     } else {
-        let ends = [0, line.numbers.len().checked_sub(1)?].into_iter();
-        let mut lone = ends
-            .zip(line.has_lone_number)
-            .filter(|(_, is_lone)| *is_lone && is_within_file(&counter));
-        lone.find(|(at, _)| line.numbers[*at] == counter)?.0
+        let mut lone = line.lone_numbers.iter().flatten();
+        let is_page = |numbers: &[i64]| {
+            numbers.first() == Some(&counter) && numbers.iter().all(is_within_file)
+        };
+        lone.find(|at| line.numbers.get((*at).clone()).is_some_and(is_page))?
+            .start
     };
     (line.numbers.get(at) == Some(&counter)).then_some(at)
 }
@@ -222,8 +227,11 @@ fn outer_numbers(line: &EdgeLine) -> [Option<i64>; 2] {
 }
 
 fn is_only_a_number(line: &EdgeLine) -> bool {
-    let bare = line
-        .words
+    is_bare_number(&line.words)
+}
+
+fn is_bare_number(words: &str) -> bool {
+    let bare = words
         .trim_matches([' ', '-', '–', '—', '[', ']', '|', '·'])
         .to_lowercase();
     matches!(
@@ -259,7 +267,7 @@ fn side_lines(page: &Page) -> Vec<EdgeLine> {
             depth: phrase.y,
             size,
             is_set_off: true,
-            has_lone_number: [false; 2],
+            lone_numbers: [None, None],
             words,
             numbers,
         }
@@ -292,16 +300,20 @@ fn edge_lines(page: &Page, is_foot: bool) -> Vec<EdgeLine> {
         };
         // Lines at even distances are a table's or a list's, however far apart.
         let spacing = gap(at + 1).map_or(0.0, |next| (1.15 * next).min(2.6 * first.size));
-        let is_lone = |pair: Option<&[usize; 2]>, end: usize| {
-            pair.is_some_and(|pair| {
-                phrases[pair[1]].left - phrases[pair[0]].right > LONE_NUMBER_GAP * first.size
-                    && without_numbers(&phrases[pair[end]].text).0 == "#"
-            })
+        let count_if_lone = |pair: &[usize; 2], end: usize| {
+            let pair = pair.map(|at| &phrases[at]);
+            let gap = (pair[1].left - pair[0].right) / first.size;
+            let is_title = word_count(&pair[1 - end].text) >= TITLE_WORDS;
+            let (words, numbers) = without_numbers(&pair[end].text);
+            let is_lone = gap > LONE_NUMBER_GAP || (is_title && gap > CELL_GAP);
+            (is_lone && is_bare_number(&words)).then_some(numbers.len())
         };
+        let leading = level.first_chunk().and_then(|pair| count_if_lone(pair, 0));
+        let trailing = level.last_chunk().and_then(|pair| count_if_lone(pair, 1));
         let mut line = EdgeLine {
-            has_lone_number: [
-                is_lone(level.first_chunk(), 0),
-                is_lone(level.last_chunk(), 1),
+            lone_numbers: [
+                leading.map(|count| 0..count),
+                trailing.map(|count| numbers.len().saturating_sub(count)..numbers.len()),
             ],
             phrases: level,
             depth: depth(first),

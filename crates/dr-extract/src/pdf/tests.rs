@@ -213,15 +213,21 @@ fn a_journal_page_number_stays_out_of_a_sentence() {
 
 #[test]
 fn a_head_with_a_sure_page_number_is_written_once() {
-    for (x, label) in [(540, ""), (120, "Page ")] {
+    let title = "The ferries of the northern coast";
+    for (head, x, label, total) in [
+        ("Ferries", 540, "", ""),
+        ("Ferries", 540, "", " / 3"),
+        ("Ferries", 120, "Page ", ""),
+        (title, 250, "", ""),
+    ] {
         let pages = [1, 2, 3].map(|number| {
-            line(60, 760, "Ferries")
-                + &line(x, 760, &format!("{label}{number}"))
+            line(60, 760, head)
+                + &line(x, 760, &format!("{label}{number}{total}"))
                 + &line(60, 500, "It is far.")
         });
         assert_eq!(
             text_of(&pages),
-            format!("Ferries  {label}1{}", "\n\nIt is far.".repeat(3))
+            format!("{head}  {label}1{total}{}", "\n\nIt is far.".repeat(3))
         );
     }
 }
