@@ -31,8 +31,8 @@ use sketch::Sketch;
 ///
 /// Matching forgives white space, letter case, Markdown emphasis and links, curly quotes, dashes,
 /// ligatures and Unicode normal form; quotation marks around the quote and a full stop after it;
-/// and the source's list bullets, table bars, note marks, reStructuredText links and roles, and
-/// words hyphenated at the end of a line.
+/// and the source's list bullets, table bars, note marks, struck-out text, reStructuredText links
+/// and roles, and words hyphenated at the end of a line.
 ///
 /// It never forgives a changed word, digit, sign, unit or comparison, nor a match that begins or
 /// ends inside a longer word or number: `5% a year` is not in `25% a year`, `-5% a year` or

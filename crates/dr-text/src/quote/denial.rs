@@ -15,8 +15,8 @@ fn phrases(word: &str) -> &'static [(&'static str, &'static str)] {
             ("if", "more"), ("more often than", ""),
         ],
         "no" => &[
-            ("", "doubt"), ("", "fewer than"), ("", "less than"), ("", "matter"),
-            ("", "wonder"), ("yes or", ""),
+            ("", "fewer than"), ("", "less than"), ("", "matter how"), ("", "matter what"),
+            ("", "matter where"), ("", "matter who"), ("yes or", ""),
         ],
         "none" => &[("", "other than"), ("second to", "")],
         "nothing" => &[("", "short of"), ("", "less than")],
@@ -25,7 +25,6 @@ fn phrases(word: &str) -> &'static [(&'static str, &'static str)] {
         "never" => &[("", "-ending")],
         "false" => &[("true or", "")],
         "refuse" => &[("", "collection")],
-        "unlikely" => &[("an", ""), ("in", "")],
         "nicht" => &[("", "nur")],
         "pas" => &[("", "seulement")],
         "不" => &[("", "仅"), ("", "僅"), ("", "但"), ("", "过"), ("", "断"), ("", "久")],
@@ -55,6 +54,8 @@ fn is_denying_word(token: &str) -> bool {
             | "nothing" | "nowhere" | "hardly" | "scarcely" | "unable" | "unlikely" | "untrue"
             | "false" | "falsely" | "wrongly" | "deny" | "denies" | "denied" | "fails" | "failed"
             | "fail" | "failing" | "denying" | "refuse" | "refuses" | "refusing"
+            | "reject" | "rejects" | "rejected" | "rejecting" | "except" | "excluding" | "rarely"
+            | "seldom" | "barely" | "lack" | "lacks" | "lacked" | "lacking" | "keinerlei"
             | "refused" | "nicht" | "kein" | "keine" | "keinen" | "nie" | "ohne" | "pas" | "jamais"
             | "aucun" | "aucune" | "nunca" | "不" | "没" | "沒" | "未" | "无" | "無"
     )
@@ -64,6 +65,9 @@ fn is_denying_word(token: &str) -> bool {
 pub(super) fn denial(token: &str, source: &str, bytes: Range<usize>) -> Option<Denial> {
     if token == "t" {
         return is_contraction(source.get(..bytes.start)?).then_some(Denial::Denies);
+    }
+    if matches!(token, "decline" | "declines" | "declined" | "declining") {
+        return is_refusal(source.get(bytes.end..)?).then_some(Denial::Denies);
     }
     if !is_denying_word(token) {
         return None;
@@ -86,12 +90,46 @@ fn is_contraction(before: &str) -> bool {
     matches!(stem, Some('n' | 'N')) && !before.ends_with(['-', '/', '.', '&', '(', '='])
 }
 
-/// As in `No. 5`, `at No 5` or `NO2`, but not "no 5-star hotel".
+/// Whether the text after "declined" is as in "to comment", and not as in "to 5%".
+fn is_refusal(after: &str) -> bool {
+    let mut words = after[..after.floor_char_boundary(MOST_LOOKED_AT)].split_whitespace();
+    words.next() == Some("to")
+        && words
+            .next()
+            .is_some_and(|it| it.starts_with(char::is_alphabetic))
+}
+
+/// As in `pier No. 5`, `at no. 5` or `NO2`. A "no" that may be an answer ends its sentence, and the
+/// number starts the next.
 fn is_number_sign(before: &str, word: &str, after: &str) -> bool {
-    let next = after.trim_start_matches('.').trim_start();
-    let is_cut = after.starts_with('.') || next.len() == after.len();
-    let is_capital_within = word == "No" && last_word(before).is_some_and(is_lower_case);
-    next.starts_with(|c: char| c.is_ascii_digit()) && (is_cut || is_capital_within)
+    let rest = after.strip_prefix('.').unwrap_or(after);
+    let next = rest.trim_start();
+    if !next.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    if next.len() == rest.len() || before.ends_with('(') {
+        return true;
+    }
+    let words = before.rsplit(|c: char| !c.is_alphabetic());
+    let is_answer = words
+        .filter(|it| !it.is_empty())
+        .take(3)
+        .any(is_answering_word);
+    let is_within = before
+        .strip_suffix(' ')
+        .is_some_and(|it| it.ends_with(|c: char| c.is_alphanumeric() || c == ','));
+    match word {
+        "No" => is_within && !is_answer,
+        _ => after.starts_with('.') && matches!(last_word(before), Some("at" | "to" | "the")),
+    }
+}
+
+fn is_answering_word(word: &str) -> bool {
+    const STEMS: [&str; 8] = [
+        "said", "say", "answer", "repl", "respon", "vot", "told", "verdict",
+    ];
+    let word = word.to_ascii_lowercase();
+    STEMS.iter().any(|it| word.starts_with(it))
 }
 
 fn is_in_address(before: &str) -> bool {
@@ -127,8 +165,10 @@ fn phrase(before: &str, token: &str, after: &str) -> Option<Denial> {
 }
 
 /// As in "joined Doctors Without Borders". A headline has capitals too, but no ordinary words.
+///
+/// Labels and verdicts have them as well, so "Not Guilty" and "Never Use Indoors" are no names.
 fn name(before: &str, word: &str, after: &str) -> Option<Denial> {
-    if !is_capitalised(word) {
+    if !is_capitalised(word) || matches!(word, "Not" | "No") {
         return None;
     }
     let (mut lead, mut words_before) = (before, 0);
@@ -139,15 +179,7 @@ fn name(before: &str, word: &str, after: &str) -> Option<Denial> {
     while let Some(next) = first_word(tail).filter(|it| is_capitalised(it)) {
         (tail, words_after) = (&tail[1 + next.len()..], words_after + 1);
     }
-    let is_title = lead.ends_with(['"', '“', '\'', '‘', '*', '_'])
-        && (tail.trim_start_matches([',', '.'])).starts_with(['"', '”', '\'', '’', '*', '_']);
-    // The capital of a first word may only be that of a sentence, or be there for emphasis.
-    let is_name = match (words_before, words_after) {
-        (0, 0) => false,
-        _ if is_title => true,
-        (0, more) => more > 1 && last_word(lead).is_some_and(is_lower_case),
-        (_, more) => more > 0,
-    };
+    let is_name = words_before > 0 && words_after > 0;
     let stops = ['\n', '.', ':', '|', '?', '!'];
     let sentence = [lead.rsplit(stops).next()?, tail.split(stops).next()?];
     let mut words = sentence.iter().flat_map(|it| it.split([' ', ',']));

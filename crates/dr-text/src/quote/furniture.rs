@@ -1,5 +1,5 @@
 //! What a source has between its words that a quote may leave out: bullets, table bars, note marks,
-//! the targets and roles of reStructuredText, and hyphens that break a word across lines.
+//! struck-out text, the targets and roles of reStructuredText, and hyphens that break a word across lines.
 
 use super::typeset;
 
@@ -29,6 +29,7 @@ pub(super) fn furniture(before: &str, rest: &str, starts_line: impl Fn() -> bool
         '<' => raised_note(before, after)
             .or_else(|| target(before, after))
             .map(|it| it + 1),
+        '~' => struck_out(before, rest),
         ':' => role(before, after).map(|it| it + 1),
         '⁰' | '¹' | '²' | '³' | '⁴'..='⁹' => typeset::note_mark(before, rest),
         _ => None,
@@ -38,6 +39,16 @@ pub(super) fn furniture(before: &str, rest: &str, starts_line: impl Fn() -> bool
 /// What comes before `end`, if that is within `most` bytes.
 fn until(text: &str, end: u8, most: usize) -> Option<&str> {
     Some(&text[..text.bytes().take(most).position(|byte| byte == end)?])
+}
+
+/// The length of the `~~old~~` that starts `rest`, unless leaving it out would join two words.
+fn struck_out(before: &str, rest: &str) -> Option<usize> {
+    let opened = rest.strip_prefix("~~")?;
+    let inside = until(opened, b'~', LONGEST_TARGET)?;
+    let next = opened[inside.len()..].strip_prefix("~~")?;
+    let is_span = !inside.is_empty() && inside.trim() == inside && !inside.contains('\n');
+    let is_free = !before.ends_with(|c: char| c.is_alphanumeric() || c == '~');
+    (is_span && is_free).then_some(rest.len() - next.len())
 }
 
 /// As in `3`, `1, 2` or `4-6`.

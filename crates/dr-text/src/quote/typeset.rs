@@ -107,7 +107,13 @@ fn without_gaps_before_minus(quote: &str) -> String {
 
 /// Other converters give the ligatures, quotation marks and dashes of TeX's bitmap fonts by their codes.
 fn with_ligatures(quote: &str) -> String {
-    String::from_iter(quote.chars().map(|c| match c {
+    // Outside a word, the ring is a degree sign.
+    let is_in_word = |at: usize| {
+        quote[..at].ends_with(char::is_alphabetic)
+            && quote[at + '˚'.len_utf8()..].starts_with(char::is_lowercase)
+    };
+    String::from_iter(quote.char_indices().map(|(at, c)| match c {
+        '˚' if !is_in_word(at) => c,
         '\u{1B}' | '˙' => 'ﬀ',
         '\u{1C}' | '˝' => 'ﬁ',
         '\u{1D}' | '˛' => 'ﬂ',
@@ -188,6 +194,13 @@ mod tests {
     #[test]
     fn a_ligature_may_be_given_by_its_code() {
         assert!(find_quote("a significant effect", "a signi\u{1C}cant e˙ect").is_some());
+    }
+
+    #[test]
+    fn a_degree_sign_is_no_ligature() {
+        let source = "50˚C for the land-\nlord and a long-\nterm trial";
+        assert!(find_quote(source, "50˚C for the landlord and a long-term trial").is_some());
+        assert!(find_quote("the head office", "the head o˚ce").is_some());
     }
 
     #[test]

@@ -220,10 +220,9 @@ fn an_ellipsis_may_skip_what_only_looks_like_a_denial() {
         "in no fewer\nthan six tests",
         "for a not-for-profit",
         "in most, if not all, of its tests",
-        "in unlikely places",
+        "no matter how it looks",
+        "as cracks declined to 5",
         "for Doctors Without Borders",
-        "under No Child Left Behind",
-        "in “Never Again”",
         "at https://a.test/why-not-now",
         "by Gerard 't Hooft",
     ] {
@@ -232,6 +231,19 @@ fn an_ellipsis_may_skip_what_only_looks_like_a_denial() {
     for between in [
         "no 5-year study to show",
         "it unlikely",
+        "it an unlikely claim",
+        "a crack? No. 12 masons doubt",
+        "that he said no. 14 masons doubt",
+        "that he said No. 14 masons doubt",
+        "it marked as Not Approved For Use, and doubts",
+        "it marked “Never Use Indoors”, and doubts",
+        "mason Smith Not Guilty of saying",
+        "no matter of concern, and",
+        "and rejected the view",
+        "that he declined to say",
+        "all except",
+        "that it is rarely true",
+        "that it lacks proof",
         "No Evidence",
         "it is NOT True",
         "it. No Good Tests showed",
@@ -255,6 +267,22 @@ fn an_ellipsis_may_skip_what_only_looks_like_a_denial() {
                 "Report on Drug Finds No Sign of Harm to Children",
                 "Report on ... of Harm to Children",
             ),
+        ],
+    );
+}
+
+#[test]
+fn a_quote_may_leave_out_what_is_struck_out() {
+    let source = "The rent is ~~£900~~ £950 a month";
+    check(
+        true,
+        &[(source, "The rent is £950 a month"), (source, source)],
+    );
+    check(
+        false,
+        &[
+            (source, "The rent is £900 a month"),
+            ("It has 1~~2~~3 rooms", "It has 13 rooms"),
         ],
     );
 }
