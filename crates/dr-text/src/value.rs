@@ -5,6 +5,8 @@
 //! `verbatim` sees without all this that a plain number is in its quote.
 
 mod absence;
+mod bracket;
+mod cells;
 mod clock;
 mod context;
 mod currency;
@@ -21,6 +23,7 @@ mod number;
 mod numeral;
 mod phrase;
 mod power;
+mod range;
 mod release;
 mod scan;
 mod shared;

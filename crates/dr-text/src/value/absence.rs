@@ -4,6 +4,8 @@ use super::decimal::Decimal;
 use super::figure::{Figure, Form, Reading, Side, Standing};
 use super::lexer::{Kind, Tokens};
 
+const LONGEST_CLAUSE: usize = 12;
+
 /// The zero that the "no" or "none" at `at` may stand for.
 pub(super) fn absence(tokens: &Tokens<'_>, at: usize) -> Option<Figure> {
     let next = tokens.text(at + 1);
@@ -14,6 +16,9 @@ pub(super) fn absence(tokens: &Tokens<'_>, at: usize) -> Option<Figure> {
         "none" if !matches!(next, "other" | "the" | "too") && tokens.before(at) != "to" => None,
         _ => return None,
     };
+    if !denies_existence(tokens, at) {
+        return None;
+    }
     let reading = Reading::Number(Decimal::default(), None);
     let mut figure = Figure::new(tokens.bytes(at..at + 1), vec![reading]);
     figure.note_neighbours(tokens, at, at + 1);
@@ -22,6 +27,61 @@ pub(super) fn absence(tokens: &Tokens<'_>, at: usize) -> Option<Figure> {
         is_count: side.is_none() || is_counted(tokens, at + 1),
     };
     Some(figure)
+}
+
+/// Whether the clause says that there are none, and not that none were disclosed, listed or
+/// available. What else may be said of them has no end, so only what does mean zero is listed.
+fn denies_existence(tokens: &Tokens<'_>, at: usize) -> bool {
+    let lead = tokens.before(at);
+    let is_object = matches!(
+        lead,
+        "is" | "are"
+            | "was"
+            | "were"
+            | "been"
+            | "has"
+            | "have"
+            | "had"
+            | "with"
+            | "makes"
+            | "charges"
+            | "pays"
+    );
+    let ends = |word: &str| {
+        matches!(word, "and" | "but" | "or")
+            || (is_object && matches!(word, "in" | "on" | "at" | "for" | "to" | "of"))
+    };
+    let clause = || {
+        let words = (at + 1..at + LONGEST_CLAUSE)
+            .take_while(|it| !tokens.is(*it, Kind::Symbol) || tokens.text(*it) == "-");
+        words
+            .map(|it| tokens.text(it))
+            .take_while(|it| !it.is_empty() && !ends(it))
+    };
+    let is_predicate = |word: &str| {
+        word.ends_with("ed") || matches!(word, "available" | "given" | "known" | "shown" | "public")
+    };
+    // With no verb before it, more than a noun and its adjective is a sentence about them.
+    let is_bare = is_object
+        || (clause().count() <= 2 && (!tokens.is(at.wrapping_sub(1), Kind::Word) || lead == "and"));
+    let is_withheld = clause().any(|it| {
+        matches!(
+            it,
+            "disclosed" | "available" | "released" | "named" | "identified"
+        )
+    });
+    (is_bare && !clause().any(is_predicate)) || (clause().any(is_event) && !is_withheld)
+}
+
+/// Words for what happens or is owed, of which there can be none.
+#[rustfmt::skip]
+fn is_event(word: &str) -> bool {
+    matches!(
+        word,
+        "deaths" | "injuries" | "casualties" | "fatalities" | "accidents" | "incidents" | "cases"
+            | "survivors" | "hurt" | "injured" | "killed" | "died" | "survived" | "occurred"
+            | "remain" | "exist" | "apply" | "charged" | "lost" | "detected" | "observed"
+    )
 }
 
 /// Words after which "no" counts nothing, or says only that nothing is known.

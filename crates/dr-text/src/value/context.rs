@@ -1,5 +1,6 @@
 //! What the rest of a text says about its numbers: their language, and the headings of their columns.
 
+use super::bracket::is_accounting_word;
 use super::currency::currency;
 use super::lexer::{Kind, Tokens};
 use super::magnitude::magnitude;
@@ -16,6 +17,10 @@ pub(super) struct Context {
     pub(super) power: Option<i64>,
     /// Whether any word could make a number a loss.
     pub(super) has_fall: bool,
+    /// Whether it speaks of accounts, which write a loss in brackets.
+    pub(super) is_accounts: bool,
+    /// Whether it has one of the commonest words of English.
+    pub(super) is_english: bool,
 }
 
 impl Context {
@@ -35,7 +40,13 @@ impl Context {
                     context.is_continental |= tokens.text(at + 1) != "al"
                         && (tokens.written(at) == word || word.len() > 3);
                 }
-                word => context.has_fall |= is_fall(word),
+                "the" | "of" | "and" | "is" | "was" | "it" | "has" | "at" | "to" | "with" => {
+                    context.is_english = true
+                }
+                word => {
+                    context.has_fall |= is_fall(word);
+                    context.is_accounts |= is_accounting_word(word);
+                }
             }
         }
         context

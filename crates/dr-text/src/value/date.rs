@@ -81,6 +81,20 @@ pub(super) fn later_year(first: &str, second: &str) -> Option<u32> {
     }
 }
 
+/// The year that the two digits at `at` stand for in `FY24`, `1Q24` or `Q1'24`.
+pub(super) fn fiscal_year(tokens: &Tokens<'_>, at: usize) -> Option<u32> {
+    let digits = tokens.digits(at).filter(|it| it.len() == 2)?;
+    let is_period = match [3, 2, 1].map(|back| tokens.text(at.wrapping_sub(back))) {
+        [_, _, "fy" | "cy"] | [_, "fy" | "cy" | "fiscal", "'"] => true,
+        [_, "1" | "2" | "3" | "4", "q"] | [_, "1" | "2", "h"] => {
+            tokens.touches(at) && tokens.written(at - 1) != "h"
+        }
+        ["q" | "h", "1" | "2" | "3" | "4", "'"] | ["1" | "2" | "3" | "4", "q" | "h", "'"] => true,
+        _ => false,
+    };
+    is_period.then(|| years(digits).first().copied())?
+}
+
 /// Two digits are of either century.
 fn years(digits: &str) -> Vec<u32> {
     match short(digits).filter(|_| digits.len() == 2) {
@@ -343,6 +357,13 @@ fn month_first(tokens: &Tokens<'_>, at: usize) -> Option<(Vec<Figure>, usize)> {
                 .into_iter()
                 .filter_map(|year| valid(Some(year), month, None));
             found.first_mut()?.implied.extend(months.map(Reading::Date));
+            // A day comes after "on", so "in March 30 people" may count them.
+            if tokens.before(at) == "in" && last == end + 1 && tokens.is(last, Kind::Word) {
+                let count = tokens
+                    .digits(end)
+                    .map(|it| Reading::Number(Decimal::new(it, ""), None));
+                found.first_mut()?.implied.extend(count);
+            }
             Some((found, last))
         }
         _ if year(tokens, end).is_some() => Some(with_year(tokens, at..end, month, &[None])),

@@ -18,6 +18,8 @@ pub struct Figure {
     pub(super) form: Form,
     /// The words before and after it.
     neighbours: [Word; 2],
+    /// The `ISO` of `ISO/IEC 27001`.
+    pub(super) other_name: Word,
 }
 
 /// How far a text asserts a figure. Any figure can hold another.
@@ -101,6 +103,7 @@ impl Figure {
             standing: Standing::Stated,
             form: Form::Plain,
             neighbours: Default::default(),
+            other_name: Word::default(),
         }
     }
 
@@ -109,6 +112,9 @@ impl Figure {
         let after = tokens.word_after(end);
         let singular = after.strip_suffix('s').unwrap_or(after);
         self.neighbours = [tokens.word_before(at), singular].map(Word::new);
+        if tokens.text(at.wrapping_sub(2)) == "/" {
+            self.other_name = Word::new(tokens.word_before(at - 2));
+        }
     }
 
     pub(super) fn neighbour(&self, side: Side) -> Word {

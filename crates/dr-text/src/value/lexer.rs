@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cells::cell_commas;
 use crate::script::{is_invisible, is_mark, is_unspaced};
 
 /// The zero of each run of decimal digits that is read: ASCII, Arabic, Persian, Devanagari,
@@ -94,11 +95,21 @@ impl<'a> Tokens<'a> {
             gap = Gap::None;
         }
         folded.make_ascii_lowercase();
-        Self {
+        let mut tokens = Self {
             source,
             folded,
             list,
+        };
+        let commas = cell_commas(&tokens);
+        if !commas.is_empty() {
+            // As semicolons, no reader takes them for part of a number.
+            let mut bytes = std::mem::take(&mut tokens.folded).into_bytes();
+            for at in commas {
+                bytes[tokens.list[at].folded.start] = b';';
+            }
+            tokens.folded = String::from_utf8(bytes).unwrap_or_default();
         }
+        tokens
     }
 
     pub(super) fn len(&self) -> usize {

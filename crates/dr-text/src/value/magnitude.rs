@@ -23,6 +23,16 @@ pub(super) fn magnitude_word(word: &str) -> Option<i64> {
     })
 }
 
+/// Whether it is of a language in which a dot groups digits: `1.500 millones`.
+#[rustfmt::skip]
+pub(super) fn is_continental_magnitude(word: &str) -> bool {
+    matches!(
+        word,
+        "millionen" | "millones" | "milioni" | "milhões" | "miljoen" | "mio" | "milliarden"
+            | "miliardi" | "miljard" | "mrd"
+    )
+}
+
 /// What multiplies a number.
 #[derive(Clone, Copy)]
 pub(super) struct Magnitude {
@@ -34,6 +44,14 @@ pub(super) struct Magnitude {
 
 pub(super) fn magnitude(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Option<Magnitude> {
     let first = at + usize::from(tokens.text(at) == "-" && tokens.touches(at));
+    if tokens.text(at) == "mil" && is_continental_magnitude(tokens.text(at + 1)) {
+        let power = 3 + magnitude_word(tokens.text(at + 1))?;
+        return Some(Magnitude {
+            power,
+            is_certain: true,
+            end: at + 2,
+        });
+    }
     // No more than "hundred thousand million".
     let words = (first..first + 3).map_while(|at| magnitude_word(tokens.text(at)));
     let (count, power) = words.fold((0, 0), |(count, sum), power| (count + 1, sum + power));
@@ -50,9 +68,9 @@ pub(super) fn magnitude(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Optio
 fn abbreviated(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Option<Magnitude> {
     let power = match tokens.text(at) {
         "k" | "grand" => 3,
-        "m" | "mm" | "mil" => 6,
+        "m" | "mm" | "mil" | "mill" => 6,
         "cr" => 7,
-        "b" => 9,
+        "b" | "md" | "mds" => 9,
         "t" => 12,
         _ => return None,
     };
@@ -73,7 +91,7 @@ fn abbreviated(tokens: &Tokens<'_>, at: usize, is_money: bool) -> Option<Magnitu
         _ if is_money || unit.is_some_and(Unit::is_money) => true,
         "m" | "M" if is_dimension(next) => return None,
         "k" | "K" | "M" | "B" | "b" | "MM" | "Cr" | "cr" if touches => true,
-        "m" | "M" | "B" | "k" | "K" | "T" | "mil" | "cr" | "Cr" if counts() => true,
+        "m" | "M" | "B" | "k" | "K" | "T" | "mil" | "mill" | "cr" | "Cr" if counts() => true,
         "M" | "B" | "k" | "K" | "mil" | "cr" | "Cr" => false,
         "m" | "t" | "T" if touches => false,
         _ => return None,

@@ -1,17 +1,19 @@
 //! A number with its sign, currency, magnitude and unit.
 
+use super::bracket::{Brackets, brackets, currency_outside};
 use super::context::Context;
 use super::currency::{currency, scaled_currency};
-use super::date::later_year;
+use super::date::{fiscal_year, later_year};
 use super::decimal::Decimal;
 use super::figure::{Figure, Form, Reading, Version};
 use super::fraction::{share_in_words, share_of_pair};
-use super::lexer::Tokens;
-use super::magnitude::{Magnitude, magnitude};
+use super::lexer::{Kind, Tokens};
+use super::magnitude::{Magnitude, is_continental_magnitude, magnitude};
 use super::measure::measure;
 use super::name::{is_code, mark_name};
 use super::numeral::{Numeral, numeral};
 use super::phrase::standing_of_words;
+use super::range::unit_of_range;
 use super::release::{Sense, sense};
 use super::shared::shared;
 use super::sign::{is_minus, is_size_of_fall};
@@ -67,6 +69,9 @@ pub(super) fn number(tokens: &Tokens<'_>, at: usize, context: &Context) -> Optio
     }
     if is_bare && end == at + 1 && !is_spelt {
         add_pair(&mut figure, tokens, at);
+        if let Some(year) = fiscal_year(tokens, at) {
+            figure.readings = vec![Reading::Number(Decimal::whole(year.into()), None)];
+        }
     }
     figure.note_neighbours(tokens, at, end);
     Some((figure, end))
@@ -89,6 +94,12 @@ impl Written {
         }
         let is_year = self.end == self.at + 1 && is_year_before_word(tokens, self.at);
         self.magnitude = magnitude(tokens, self.end, self.unit.is_some()).filter(|_| !is_year);
+        if is_continental_magnitude(tokens.text(self.end))
+            && tokens.text(self.end.wrapping_sub(2)) == "."
+            && let Some(grouped) = self.numeral.continental.take()
+        {
+            self.numeral.value = grouped;
+        }
         self.end = self.magnitude.map_or(self.end, |it| it.end);
         while self.add_lower_part(tokens).is_some() {}
         if let Some((after, next)) = unit_after(tokens, self.end) {
@@ -136,13 +147,22 @@ impl Written {
             ref numeral,
             ..
         } = *self;
+        let is_bracketed = tokens.before(at) == "(" && tokens.text(end) == ")";
+        let unit = unit.or_else(|| currency_outside(tokens, at).filter(|_| is_bracketed));
         let is_money = unit.is_some_and(Unit::is_money);
         let may_borrow = self.magnitude.is_none() && (unit.is_none() || is_money);
         let lent = may_borrow.then(|| shared(tokens, &numeral.value, at, end, is_money));
         let lent = lent.flatten().unwrap_or_default();
-        let measured = |at| unit.or_else(|| measure(tokens, at).map(Unit::Measure));
+        let may_be_year = end == at + 1 && tokens.text(at).len() == 4;
+        let of_range = || unit_of_range(tokens, at, end).filter(|_| !may_be_year);
+        let measured = |at| {
+            unit.or_else(|| measure(tokens, at).map(Unit::Measure))
+                .or_else(of_range)
+        };
+        // As in `$(5) million`.
+        let outside = (is_bracketed && may_borrow).then(|| magnitude(tokens, end + 1, is_money));
         // Each power of ten that it may have, with its unit then.
-        let (likeliest, other) = match (self.magnitude, lent.magnitude) {
+        let (likeliest, other) = match (self.magnitude.or(outside.flatten()), lent.magnitude) {
             (Some(it), _) | (_, Some(it)) if it.is_certain => ((it.power, measured(end)), None),
             (Some(own), _) => ((0, measured(numeral.end)), Some((own.power, unit))),
             (None, lent) => ((0, measured(end)), lent.map(|it| (it.power, unit))),
@@ -157,10 +177,14 @@ impl Written {
         // No price in euros has three decimals.
         let is_price =
             self.magnitude.is_none() && matches!(unit, Some(Unit::Money("€" | "kr" | "rp", _)));
-        let continental = numeral
-            .continental
-            .iter()
-            .filter(|it| context.is_continental || (is_price && it.to_whole().is_some()));
+        // Nor has a count, though English has no other way to read them.
+        let is_count = !context.is_english
+            && likeliest == (0, None)
+            && tokens.is(end, Kind::Word)
+            && tokens.text(end).len() > 3;
+        let continental = numeral.continental.iter().filter(|it| {
+            context.is_continental || ((is_price || is_count) && it.to_whole().is_some())
+        });
         let implied = &mut figure.implied;
         for value in continental.chain(&numeral.implied) {
             implied.extend(scales().map(|scale| read(value, scale)));
@@ -183,21 +207,20 @@ impl Written {
                 implied.extend(decades.map(|it| Reading::Number(it, Some(Unit::Decade))));
             }
         }
-        // As accounts write a loss: (5%), ($5m) or $(5) million.
-        let is_bracketed = tokens.before(at) == "(" && tokens.text(end) == ")";
-        let outside = is_bracketed
-            .then(|| magnitude(tokens, end + 1, false))
-            .flatten();
-        if let Some(power) = outside
-            .map(|it| it.power)
-            .or(context.power)
-            .filter(|_| may_borrow)
-        {
+        if let Some(power) = context.power.filter(|_| may_borrow && likeliest.0 == 0) {
             implied.push(own((power, unit)));
         }
-        let follows_sign = || currency(tokens, at.wrapping_sub(2)).is_some();
-        let is_loss = is_bracketed && (unit.is_some() || end > at + 1 || follows_sign());
-        if is_loss || (context.has_fall && is_size_of_fall(tokens, at, end)) {
+        let brackets = match is_bracketed {
+            true => brackets(tokens, at, end, unit, context),
+            false => Brackets::Aside,
+        };
+        if brackets == Brackets::Loss {
+            for readings in [&mut figure.readings, &mut figure.implied] {
+                *readings = readings.iter().filter_map(Reading::negated).collect();
+            }
+        } else if brackets == Brackets::Either
+            || (context.has_fall && is_size_of_fall(tokens, at, end))
+        {
             let all = figure.readings.iter().chain(&figure.implied);
             let losses: Vec<_> = all.filter_map(Reading::negated).collect();
             figure.implied.extend(losses);

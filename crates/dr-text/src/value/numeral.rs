@@ -1,8 +1,11 @@
 //! A number in digits: its groups, its decimal mark, its fraction and its exponent.
 
+use std::ops::Range;
+
+use super::currency::currency;
 use super::decimal::Decimal;
 use super::fraction::fraction;
-use super::lexer::{Gap, Tokens};
+use super::lexer::{Gap, Kind, Tokens};
 use super::power::raised;
 
 /// A bare number, without sign, magnitude or unit.
@@ -77,14 +80,31 @@ pub(super) fn numeral(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
         numeral = mixed;
     } else if let ([whole, fraction], ",") = (&groups[..], separator) {
         numeral.continental = Some(Decimal::new(whole, fraction));
-    } else if separator == " " && groups.iter().all(|it| it.len() == 3 && can_lead(it)) {
-        // As likely a row of a table.
+    }
+    if numeral.end == end && may_be_several(tokens, &groups, separator, at..end) {
         numeral.implied = groups.iter().map(|it| Decimal::new(it, "")).collect();
     }
     if let Some((value, end)) = raised(tokens, &numeral.value, numeral.end) {
         numeral = Numeral::new(value, end);
     }
     Some(numeral)
+}
+
+/// Whether the groups are as likely numbers of their own: a row of a table, `[100,500]` or
+/// "12 200-seat aircraft".
+fn may_be_several(
+    tokens: &Tokens<'_>,
+    groups: &[&str],
+    separator: &str,
+    span: Range<usize>,
+) -> bool {
+    let starts_compound = tokens.text(span.end) == "-" && !tokens.word_after(span.end).is_empty();
+    groups.iter().all(|it| can_lead(it))
+        && match separator {
+            " " => groups.iter().all(|it| it.len() == 3) || (groups.len() == 2 && starts_compound),
+            "," => tokens.before(span.start) == "[" && tokens.text(span.end) == "]",
+            _ => false,
+        }
 }
 
 fn can_lead(group: &str) -> bool {
@@ -107,6 +127,16 @@ fn groups<'a>(tokens: &'a Tokens<'_>, at: usize) -> Option<(Vec<&'a str>, &'a st
         Gap::Narrow => "\u{A0}",
         _ => " ",
     };
+    // The digits of a name such as `Q3` start no longer number.
+    let letters = at.wrapping_sub(1);
+    if separator == " "
+        && tokens.touches(at)
+        && tokens.is(letters, Kind::Word)
+        && tokens.text(letters) != "r"
+        && currency(tokens, letters).is_none()
+    {
+        return None;
+    }
     let (mut groups, mut end) = (vec![first], at + 1);
     loop {
         let (group, next) = match separator {

@@ -41,6 +41,9 @@ pub(super) fn sense(tokens: &Tokens<'_>, at: usize, end: usize) -> Sense {
         Sense::Quantity
     } else if is_introduced(tokens, label, end) || is_product(word, has_capital) {
         Sense::Release
+    } else if tokens.before(at) == "\"" && tokens.before(at - 1) == "=" {
+        // A manifest puts a release in quotation marks, and a number in none.
+        Sense::LikelyRelease
     } else if has_capital && !is_qualifier(word) && is_near(is_release_word) {
         Sense::LikelyRelease
     } else if is_near(is_quantity_word) || (has_capital && !may_name_product(word, written)) {

@@ -15,20 +15,23 @@ use super::version::version;
 
 /// All of them, with those that the text does not state.
 pub(super) fn scan(text: &str) -> Vec<Figure> {
-    let tokens = Tokens::new(text);
-    let context = Context::new(&tokens);
+    scan_tokens(&Tokens::new(text))
+}
+
+pub(super) fn scan_tokens(tokens: &Tokens<'_>) -> Vec<Figure> {
+    let context = Context::new(tokens);
     let (mut figures, mut at, mut last_end) = (Vec::<Figure>::new(), 0, 0);
     while at < tokens.len() {
-        if !may_start_figure(&tokens, at) {
+        if !may_start_figure(tokens, at) {
             at += 1;
             continue;
         }
         let meaning = match figures.last() {
             Some(earlier)
-                if tokens.written(at) != "−" && tokens.text(at) == "-" && is_minus(&tokens, at) =>
+                if tokens.written(at) != "−" && tokens.text(at) == "-" && is_minus(tokens, at) =>
             {
                 let mut later = Vec::new();
-                read(&tokens, at + 1, &context, &mut later);
+                read(tokens, at + 1, &context, &mut later);
                 later
                     .first()
                     .map_or(Dash::Minus, |it| dash(earlier, at - last_end, it))
@@ -36,7 +39,7 @@ pub(super) fn scan(text: &str) -> Vec<Figure> {
             _ => Dash::Minus,
         };
         at += usize::from(meaning != Dash::Minus);
-        match read(&tokens, at, &context, &mut figures) {
+        match read(tokens, at, &context, &mut figures) {
             Some(end) => (at, last_end) = (end, end),
             None => at += 1,
         }
@@ -49,7 +52,7 @@ pub(super) fn scan(text: &str) -> Vec<Figure> {
             figure.readings.extend(negative);
         }
     }
-    settle_absences(&mut figures, &tokens);
+    settle_absences(&mut figures, tokens);
     figures
 }
 

@@ -2,10 +2,10 @@
 
 use super::figure::{Figure, FigureKind};
 use super::lexer::{Kind, Tokens};
+use super::measure::measure;
 
-/// How many tokens from a number a word may be and still say that it is a fall.
+/// How many tokens before a number a word may be and still bear on its sign.
 const MOST_BEFORE: usize = 8;
-const MOST_AFTER: usize = 3;
 
 pub(super) fn is_minus(tokens: &Tokens<'_>, at: usize) -> bool {
     let before = tokens.before(at);
@@ -76,31 +76,67 @@ pub(super) fn is_fall(word: &str) -> bool {
     )
 }
 
+/// Words that only say how exact a number is.
 #[rustfmt::skip]
-fn is_rise(word: &str) -> bool {
-    matches!(
+fn is_hedge(word: &str) -> bool {
+    word.ends_with("ly") || matches!(
         word,
-        "rose" | "rise" | "risen" | "up" | "grew" | "growth" | "gain" | "gained" | "increase"
-            | "increased" | "profit" | "surplus" | "revenue" | "but" | "while" | ";"
+        "about" | "around" | "almost" | "just" | "some" | "over" | "more" | "less" | "than" | "a"
+            | "an" | "further" | "another" | "estimated" | "~"
     )
 }
 
-/// Whether the words around the number in `at..end` make it the size of a fall.
+/// Words that lead from "loss" to its size, as in "the loss for the year widened to".
+#[rustfmt::skip]
+fn leads_to_size(word: &str) -> bool {
+    is_hedge(word) || matches!(
+        word,
+        "of" | "was" | "were" | "is" | ":" | "|" | "to" | "at" | "for" | "the" | "year" | "quarter"
+            | "per" | "share" | "widened" | "narrowed" | "reached" | "totalled" | "totaled" | "stood"
+    )
+}
+
+fn is_noun_of_fall(word: &str) -> bool {
+    matches!(
+        word,
+        "fall" | "drop" | "decline" | "decrease" | "contraction" | "reduction" | "cut"
+    )
+}
+
+/// Whether the number in `at..end` is the size of a fall. The word for the fall must govern it:
+/// one that is merely near may be about anything.
 pub(super) fn is_size_of_fall(tokens: &Tokens<'_>, at: usize, end: usize) -> bool {
-    let is_telling = |word: &&str| is_fall(word) || is_rise(word);
-    let mut before = (at.saturating_sub(MOST_BEFORE)..at)
-        .rev()
-        .map(|it| tokens.text(it));
-    let after =
-        (end..end + MOST_AFTER).take_while(|it| !matches!(tokens.text(*it), "," | "." | "and"));
-    // What "fell to 5" or is "below 5" has the value 5.
-    let is_level = matches!(tokens.before(at), "to" | "from" | "at" | "below");
-    let is_noun_or_adverb = |word: &str| is_fall(word) && !word.ends_with("ed") && word != "fell";
-    before
-        .find(is_telling)
-        .is_some_and(|it| is_loss(it) || (is_fall(it) && !is_level))
-        || after
+    follows_fall(tokens, at) || precedes_fall(tokens, end)
+}
+
+fn follows_fall(tokens: &Tokens<'_>, at: usize) -> bool {
+    let before = || {
+        (at.saturating_sub(MOST_BEFORE)..at)
+            .rev()
             .map(|it| tokens.text(it))
-            .find(is_telling)
-            .is_some_and(is_noun_or_adverb)
+    };
+    if before().find(|it| !leads_to_size(it)).is_some_and(is_loss) {
+        return true;
+    }
+    let mut words = before().filter(|it| !is_hedge(it));
+    match [(); 4].map(|()| words.next().unwrap_or_default()) {
+        ["by" | "of", word, ..] if is_fall(word) => true,
+        // As in "cut its costs by" and "a fall in sales of".
+        ["by", _, "cut" | "reduced", _] | ["by", _, "its" | "their" | "the", "cut" | "reduced"] => {
+            true
+        }
+        ["of", _, "in", noun] => is_noun_of_fall(noun),
+        ["below" | "lower" | "bc" | "bce" | "fall", ..] => false,
+        [word, ..] => is_fall(word),
+    }
+}
+
+/// As in "a 5% decline", "a $5m net loss" or "5 degrees below zero".
+fn precedes_fall(tokens: &Tokens<'_>, end: usize) -> bool {
+    let at = tokens.skip(end, &["°", "degrees", "percentage"]);
+    let at = at + usize::from(measure(tokens, at).is_some());
+    let word = tokens.text(tokens.skip(at, &["c", "f", "point", "net", "operating", "annual"]));
+    is_noun_of_fall(word)
+        || (is_loss(word) && word != "losses")
+        || matches!(word, "lower" | "below" | "bc" | "bce")
 }

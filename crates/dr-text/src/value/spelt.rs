@@ -78,7 +78,7 @@ pub(super) fn spelt(tokens: &Tokens<'_>, at: usize) -> Option<Numeral> {
 
 /// Past the "of a" of "a quarter of a million", or else `at`.
 fn before_magnitude(tokens: &Tokens<'_>, at: usize) -> usize {
-    let word = tokens.skip(tokens.skip(at, &["of"]), &["a"]);
+    let word = tokens.skip(tokens.skip(at, &["of", "-"]), &["a"]);
     magnitude_word(tokens.text(word)).map_or(at, |_| word)
 }
 

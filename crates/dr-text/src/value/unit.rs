@@ -2,7 +2,7 @@
 
 use super::currency::{currency, currency_named};
 use super::lexer::{Kind, Tokens};
-use super::measure::agree;
+use super::measure::{agree, is_time, measure};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unit {
@@ -34,9 +34,19 @@ impl Unit {
         }
     }
 
+    /// Whether one could be mistaken for the other: both are of money, of time or of anything else measured.
+    pub(super) fn is_rival_of(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Measure(a), Self::Measure(b)) => is_time(a) == is_time(b),
+            _ => self.is_money() && other.is_money(),
+        }
+    }
+
     fn agrees_with(self, other: Self) -> bool {
         match (self, other) {
             (Self::Money(_, Some(a)), Self::Money(_, Some(b))) => a == b,
+            (Self::Money("₱", None), Self::Money(_, Some("mxn")))
+            | (Self::Money(_, Some("mxn")), Self::Money("₱", None)) => true,
             (Self::Money(a, _), Self::Money(b, _)) => a == b,
             (Self::Measure(a), Self::Measure(b)) => agree(a, b),
             (Self::Pounds, it) | (it, Self::Pounds) => {
@@ -45,6 +55,24 @@ impl Unit {
             _ => self == other,
         }
     }
+}
+
+/// Each currency and unit of measure that a text names, once.
+pub(super) fn units_named(tokens: &Tokens<'_>) -> Vec<Unit> {
+    let (mut units, mut at) = (Vec::new(), 0);
+    while at < tokens.len() {
+        let money = currency_named(tokens, at).or_else(|| currency(tokens, at));
+        // A letter or two is a unit only after a number or as a heading.
+        let may_measure = tokens.text(at).len() > 2
+            || tokens.before(at) == "("
+            || tokens.is(at.wrapping_sub(1), Kind::Digits);
+        let unit = money
+            .map(|it| it.0)
+            .or_else(|| may_measure.then(|| measure(tokens, at).map(Unit::Measure))?);
+        units.extend(unit.filter(|it| !units.contains(it)));
+        at = money.map_or(at + 1, |it| it.1);
+    }
+    units
 }
 
 /// The percent sign or currency that follows a number, and the position after it.

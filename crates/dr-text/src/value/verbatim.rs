@@ -66,7 +66,7 @@ fn ends_free(after: &str) -> bool {
 fn is_inert(word: &str) -> bool {
     match word {
         "as" | "at" | "by" | "in" | "is" | "on" | "for" | "has" | "had" | "was" | "are" => true,
-        "minus" | "negative" | "grand" | "through" => false,
+        "minus" | "negative" | "grand" | "mill" | "through" => false,
         _ => {
             word.len() > 3
                 && word.bytes().all(|it| it.is_ascii_lowercase())
