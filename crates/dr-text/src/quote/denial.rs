@@ -25,6 +25,7 @@ fn phrases(word: &str) -> &'static [(&'static str, &'static str)] {
         "never" => &[("", "-ending")],
         "false" => &[("true or", "")],
         "refuse" => &[("", "collection")],
+        "unlikely" => &[("", "place"), ("", "places")],
         "nicht" => &[("", "nur")],
         "pas" => &[("", "seulement")],
         "不" => &[("", "仅"), ("", "僅"), ("", "但"), ("", "过"), ("", "断"), ("", "久")],

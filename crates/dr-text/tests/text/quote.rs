@@ -220,6 +220,7 @@ fn an_ellipsis_may_skip_what_only_looks_like_a_denial() {
         "in no fewer\nthan six tests",
         "for a not-for-profit",
         "in most, if not all, of its tests",
+        "in unlikely places",
         "no matter how it looks",
         "as cracks declined to 5",
         "for Doctors Without Borders",
