@@ -61,16 +61,25 @@ fn denies_existence(tokens: &Tokens<'_>, at: usize) -> bool {
     let is_predicate = |word: &str| {
         word.ends_with("ed") || matches!(word, "available" | "given" | "known" | "shown" | "public")
     };
+    let length = clause().count();
+    // The event is what there is none of, or what is said of them: not so in "none of the injured".
+    let leads = ["were", "was", "are", "is", "been"];
+    let has_event = clause().enumerate().any(|(place, word)| {
+        is_event(word)
+            && (place < 2 || place + 1 == length || leads.contains(&tokens.text(at + place)))
+    });
     // With no verb before it, more than a noun and its adjective is a sentence about them.
     let is_bare = is_object
-        || (clause().count() <= 2 && (!tokens.is(at.wrapping_sub(1), Kind::Word) || lead == "and"));
+        || (length <= 2
+            && (length < 2 || is_counted(tokens, at + 2))
+            && (!tokens.is(at.wrapping_sub(1), Kind::Word) || lead == "and"));
     let is_withheld = clause().any(|it| {
         matches!(
             it,
             "disclosed" | "available" | "released" | "named" | "identified"
         )
     });
-    (is_bare && !clause().any(is_predicate)) || (clause().any(is_event) && !is_withheld)
+    (is_bare && !clause().any(is_predicate)) || (has_event && !is_withheld)
 }
 
 /// Words for what happens or is owed, of which there can be none.

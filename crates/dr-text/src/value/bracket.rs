@@ -24,12 +24,11 @@ pub(super) fn is_accounting_word(word: &str) -> bool {
 
 /// The currency of `$(5)`, whose digits are at `at`.
 pub(super) fn currency_outside(tokens: &Tokens<'_>, at: usize) -> Option<Unit> {
-    let sign = at
-        .checked_sub(2)
-        .filter(|it| !tokens.is(it.wrapping_sub(1), Kind::Digits) || !tokens.is(*it, Kind::Word))?;
+    let sign = at.checked_sub(2)?;
     let (unit, _) = currency(tokens, sign)?;
-    // In "5 € (6)", the sign is the first number's.
-    (tokens.touches(at - 1) || !tokens.is(sign.wrapping_sub(1), Kind::Digits)).then_some(unit)
+    // In "5 € (6)" and "in € (6)", the sign belongs to what comes before it.
+    let is_taken = tokens.is(sign.wrapping_sub(1), Kind::Digits) || tokens.before(sign) == "in";
+    (tokens.touches(at - 1) || (tokens.is(sign, Kind::Symbol) && !is_taken)).then_some(unit)
 }
 
 /// What the brackets around the number in `at..end` mean.

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use super::currency::currency;
 use super::lexer::{Gap, Kind, Tokens};
+
+const MOST_GROUPS: usize = 5;
 
 /// Their positions, in order.
 pub(super) fn cell_commas(tokens: &Tokens<'_>) -> Vec<usize> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let (mut found, mut start, mut is_quoted) = (Vec::new(), 0, false);
     for end in (1..=tokens.len()).filter(|it| !tokens.touches(*it)) {
-        let commas = unquoted_commas(tokens, start..end);
+        is_quoted &= tokens.gap(start) != Gap::Wide;
+        let commas = unquoted_commas(tokens, start..end, &mut is_quoted);
         let is_at_edge = [start, end].iter().any(|it| tokens.gap(*it) == Gap::Wide);
         // Fewer may be a space left out, as in "and so,1,200 left".
         let are_enough = commas.len() > 2 || (commas.len() == 2 && is_at_edge);
@@ -21,19 +25,34 @@ pub(super) fn cell_commas(tokens: &Tokens<'_>) -> Vec<usize> {
 }
 
 /// Those within a run of tokens with no space. A cell in quotation marks keeps its own.
-fn unquoted_commas(tokens: &Tokens<'_>, run: Range<usize>) -> Vec<usize> {
-    let (mut commas, mut is_quoted) = (Vec::new(), false);
+fn unquoted_commas(tokens: &Tokens<'_>, run: Range<usize>, is_quoted: &mut bool) -> Vec<usize> {
+    let mut commas = Vec::new();
     for at in run.clone() {
         match tokens.text(at) {
             "\"" => {
-                is_quoted = !is_quoted
+                *is_quoted = !*is_quoted
                     && (at == run.start || matches!(tokens.before(at), "," | ":" | "{" | "["))
             }
-            "," if !is_quoted && at + 1 < run.end => commas.push(at),
+            "," if !*is_quoted && at + 1 < run.end && !groups_a_sum(tokens, at) => commas.push(at),
             _ => {}
         }
     }
     commas
+}
+
+/// As in `$1,200,000`: a sum with its sign is written for people, in groups.
+fn groups_a_sum(tokens: &Tokens<'_>, comma: usize) -> bool {
+    let is_grouping = |at: &usize| {
+        tokens.joined(*at, &[","]).is_some_and(|it| it.len() == 3)
+            && tokens.is(at.wrapping_sub(1), Kind::Digits)
+    };
+    let first = (0..=comma)
+        .rev()
+        .step_by(2)
+        .take(MOST_GROUPS)
+        .take_while(is_grouping)
+        .last();
+    first.is_some_and(|it| currency(tokens, it.wrapping_sub(2)).is_some())
 }
 
 /// No number has a comma beside a word or a date.

@@ -1,6 +1,7 @@
 //! Currencies, by their signs, codes and names.
 
 use super::lexer::{Kind, Tokens};
+use super::magnitude::magnitude_word;
 use super::unit::Unit;
 
 /// The currency with this code.
@@ -140,6 +141,7 @@ pub(super) fn currency_named(tokens: &Tokens<'_>, at: usize) -> Option<(Unit, us
         ("rubles" | "roubles", _) => (signed("₽"), 1),
         ("francs", _) => (Some(Unit::Money("fr", None)), 1),
         ("peso" | "pesos", _) => (signed("₱"), 1),
+        ("won", _) if magnitude_word(tokens.before(at)).is_some() => (coded("krw"), 1),
         ("rand", _) => (coded("zar"), 1),
         ("shekel" | "shekels", _) => (coded("ils"), 1),
         ("dirham" | "dirhams", _) => (Some(Unit::Money("dh", None)), 1),

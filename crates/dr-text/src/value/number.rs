@@ -70,7 +70,10 @@ pub(super) fn number(tokens: &Tokens<'_>, at: usize, context: &Context) -> Optio
     if is_bare && end == at + 1 && !is_spelt {
         add_pair(&mut figure, tokens, at);
         if let Some(year) = fiscal_year(tokens, at) {
-            figure.readings = vec![Reading::Number(Decimal::whole(year.into()), None)];
+            figure.implied.append(&mut figure.readings);
+            figure
+                .readings
+                .push(Reading::Number(Decimal::whole(year.into()), None));
         }
     }
     figure.note_neighbours(tokens, at, end);
@@ -177,11 +180,13 @@ impl Written {
         // No price in euros has three decimals.
         let is_price =
             self.magnitude.is_none() && matches!(unit, Some(Unit::Money("€" | "kr" | "rp", _)));
-        // Nor has a count, though English has no other way to read them.
+        // Nor has a count before a plural or a German noun, in a text that may not be English.
         let is_count = !context.is_english
             && likeliest == (0, None)
             && tokens.is(end, Kind::Word)
-            && tokens.text(end).len() > 3;
+            && tokens.text(end).len() > 3
+            && (tokens.text(end).ends_with('s')
+                || tokens.written(end).starts_with(char::is_uppercase));
         let continental = numeral.continental.iter().filter(|it| {
             context.is_continental || ((is_price || is_count) && it.to_whole().is_some())
         });

@@ -89,10 +89,11 @@ fn is_hedge(word: &str) -> bool {
 /// Words that lead from "loss" to its size, as in "the loss for the year widened to".
 #[rustfmt::skip]
 fn leads_to_size(word: &str) -> bool {
-    is_hedge(word) || matches!(
+    is_hedge(word) || (word.len() == 4 && word.starts_with("20")) || matches!(
         word,
         "of" | "was" | "were" | "is" | ":" | "|" | "to" | "at" | "for" | "the" | "year" | "quarter"
             | "per" | "share" | "widened" | "narrowed" | "reached" | "totalled" | "totaled" | "stood"
+            | "in" | "attributable" | "shareholders" | "stockholders"
     )
 }
 
@@ -110,6 +111,11 @@ pub(super) fn is_size_of_fall(tokens: &Tokens<'_>, at: usize, end: usize) -> boo
 }
 
 fn follows_fall(tokens: &Tokens<'_>, at: usize) -> bool {
+    let is_bound = matches!(
+        [3, 2, 1].map(|it| tokens.text(at.wrapping_sub(it))),
+        ["as", "much", "as"] | ["by", "up", "to"]
+    );
+    let at = if is_bound { at - 3 } else { at };
     let before = || {
         (at.saturating_sub(MOST_BEFORE)..at)
             .rev()
@@ -120,7 +126,7 @@ fn follows_fall(tokens: &Tokens<'_>, at: usize) -> bool {
     }
     let mut words = before().filter(|it| !is_hedge(it));
     match [(); 4].map(|()| words.next().unwrap_or_default()) {
-        ["by" | "of", word, ..] if is_fall(word) => true,
+        ["by", ",", word, _] | ["by" | "of", word, ..] if is_fall(word) => true,
         // As in "cut its costs by" and "a fall in sales of".
         ["by", _, "cut" | "reduced", _] | ["by", _, "its" | "their" | "the", "cut" | "reduced"] => {
             true

@@ -61,7 +61,9 @@ impl Unit {
 pub(super) fn units_named(tokens: &Tokens<'_>) -> Vec<Unit> {
     let (mut units, mut at) = (Vec::new(), 0);
     while at < tokens.len() {
-        let money = currency_named(tokens, at).or_else(|| currency(tokens, at));
+        // "The Rand Corporation" names none.
+        let name = currency_named(tokens, at).filter(|_| tokens.before(at) != "the");
+        let money = name.or_else(|| currency(tokens, at));
         // A letter or two is a unit only after a number or as a heading.
         let may_measure = tokens.text(at).len() > 2
             || tokens.before(at) == "("
