@@ -13,6 +13,7 @@
 
 mod annotations;
 mod backgrounds;
+mod blocks;
 mod columns;
 mod device;
 mod drawing;

@@ -20,6 +20,7 @@ mod magnitude;
 mod measure;
 mod name;
 mod number;
+mod number_words;
 mod numeral;
 mod phrase;
 mod power;
@@ -31,6 +32,7 @@ mod sign;
 mod sort;
 mod spelt;
 mod unit;
+mod unit_words;
 mod verbatim;
 mod version;
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blocks::{self, Block};
 use super::page::{Phrase, may_continue, word_count};
-use super::rows::{self, Block, Row};
+use super::rows::Row;
 
 /// The work here is quadratic, so a page with more blocks, or a longer block, stays as it was drawn.
 const MOST_COMPARED: usize = 400;
@@ -19,7 +20,7 @@ pub(super) fn in_reading_order(phrases: Vec<Phrase>) -> Vec<Row> {
         * 2
         > phrases.len();
     let mut blocks = Vec::new();
-    for block in rows::blocks(phrases) {
+    for block in blocks::blocks(phrases) {
         split_prose_columns(block, &mut blocks, 0);
     }
     if blocks.len() <= MOST_COMPARED {

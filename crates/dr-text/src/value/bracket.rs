@@ -1,6 +1,6 @@
 //! Telling the brackets in which accounts write a loss from those of an aside.
 
-use super::context::Context;
+use super::context::{Context, is_accounting_word};
 use super::currency::currency;
 use super::lexer::{Kind, Tokens};
 use super::sign::is_size_of_fall;
@@ -11,15 +11,6 @@ pub(super) enum Brackets {
     Aside,
     Loss,
     Either,
-}
-
-#[rustfmt::skip]
-pub(super) fn is_accounting_word(word: &str) -> bool {
-    matches!(
-        word,
-        "income" | "profit" | "loss" | "losses" | "earnings" | "ebit" | "ebitda" | "eps" | "margin"
-            | "cash" | "net" | "equity"
-    )
 }
 
 /// The currency of `$(5)`, whose digits are at `at`.

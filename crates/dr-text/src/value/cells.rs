@@ -7,8 +7,15 @@ use super::lexer::{Gap, Kind, Tokens};
 
 const MOST_GROUPS: usize = 5;
 
+/// The tokens of `text`, with the cells of each row apart.
+pub(super) fn tokens_by_cell(text: &str) -> Tokens<'_> {
+    let mut tokens = Tokens::new(text);
+    tokens.part_at(&cell_commas(&tokens));
+    tokens
+}
+
 /// Their positions, in order.
-pub(super) fn cell_commas(tokens: &Tokens<'_>) -> Vec<usize> {
+fn cell_commas(tokens: &Tokens<'_>) -> Vec<usize> {
     let (mut found, mut start, mut is_quoted) = (Vec::new(), 0, false);
     for end in (1..=tokens.len()).filter(|it| !tokens.touches(*it)) {
         is_quoted &= tokens.gap(start) != Gap::Wide;

@@ -1,11 +1,10 @@
 //! What the rest of a text says about its numbers: their language, and the headings of their columns.
 
-use super::bracket::is_accounting_word;
 use super::currency::currency;
 use super::lexer::{Kind, Tokens};
 use super::magnitude::magnitude;
 use super::sign::is_fall;
-use super::unit::unit_after;
+use super::unit_words::unit_after;
 
 #[derive(Default)]
 pub(super) struct Context {
@@ -75,5 +74,14 @@ fn is_continental_word(word: &str) -> bool {
             | "mitarbeiter" | "mitarbeitern" | "les" | "des" | "et" | "une" | "habitants" | "el" | "del"
             | "una" | "por" | "habitantes" | "di" | "il" | "abitanti" | "het" | "een" | "inwoners"
             | "och" | "não" | "von"
+    )
+}
+
+#[rustfmt::skip]
+pub(super) fn is_accounting_word(word: &str) -> bool {
+    matches!(
+        word,
+        "income" | "profit" | "loss" | "losses" | "earnings" | "ebit" | "ebitda" | "eps" | "margin"
+            | "cash" | "net" | "equity"
     )
 }

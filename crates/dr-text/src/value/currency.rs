@@ -1,7 +1,7 @@
 //! Currencies, by their signs, codes and names.
 
 use super::lexer::{Kind, Tokens};
-use super::magnitude::magnitude_word;
+use super::number_words::magnitude_word;
 use super::unit::Unit;
 
 /// The currency with this code.

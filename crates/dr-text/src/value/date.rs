@@ -8,9 +8,9 @@ use super::figure::{Date, Figure, Reading, Standing, Version};
 use super::lexer::{Kind, Tokens};
 use super::magnitude::magnitude;
 use super::measure::measure;
+use super::number_words::below_hundred;
 use super::release::{Sense, sense};
-use super::spelt::below_hundred;
-use super::unit::unit_after;
+use super::unit_words::unit_after;
 
 /// In English, German, French, Spanish, Italian, Portuguese and Dutch.
 pub(super) fn month_named(word: &str) -> Option<u32> {

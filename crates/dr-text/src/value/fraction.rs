@@ -2,7 +2,7 @@
 
 use super::decimal::Decimal;
 use super::lexer::Tokens;
-use super::spelt::below_hundred;
+use super::number_words::below_hundred;
 
 /// How many tokens from `4/5` a word may be and still make it a score.
 const REACH: usize = 6;

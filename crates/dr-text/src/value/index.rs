@@ -1,10 +1,11 @@
 //! Saying whether a text holds a figure of another.
 
+use super::cells::tokens_by_cell;
 use super::decimal::Decimal;
 use super::figure::{Date, Figure, Form, Reading, Side, Standing};
-use super::lexer::Tokens;
 use super::scan::scan_tokens;
-use super::unit::{Unit, units_named};
+use super::unit::Unit;
+use super::unit_words::units_named;
 
 /// The bytes between the two dates of a span, as in " through to ".
 const WIDEST_JOINT: usize = 12;
@@ -20,7 +21,7 @@ pub struct FigureIndex {
 impl FigureIndex {
     /// Reads `text`, in time linear in its length.
     pub fn new(text: &str) -> Self {
-        let tokens = Tokens::new(text);
+        let tokens = tokens_by_cell(text);
         Self {
             figures: scan_tokens(&tokens),
             units: units_named(&tokens),

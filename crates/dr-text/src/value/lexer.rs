@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::cells::cell_commas;
 use crate::script::{is_invisible, is_mark, is_unspaced};
 
 /// The zero of each run of decimal digits that is read: ASCII, Arabic, Persian, Devanagari,
@@ -95,21 +94,19 @@ impl<'a> Tokens<'a> {
             gap = Gap::None;
         }
         folded.make_ascii_lowercase();
-        let mut tokens = Self {
+        Self {
             source,
             folded,
             list,
-        };
-        let commas = cell_commas(&tokens);
-        if !commas.is_empty() {
-            // As semicolons, no reader takes them for part of a number.
-            let mut bytes = std::mem::take(&mut tokens.folded).into_bytes();
-            for at in commas {
-                bytes[tokens.list[at].folded.start] = b';';
-            }
-            tokens.folded = String::from_utf8(bytes).unwrap_or_default();
         }
-        tokens
+    }
+
+    /// Makes these commas semicolons, so that no reader takes them for part of a number.
+    pub(super) fn part_at(&mut self, commas: &[usize]) {
+        for &at in commas {
+            let start = self.list[at].folded.start;
+            self.folded.replace_range(start..=start, ";");
+        }
     }
 
     pub(super) fn len(&self) -> usize {

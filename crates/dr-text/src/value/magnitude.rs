@@ -2,36 +2,9 @@
 
 use super::lexer::{Kind, Tokens};
 use super::measure::measure;
-use super::unit::{Unit, unit_after};
-
-/// The power of ten that a word stands for.
-pub(super) fn magnitude_word(word: &str) -> Option<i64> {
-    Some(match word {
-        "hundred" | "百" => 2,
-        "thousand" | "thousands" | "tausend" | "tsd" | "千" => 3,
-        "万" | "萬" | "만" => 4,
-        "lakh" | "lakhs" | "lac" | "lacs" => 5,
-        "million" | "millions" | "millionen" | "millón" | "millones" | "milioni" | "milhões"
-        | "miljoen" | "mn" | "mln" | "mio" => 6,
-        "crore" | "crores" => 7,
-        "亿" | "億" | "억" => 8,
-        "billion" | "billions" | "milliard" | "milliards" | "milliarde" | "milliarden"
-        | "miliardi" | "miljard" | "bn" | "bln" | "bil" | "mrd" => 9,
-        "trillion" | "trillions" | "tn" | "trn" | "兆" => 12,
-        "quadrillion" => 15,
-        _ => return None,
-    })
-}
-
-/// Whether it is of a language in which a dot groups digits: `1.500 millones`.
-#[rustfmt::skip]
-pub(super) fn is_continental_magnitude(word: &str) -> bool {
-    matches!(
-        word,
-        "millionen" | "millones" | "milioni" | "milhões" | "miljoen" | "mio" | "milliarden"
-            | "miliardi" | "miljard" | "mrd"
-    )
-}
+use super::number_words::{is_continental_magnitude, magnitude_word};
+use super::unit::Unit;
+use super::unit_words::unit_after;
 
 /// What multiplies a number.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! The units of length, mass, time and the like that follow a number.
 
 use super::lexer::Tokens;
-use super::spelt::is_number_word;
+use super::number_words::is_number_word;
 
 /// The usual symbol of the unit at `at`. One that is part of a longer unit, as in `mg/kg`, is not read.
 pub(super) fn measure(tokens: &Tokens<'_>, at: usize) -> Option<&'static str> {

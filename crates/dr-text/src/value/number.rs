@@ -8,9 +8,10 @@ use super::decimal::Decimal;
 use super::figure::{Figure, Form, Reading, Version};
 use super::fraction::{share_in_words, share_of_pair};
 use super::lexer::{Kind, Tokens};
-use super::magnitude::{Magnitude, is_continental_magnitude, magnitude};
+use super::magnitude::{Magnitude, magnitude};
 use super::measure::measure;
 use super::name::{is_code, mark_name};
+use super::number_words::is_continental_magnitude;
 use super::numeral::{Numeral, numeral};
 use super::phrase::standing_of_words;
 use super::range::unit_of_range;
@@ -18,7 +19,8 @@ use super::release::{Sense, sense};
 use super::shared::shared;
 use super::sign::{is_minus, is_size_of_fall};
 use super::spelt::spelt;
-use super::unit::{Unit, hundredths, unit_after};
+use super::unit::Unit;
+use super::unit_words::{hundredths, unit_after};
 
 /// A number as it is written.
 struct Written {

@@ -6,7 +6,8 @@ use super::magnitude::magnitude;
 use super::measure::measure;
 use super::numeral::numeral;
 use super::spelt::spelt;
-use super::unit::{Unit, unit_after};
+use super::unit::Unit;
+use super::unit_words::unit_after;
 
 /// The tokens of `1,200,000.50`.
 const LONGEST_NUMERAL: usize = 7;

@@ -4,7 +4,7 @@ use super::currency::currency;
 use super::lexer::{Kind, Tokens};
 use super::magnitude::magnitude;
 use super::measure::measure;
-use super::unit::unit_after;
+use super::unit_words::unit_after;
 
 /// How many tokens away a word may be and still say what two numbers with a dot are.
 const REACH: usize = 10;

@@ -1,6 +1,7 @@
 //! Finding every figure of a text.
 
 use super::absence::{absence, settle_absences};
+use super::cells::tokens_by_cell;
 use super::clock::clock;
 use super::context::Context;
 use super::currency::currency;
@@ -9,13 +10,13 @@ use super::figure::{Figure, Reading};
 use super::lexer::{Kind, Tokens};
 use super::name::roman;
 use super::number::number;
+use super::number_words::is_number_word;
 use super::sign::{Dash, dash, is_minus};
-use super::spelt::is_number_word;
 use super::version::version;
 
 /// All of them, with those that the text does not state.
 pub(super) fn scan(text: &str) -> Vec<Figure> {
-    scan_tokens(&Tokens::new(text))
+    scan_tokens(&tokens_by_cell(text))
 }
 
 pub(super) fn scan_tokens(tokens: &Tokens<'_>) -> Vec<Figure> {

@@ -4,9 +4,10 @@ use super::currency::currency;
 use super::decimal::Decimal;
 use super::lexer::Tokens;
 use super::magnitude::{Magnitude, magnitude};
+use super::number_words::below_hundred;
 use super::numeral::{Numeral, numeral};
-use super::spelt::below_hundred;
-use super::unit::{Unit, unit_after};
+use super::unit::Unit;
+use super::unit_words::unit_after;
 
 const MOST_ITEMS: usize = 8;
 /// In "from 2 to 300 million", the first number may well be just 2.

@@ -5,8 +5,7 @@
 
 use super::currency::scaled_currency;
 use super::date::month_named;
-use super::magnitude::magnitude_word;
-use super::spelt::is_number_word;
+use super::number_words::{is_number_word, magnitude_word};
 
 const LONGEST_VALUE: usize = 40;
 /// No word that bears on a number is longer.
