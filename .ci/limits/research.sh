@@ -68,7 +68,7 @@ data() {
     array data/a.adversary.json "$size" "$verdict\"verdict\": \"confirmed\", \"counter_evidence\": \"$words\"}"
     check works 'data and sidecar, 256 MiB each, status' 0 'survival rate 100%' dr-run status
     check works '  review' 0 'Critical: 0' dr-run review
-    # A report holds all that it says, so it is the one thing here that needs more than the cap.
+    # A report holds all that it says, so it needs more than the cap.
     cap_kib=unlimited check works '  report, with no cap' 0 'Wrote output' dr-run report --no-summary
 
     reply A file:sources/a.md
@@ -77,7 +77,8 @@ data() {
 cat '$scratch/reply'
 AGENT
     echo '- [ ] P1.02 | kind: revise | Tidy up. Output: data/a.json' >>todo.md
-    check works '  a task adds to it, and one revises it' 0 '2 done' \
+    # So does the first run on these verdicts, which name no version of their source: it pins each.
+    cap_kib=unlimited check works '  a task adds, one revises, with no cap' 0 '2 done' \
         dr-run sequential auto --agent-command "sh '$scratch/agent'"
     fresh
     array data/a.json $((32 * mib)) "$(entry 'Bridge %07d' file:sources/a.md)"

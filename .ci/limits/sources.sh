@@ -108,8 +108,7 @@ tools() {
     citing a.md && document sources/a.md $((64 * mib))
     sed -i 's/a.html/a.md/' "$calls"
     lines 5 '- [ ] P1.%02d | Search for bridges. Output: data/a%d.json' >todo.md
-    # glibc reserves 64 MiB of address space for each thread, and uses little of it.
-    cap_kib=$((2 * cap_kib)) check works 'the same, five agents at once, twice the cap' 0 'quotes found: 5 of 5' "${agent[@]/sequential/parallel}" --accept-plan
+    check works 'the same, five agents at once' 0 'quotes found: 5 of 5' "${agent[@]/sequential/parallel}" --accept-plan
 
     citing 1.md && document sources/1.md $((64 * mib))
     for n in {2..10}; do ln sources/1.md "sources/$n.md"; done

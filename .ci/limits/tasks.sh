@@ -48,7 +48,7 @@ task_yaml() {
     values 2000000 >tasks.yaml
     check works 'tasks.yaml, 2,000,000 keys and values' 0 Fix "${plan[@]}"
     values 2000001 >tasks.yaml
-    seconds=5 check refused 'tasks.yaml, one more' 2 '2,000,000 keys' "${plan[@]}"
+    seconds=5 check refused 'tasks.yaml, one more' 2 '2000000 keys' "${plan[@]}"
 
     # The parser counts a list's end too, so each alias here repeats 1,000.
     { echo "- {name: Fix it, scope: &s [$(lines 998 src/%d | paste -s -d ,)]}" && lines 1000 '- {name: Fix %d, scope: *s}'; } >tasks.yaml
