@@ -5,7 +5,7 @@
 //! | Draw a page, and note each glyph | `interpreter`, `device`, `annotations` |
 //! | Join glyphs that touch into spans, and spell each as a phrase | `spans`, `formulas`, `spelling` |
 //! | Take out running heads, page and line numbers, and side notes | `margins`, `line_numbers`, `side_notes` |
-//! | Put rows in reading order | `rows`, `stray_cells`, `columns` |
+//! | Put rows in reading order | `rows`, `stray_cells`, `blocks`, `columns` |
 //! | Carry sentences over page breaks, footnotes and figures | `flow` |
 //!
 //! The order in which a file draws its text is nearly always its reading order, so that order

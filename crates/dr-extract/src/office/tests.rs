@@ -42,6 +42,20 @@ fn place(document: &Document, words: &str) -> String {
         .to_string()
 }
 
+fn workbook(name: &str, sheet: &str, styles: &str, strings: &str) -> Vec<u8> {
+    let book = format!("<workbook><sheet name='{name}' r:id='r1'/></workbook>");
+    archive(&[
+        ("xl/workbook.xml", &book),
+        (
+            "xl/_rels/workbook.xml.rels",
+            &relations(&[("worksheet", "/xl/1.xml")]),
+        ),
+        ("xl/1.xml", sheet),
+        ("xl/styles.xml", styles),
+        ("xl/sharedStrings.xml", strings),
+    ])
+}
+
 #[test]
 fn a_word_file_reads_as_it_looks() {
     let body = "<w:document><w:body>
@@ -196,19 +210,7 @@ fn the_symbol_font_is_read_in_slides_and_cells() {
     let styles = "<styleSheet><font/><font><name val='Symbol'/></font><xf fontId='0'/><xf fontId='1'/></styleSheet>";
     let strings = "<sst><si><r><t>m</t></r><r><rPr><rFont val='Arial'/></rPr><t>g</t></r></si>
         <si><r><rPr><rFont val='Symbol'/></rPr><t>m</t></r><r><t>l</t></r></si></sst>";
-    let cells = read(&archive(&[
-        (
-            "xl/workbook.xml",
-            "<workbook><sheet name='Doses' r:id='r1'/></workbook>",
-        ),
-        (
-            "xl/_rels/workbook.xml.rels",
-            &relations(&[("worksheet", "/xl/1.xml")]),
-        ),
-        ("xl/1.xml", sheet),
-        ("xl/styles.xml", styles),
-        ("xl/sharedStrings.xml", strings),
-    ]));
+    let cells = read(&workbook("Doses", sheet, styles, strings));
     assert_eq!(cells.unwrap().text, "Doses\n\nmg | μg | μl");
 }
 
@@ -328,19 +330,7 @@ fn a_struck_out_excel_cell_is_left_out() {
         <cellXfs><xf fontId='0'/><xf fontId='1'/><xf fontId='2'/></cellXfs></styleSheet>";
     let strings = "<sst><si><t>Fee</t></si>
         <si><r><t>May</t></r><r><rPr><b/></rPr><t>June</t></r></si></sst>";
-    let document = read(&archive(&[
-        (
-            "xl/workbook.xml",
-            "<workbook><sheet name='Costs' r:id='r1'/></workbook>",
-        ),
-        (
-            "xl/_rels/workbook.xml.rels",
-            &relations(&[("worksheet", "/xl/1.xml")]),
-        ),
-        ("xl/1.xml", sheet),
-        ("xl/styles.xml", styles),
-        ("xl/sharedStrings.xml", strings),
-    ]));
+    let document = read(&workbook("Costs", sheet, styles, strings));
     assert_eq!(document.unwrap().text, "Costs\n\nFee | | 70 | | June");
 }
 
